@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Sets up PascalTDMA's dependencies, builds it, and runs a solve or the tests.
+set -euo pipefail
+
+usage() {
+  cat <<'TEXT'
+Usage: cmake/quickstart.sh run | test | deps
+
+  run    set up, build, and solve 64 x 64 lines of 2048 rows on several ranks
+  test   set up, build, and run the tests
+  deps   set up only; the last line printed is the CMAKE_PREFIX_PATH to use
+
+Environment:
+  Kokkos_ROOT           an installed Kokkos to use (Cuda builds too)
+  KokkosKernels_ROOT    an installed Kokkos Kernels to use
+  XDG_CACHE_HOME        downloads go to its folder pascal-tdma (default ~/.cache)
+  PASCAL_TDMA_BUILD     the build folder (default build/quickstart in the checkout)
+  PASCAL_TDMA_MIRROR    a Debian mirror's URL (default: the one that apt uses)
+  PASCAL_TDMA_RANKS     the number of ranks for "run" (default 4)
+TEXT
+}
+
+source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=cmake/quickstart/dependencies.sh
+source "$source_dir/cmake/quickstart/dependencies.sh"
+
+# Configures and builds the given targets in $build_dir.
+build() {
+  local stamp=$build_dir/quickstart-prefix-path fresh=()
+  # CMake remembers where it found Kokkos, so other dependencies need a fresh configuration.
+  [[ -f $stamp && $(<"$stamp") == "$prefix_path" ]] || fresh=(--fresh)
+  step "Configuring in $build_dir"
+  cmake -S "$source_dir" -B "$build_dir" "${fresh[@]}" -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_PREFIX_PATH="$prefix_path" -DBUILD_TESTING=ON
+  echo "$prefix_path" >"$stamp"
+  step "Building"
+  cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}" --target "$@"
+}
+
+cores() { getconf _NPROCESSORS_ONLN; }
+
+run_demonstration() {
+  local threads=$(($(cores) / ranks)) launcher
+  launcher=$(sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build_dir/CMakeCache.txt")
+  step "Solving 64 x 64 lines of 2048 rows of 1,-2,1 on $ranks ranks"
+  # Open MPI needs leave to run more ranks than cores, or as root in a container.
+  OMP_NUM_THREADS=${OMP_NUM_THREADS:-$((threads > 0 ? threads : 1))} \
+    OMP_PROC_BIND=${OMP_PROC_BIND:-false} \
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+    "$launcher" -n "$ranks" "$build_dir/docs/examples/laplace" --kokkos-disable-warnings
+}
+
+if (($# != 1)); then
+  usage >&2
+  exit 2
+fi
+build_dir=${PASCAL_TDMA_BUILD:-$source_dir/build/quickstart}
+ranks=${PASCAL_TDMA_RANKS:-4}
+
+case $1 in
+  run)
+    [[ $ranks =~ ^[1-9][0-9]*$ ]] || fail "PASCAL_TDMA_RANKS is '$ranks' but must be a positive number"
+    set_up
+    build laplace
+    run_demonstration
+    ;;
+  test)
+    set_up
+    build all
+    step "Testing"
+    ctest --test-dir "$build_dir" --output-on-failure --no-tests=error
+    ;;
+  deps)
+    set_up
+    step "Ready. Pass this to CMake as CMAKE_PREFIX_PATH:"
+    echo "$prefix_path"
+    ;;
+  -h | --help) usage ;;
+  *)
+    echo "quickstart: unknown command '$1'" >&2
+    usage >&2
+    exit 2
+    ;;
+esac

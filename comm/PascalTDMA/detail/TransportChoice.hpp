@@ -1,0 +1,13 @@
+#pragma once
+
+#include <PascalTDMA/Options.hpp>
+
+namespace PascalTDMA::detail {
+
+/// The option if it names a transport, else PASCAL_TDMA_MPI_MODE, else `automatic`.
+Transport requested_transport(Transport option);
+
+/// Whether this rank's MPI declares that it takes pointers to the memory of Kokkos' GPU back end.
+bool mpi_takes_gpu_memory();
+
+}  // namespace PascalTDMA::detail

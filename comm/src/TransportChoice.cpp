@@ -1,0 +1,60 @@
+#include <PascalTDMA/detail/TransportChoice.hpp>
+
+#include <PascalTDMA/detail/Message.hpp>
+
+#include <mpi.h>
+#include <Kokkos_Macros.hpp>
+#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+#include <cctype>
+#include <cstdlib>
+#include <string>
+
+namespace PascalTDMA::detail {
+namespace {
+
+std::string environment(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? "" : value;
+}
+
+Transport transport_from_environment() {
+  const std::string value = environment("PASCAL_TDMA_MPI_MODE");
+  if (value.empty()) return Transport::automatic;
+  std::string lower_case;
+  for (const unsigned char letter : value) lower_case += static_cast<char>(std::tolower(letter));
+  for (const Transport choice : {Transport::host, Transport::device}) {
+    if (lower_case == name(choice)) return choice;
+  }
+  fail("PASCAL_TDMA_MPI_MODE is '", value, "' but must be 'host' or 'device'");
+}
+
+}  // namespace
+
+Transport requested_transport(Transport option) {
+  const Transport from_environment = transport_from_environment();
+  return option == Transport::automatic ? from_environment : option;
+}
+
+bool mpi_takes_gpu_memory() {
+  // MPICH's MPIX_Query_cuda_support aborts in some builds; MPIX_GPU_query_support returns an error.
+#if defined(KOKKOS_ENABLE_CUDA) && defined(OMPI_HAVE_MPI_EXT_CUDA)
+  return MPIX_Query_cuda_support() == 1;
+#elif defined(KOKKOS_ENABLE_HIP) && defined(OMPI_HAVE_MPI_EXT_ROCM)
+  return MPIX_Query_rocm_support() == 1;
+#elif defined(CRAY_MPICH_VERSION)
+  return environment("MPICH_GPU_SUPPORT_ENABLED") == "1";
+#elif defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_GPU_SUPPORT_CUDA)
+  int supported = 0;
+  return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;
+#elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_GPU_SUPPORT_HIP)
+  int supported = 0;
+  return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &supported) == MPI_SUCCESS && supported != 0;
+#else
+  return false;
+#endif
+}
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+namespace PascalTDMA {
+
+/// Row i reads lower(i) x(i-1) + diagonal(i) x(i) + upper(i) x(i+1) = rhs(i).
+///
+/// Each member is a number, a View of this rank's rows, a View of x's rank (extents of 1 are
+/// broadcast), or a device callable of x's indices. None is ever written.
+template <class Lower, class Diagonal, class Upper>
+struct Tridiagonal {
+  Lower lower;
+  Diagonal diagonal;
+  Upper upper;
+};
+
+template <class Lower, class Diagonal, class Upper>
+Tridiagonal(Lower, Diagonal, Upper) -> Tridiagonal<Lower, Diagonal, Upper>;
+
+namespace detail {
+
+template <class Diagonal, class Shift>
+struct Shifted {
+  Diagonal diagonal;
+  Shift shift;
+};
+
+template <class Matrix, class Marks>
+struct Pinned {
+  Matrix matrix;
+  Marks singular;
+};
+
+}  // namespace detail
+
+/// The main diagonal plus `lambda`: a number, or a View with one value per line.
+template <class Diagonal, class Shift>
+detail::Shifted<Diagonal, Shift> shifted(const Diagonal& diagonal, const Shift& lambda) {
+  return {diagonal, lambda};
+}
+
+/// `matrix`, with the first row of each line marked in `singular` replaced by x = 0.
+template <class Lower, class Diagonal, class Upper, class Marks>
+detail::Pinned<Tridiagonal<Lower, Diagonal, Upper>, Marks> pinned(
+    const Tridiagonal<Lower, Diagonal, Upper>& matrix, const Marks& singular) {
+  return {matrix, singular};
+}
+
+}  // namespace PascalTDMA

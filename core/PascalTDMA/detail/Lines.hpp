@@ -1,0 +1,68 @@
+#pragma once
+
+#include <PascalTDMA/detail/Index.hpp>
+#include <PascalTDMA/detail/Shape.hpp>
+
+#include <array>
+#include <limits>
+
+namespace PascalTDMA::detail {
+
+/// Maps a line's place in a Traversal to an offset. Dimensions that follow each other in memory are
+/// fused, so most arrays need only the inner one.
+struct LineMap {
+  Index inner_stride = 0;
+  Index inner_extent = std::numeric_limits<Index>::max();
+  Index middle_stride = 0;
+  Index middle_extent = std::numeric_limits<Index>::max();
+  Index outer_stride = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index line) const {
+    if (line < inner_extent) return line * inner_stride;
+    const Index rest = line / inner_extent;
+    const Index outer = rest < middle_extent ? 0 : rest / middle_extent;
+    return (line - rest * inner_extent) * inner_stride +
+           (rest - outer * middle_extent) * middle_stride + outer * outer_stride;
+  }
+};
+
+/// Any View, along any axis, as lines and rows. This is the only array type that kernels see.
+template <class T>
+struct Lines {
+  T* data = nullptr;
+  LineMap line_offset;
+  Index row_stride = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION T* at(Index line, Index row) const {
+    return data + line_offset(line) + row * row_stride;
+  }
+};
+
+/// The order in which one solve visits the lines: that of the solution's memory.
+class Traversal {
+ public:
+  Traversal(const Shape& shape, const PerDimension& solution_strides);
+
+  const Shape& shape() const { return shape_; }
+
+  /// Whether the rows of a line lie closer together than neighbouring lines do.
+  bool rows_are_fastest() const { return rows_are_fastest_; }
+
+  LineMap map(const PerDimension& strides) const;
+
+  template <class T>
+  Lines<T> lines(T* data, const PerDimension& strides) const {
+    return {data, map(strides), strides[shape_.axis()]};
+  }
+
+  /// For each dimension, the step in a line's place when that index grows by one.
+  PerDimension place_strides() const;
+
+ private:
+  Shape shape_;
+  std::array<int, max_rank - 1> order_{};  // the line dimensions longer than 1, fastest first
+  int dimensions_ = 0;
+  bool rows_are_fastest_ = true;
+};
+
+}  // namespace PascalTDMA::detail

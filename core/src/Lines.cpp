@@ -1,0 +1,50 @@
+#include <PascalTDMA/detail/Lines.hpp>
+
+#include <utility>
+
+namespace PascalTDMA::detail {
+
+Traversal::Traversal(const Shape& shape, const PerDimension& solution_strides) : shape_(shape) {
+  for (int dimension = 0; dimension < shape.rank(); ++dimension) {
+    if (dimension == shape.axis() || shape.extent(dimension) <= 1) continue;
+    int place = dimensions_++;
+    order_[place] = dimension;
+    for (; place > 0 && solution_strides[dimension] < solution_strides[order_[place - 1]];
+         --place) {
+      std::swap(order_[place], order_[place - 1]);
+    }
+  }
+  rows_are_fastest_ = dimensions_ == 0 || (shape.rows() > 1 && solution_strides[shape.axis()] <
+                                                                   solution_strides[order_[0]]);
+}
+
+LineMap Traversal::map(const PerDimension& strides) const {
+  std::array<Index, max_rank - 1> stride{};
+  std::array<Index, max_rank - 1> extent{};
+  int fused = 0;
+  for (int place = 0; place < dimensions_; ++place) {
+    const int dimension = order_[place];
+    if (fused > 0 && strides[dimension] == stride[fused - 1] * extent[fused - 1]) {
+      extent[fused - 1] *= shape_.extent(dimension);
+    } else {
+      stride[fused] = strides[dimension];
+      extent[fused++] = shape_.extent(dimension);
+    }
+  }
+  LineMap result{.inner_stride = stride[0], .middle_stride = stride[1], .outer_stride = stride[2]};
+  if (fused > 1) result.inner_extent = extent[0];
+  if (fused > 2) result.middle_extent = extent[1];
+  return result;
+}
+
+PerDimension Traversal::place_strides() const {
+  PerDimension strides{1, 1, 1, 1};
+  Index stride = 1;
+  for (int place = 0; place < dimensions_; ++place) {
+    strides[order_[place]] = stride;
+    stride *= shape_.extent(order_[place]);
+  }
+  return strides;
+}
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <PascalTDMA/Check.hpp>
+#include <PascalTDMA/Error.hpp>
+#include <PascalTDMA/Into.hpp>
+#include <PascalTDMA/Options.hpp>
+#include <PascalTDMA/Plan.hpp>
+#include <PascalTDMA/Solve.hpp>
+#include <PascalTDMA/Status.hpp>
+#include <PascalTDMA/Tridiagonal.hpp>

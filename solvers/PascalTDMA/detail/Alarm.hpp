@@ -1,0 +1,48 @@
+#pragma once
+
+#include <PascalTDMA/detail/Elimination.hpp>
+#include <PascalTDMA/detail/Lines.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+
+namespace PascalTDMA::detail {
+
+/// Beyond this Health::growth a line needs pivoting. docs/method.md gives the reason.
+inline constexpr int reliable_growth = 1000;
+
+/// What a line is flagged for, most telling first. A fault in a rank's own rows spreads to the
+/// other ranks through the interface, where it is only `inherited`.
+enum class Fault { breakdown, inherited_breakdown, growth, inherited_growth };
+
+inline constexpr int bits_per_line = 4;
+inline constexpr int lines_per_word = 32 / bits_per_line;
+
+/// A kernel's handle on the plan's fault flags. A healthy line costs one comparison.
+struct Alarm {
+  std::uint32_t* any = nullptr;    ///< set with every flag, so a clean check reads one word
+  std::uint32_t* flags = nullptr;  ///< one bit per line number and Fault
+  LineMap line_number;
+  Index first_number = 0;
+  bool own_rows = true;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION void report(Index line, const Health<Real>& health) const {
+    if (health.growth <= Real(reliable_growth)) return;
+    if (Kokkos::isfinite(health.growth)) {
+      raise(line, own_rows ? Fault::growth : Fault::inherited_growth);
+    } else {
+      raise(line, own_rows ? Fault::breakdown : Fault::inherited_breakdown);
+    }
+  }
+
+  KOKKOS_FUNCTION void raise(Index line, Fault fault) const {
+    const auto number = static_cast<std::uint64_t>(first_number + line_number(line));
+    const auto bit = number % lines_per_word * bits_per_line + static_cast<unsigned>(fault);
+    Kokkos::atomic_or(flags + number / lines_per_word, std::uint32_t{1} << bit);
+    Kokkos::atomic_store(any, std::uint32_t{1});
+  }
+};
+
+}  // namespace PascalTDMA::detail

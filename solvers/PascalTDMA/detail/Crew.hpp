@@ -1,0 +1,65 @@
+#pragma once
+
+#include <PascalTDMA/detail/Index.hpp>
+#include <PascalTDMA/detail/Spaces.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+
+namespace PascalTDMA::detail {
+
+/// The threads of a team, each with private Registers, sharing an array of Slots.
+///
+/// A kernel is a series of `each` steps with a barrier after every one. On a host back end one real
+/// thread plays them all in turn, so tests run a GPU's exact team shapes on any CPU.
+template <class Exec, class Registers, class Slot>
+class Crew {
+ public:
+  static constexpr bool emulated = runs_on_host<Exec>;
+  static constexpr int scratch_level = emulated ? 1 : 0;
+  using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
+
+  template <class Bounds>
+  static auto policy(const Exec& exec, Index teams, int threads, int slots) {
+    std::size_t bytes = slots * sizeof(Slot) + alignof(Slot);
+    if (emulated) bytes += threads * sizeof(Registers) + alignof(Registers);
+    Kokkos::TeamPolicy<Exec, Bounds> policy(exec, static_cast<int>(teams), emulated ? 1 : threads);
+    policy.set_scratch_size(scratch_level, Kokkos::PerTeam(bytes));
+    // Passes the kernel as an argument; constant memory would make launches wait for each other.
+    return Kokkos::Experimental::require(policy,
+                                         Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Crew(const Member& member, int threads, int slots)
+      : member_(member), threads_(threads), slots_(scratch<Slot>(member, slots)) {
+    if constexpr (emulated) registers_ = scratch<Registers>(member, threads);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Slot* slots() const { return slots_; }
+
+  /// Calls step(thread, its registers) on every thread, and waits for all.
+  template <class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void each(const Work& step) {
+    if constexpr (emulated) {
+      for (int thread = 0; thread < threads_; ++thread) step(thread, registers_[thread]);
+    } else {
+      step(member_.team_rank(), registers_);
+      member_.team_barrier();
+    }
+  }
+
+ private:
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static T* scratch(const Member& member, int count) {
+    return static_cast<T*>(
+        member.team_scratch(int{scratch_level}).get_shmem_aligned(count * sizeof(T), alignof(T)));
+  }
+
+  const Member& member_;
+  int threads_;
+  Slot* slots_;
+  std::conditional_t<emulated, Registers*, Registers> registers_;
+};
+
+}  // namespace PascalTDMA::detail

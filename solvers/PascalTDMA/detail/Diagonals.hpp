@@ -1,0 +1,116 @@
+#pragma once
+
+// The two kinds of diagonal that kernels read. Each offers `from(line, row)`, a cursor whose [k] is
+// the entry k rows further on.
+
+#include <PascalTDMA/detail/CompilerHints.hpp>
+#include <PascalTDMA/detail/Lines.hpp>
+#include <PascalTDMA/detail/Scalars.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <utility>
+
+namespace PascalTDMA::detail {
+
+/// Calls visit(k, cell) for `count` rows of a line, at most Most, from `row` on. k is a constant
+/// once this is unrolled, so arrays that it indexes stay in registers.
+template <int Most, class T, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Lines<T>& cells, Index line, Index row,
+                                              int count, const Visit& visit) {
+  Index offset = cells.line_offset(line) + row * cells.row_stride;
+  PASCALTDMA_UNROLL
+  for (int k = 0; k < Most; ++k, offset += cells.row_stride) {
+    if (k < count) visit(k, cells.data[offset]);
+  }
+}
+
+/// A View of any rank and layout, or a number. They share one type, and so one compiled kernel.
+template <class T>
+struct Stored {
+  using Entry = T;
+
+  Lines<const T> cells;  ///< without data for a number
+  T number{};
+
+  struct Cursor {
+    const T* first;
+    Index stride;
+
+    KOKKOS_FORCEINLINE_FUNCTION T operator[](Index k) const { return first[k * stride]; }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_number() const { return cells.data == nullptr; }
+
+  /// Host only for a number, whose cursor points into this object.
+  KOKKOS_FORCEINLINE_FUNCTION Cursor from(Index line, Index row) const {
+    return {is_number() ? &number : cells.at(line, row), cells.row_stride};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION T at(Index line, Index row) const {
+    return is_number() ? number : *cells.at(line, row);
+  }
+
+  /// Calls take(k, entry) for `count` rows, at most Most, from `row` on.
+  template <int Most, class Take>
+  KOKKOS_FORCEINLINE_FUNCTION void read(Index line, Index row, int count, const Take& take) const {
+    if (is_number()) {
+      PASCALTDMA_UNROLL
+      for (int k = 0; k < Most; ++k) take(k, number);
+      return;
+    }
+    for_each_row<Most>(cells, line, row, count, take);
+  }
+};
+
+/// A user's callable of the field's own `Rank` indices.
+template <class T, class Function, int Rank>
+struct Computed {
+  using Entry = T;
+
+  Function function;
+  Kokkos::Array<Index, Rank> place_strides;
+  Kokkos::Array<Index, Rank> extents;
+  int axis;
+  Index ignored_row;  ///< an open line's first lower or last upper, where it may be undefined
+
+  struct Cursor {
+    const Computed* diagonal;
+    Kokkos::Array<Index, Rank> indices;
+    Index row;
+
+    KOKKOS_FORCEINLINE_FUNCTION T operator[](Index k) const {
+      if (row + k == diagonal->ignored_row) return T(0);
+      return call(row + k, std::make_integer_sequence<int, Rank>());
+    }
+
+    template <int... Dimension>
+    KOKKOS_FORCEINLINE_FUNCTION T call(Index at_row,
+                                       std::integer_sequence<int, Dimension...> /*unused*/) const {
+      return convert<T>(
+          diagonal->function((Dimension == diagonal->axis ? at_row : indices[Dimension])...));
+    }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION Cursor from(Index line, Index row) const {
+    Cursor cursor{this, {}, row};
+    PASCALTDMA_UNROLL
+    for (int dimension = 0; dimension < Rank; ++dimension) {
+      if (dimension == axis) continue;
+      cursor.indices[dimension] =
+          Rank == 2 ? line : line / place_strides[dimension] % extents[dimension];
+    }
+    return cursor;
+  }
+
+  template <int Most, class Take>
+  KOKKOS_FORCEINLINE_FUNCTION void read(Index line, Index row, int count, const Take& take) const {
+    const Cursor cursor = from(line, row);
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k) {
+      if (k < count) take(k, cursor[k]);
+    }
+  }
+};
+
+}  // namespace PascalTDMA::detail

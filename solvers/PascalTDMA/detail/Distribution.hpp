@@ -1,0 +1,32 @@
+#pragma once
+
+#include <PascalTDMA/Options.hpp>
+#include <PascalTDMA/detail/Communicator.hpp>
+#include <PascalTDMA/detail/Shape.hpp>
+
+#include <string_view>
+#include <vector>
+
+namespace PascalTDMA::detail {
+
+/// What a plan is made from, free of template parameters.
+struct PlanRequest {
+  ArrayLayout field;
+  std::string_view scalar_name;
+  bool in_host_memory;
+  Options options;
+};
+
+/// A request that all ranks agree on, and this rank's place in it.
+struct Distribution {
+  Shape shape;
+  Options options;  ///< with the axis and every `automatic` resolved
+  std::vector<Index> rows_by_rank;
+  bool starts_lines = true;  ///< whether no rank before this one has rows
+  bool ends_lines = true;
+};
+
+/// Collective. Throws on every rank if any rank's request is wrong, or if two differ.
+Distribution agree_on(const PlanRequest& request, const Communicator& comm);
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <PascalTDMA/Status.hpp>
+#include <PascalTDMA/detail/Alarm.hpp>
+#include <PascalTDMA/detail/Communicator.hpp>
+#include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/Shape.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace PascalTDMA::detail {
+
+/// Collective. Names the first line that any rank has flagged, and counts the flagged lines.
+std::string describe_faults(std::span<const std::uint32_t> own_flags, const Shape& shape,
+                            const Communicator& comm);
+
+/// Everything that went wrong in a plan's solves since the last check.
+template <class Exec>
+class FaultLog {
+ public:
+  FaultLog() = default;
+  FaultLog(const Exec& exec, Index lines)
+      : words_(Kokkos::view_alloc(exec, "PascalTDMA::fault flags"),
+               1 + divide_up(lines, lines_per_word)) {}
+
+  std::size_t bytes() const { return words_.size() * sizeof(std::uint32_t); }
+
+  Alarm alarm(const LineMap& line_number) const {
+    return {.any = words_.data(), .flags = words_.data() + 1, .line_number = line_number};
+  }
+
+  void record_refusal(const std::string& message) {
+    if (refusal_.empty()) refusal_ = message;
+  }
+
+  /// Collective. Reports the log and empties it.
+  Status take(const Exec& exec, const Shape& shape, const Communicator& comm) {
+    const bool flagged = read(exec, 1).front() != 0;
+    if (comm.minimum(flagged || !refusal_.empty() ? 0 : 1) == 1) return {};
+    const std::string refusal = comm.first_message(std::exchange(refusal_, ""));
+    const std::vector<std::uint32_t> words = read(exec, words_.size());
+    Kokkos::deep_copy(exec, words_, 0);
+    const std::string faults = describe_faults(std::span(words).subspan(1), shape, comm);
+    if (refusal.empty()) return Status(faults);
+    return Status(join("a solve was refused and left x unchanged on every rank: ", refusal,
+                       faults.empty() ? "" : "; also, ", faults));
+  }
+
+ private:
+  std::vector<std::uint32_t> read(const Exec& exec, std::size_t count) const {
+    std::vector<std::uint32_t> words(count);
+    const Kokkos::View<std::uint32_t*, Kokkos::HostSpace> copy(words.data(), count);
+    Kokkos::deep_copy(exec, copy, Kokkos::subview(words_, std::pair<std::size_t, std::size_t>(0, count)));
+    exec.fence("PascalTDMA::fault flags read");
+    return words;
+  }
+
+  Kokkos::View<std::uint32_t*, typename Exec::memory_space> words_;  // Alarm's `any`, then `flags`
+  std::string refusal_;
+};
+
+}  // namespace PascalTDMA::detail

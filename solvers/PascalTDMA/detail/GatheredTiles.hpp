@@ -1,0 +1,235 @@
+#pragma once
+
+#include <PascalTDMA/detail/Arena.hpp>
+#include <PascalTDMA/detail/CompilerHints.hpp>
+#include <PascalTDMA/detail/Diagonals.hpp>
+#include <PascalTDMA/detail/Interface.hpp>
+#include <PascalTDMA/detail/TileShape.hpp>
+#include <PascalTDMA/detail/TileSweep.hpp>
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+
+namespace PascalTDMA::detail {
+
+/// Transposes blocks of an array's rows from the lanes of a tile into vectors.
+template <class T, class Array, int Lanes>
+class BlockReader {
+ public:
+  explicit BlockReader(const Array& array) : array_(&array) {}
+
+  void aim(int lane, Index line, Index row) { cursors_[lane] = array_->from(line, row); }
+
+  T* operator[](int row) { return block_[row]; }
+
+  void read(Index first_row, int rows) {
+    if constexpr (std::is_same_v<Array, Stored<T>>) {
+      if (array_->cells.row_stride == 1 && rows == gathered_rows) {
+        for (int lane = 0; lane < Lanes; lane += 4) {
+          for (int row = 0; row < gathered_rows; row += 4) {
+            transpose_4x4<T>([&](int k) { return cursors_[lane + k].first + first_row + row; },
+                             [&](int k) { return block_[row + k] + lane; });
+          }
+        }
+        return;
+      }
+    }
+    for (int lane = 0; lane < Lanes; ++lane) {
+      for (int row = 0; row < rows; ++row) block_[row][lane] = cursors_[lane][first_row + row];
+    }
+  }
+
+  /// Asks for `count` rows of one lane from `row` on, if they are contiguous.
+  void prefetch_rows(Index line, Index row, int count) const {
+    if constexpr (std::is_same_v<Array, Stored<T>>) {
+      if (array_->cells.row_stride == 1) prefetch(array_->cells.at(line, row), count);
+    }
+  }
+
+ private:
+  const Array* array_;
+  std::array<typename Array::Cursor, Lanes> cursors_{};
+  alignas(Arena::alignment) T block_[gathered_rows][Lanes];
+};
+
+/// One thread's CPU kernel for contiguous rows, and for any layout without adjacent lines. The lanes
+/// of a tile are chunks of equal length, of the same line or not.
+template <class System, bool Bordered>
+class GatheredTiles {
+  using Coef = typename System::Coef;
+  using Value = typename System::Value;
+  static constexpr int width = gathered_lanes<Value>;
+
+ public:
+  /// The lines' last chunks, which may be short, have tiles of their own.
+  static Index count(const System& system, const Chunking& chunking, int /*width*/) {
+    return inner_tiles(system, chunking) + divide_up(system.lines, width);
+  }
+
+  GatheredTiles(const System& system, const Pass<Coef, Value>& pass, const Chunking& chunking,
+                int /*width*/, Arena arena)
+      : system_(system),
+        pass_(pass),
+        chunking_(chunking),
+        sweep_(arena, width, pass.step == Step::reduce ? 0 : chunking.rows),
+        lower_(system.lower),
+        diagonal_(system.diagonal),
+        upper_(system.upper),
+        rhs_(system.rhs) {}
+
+  void solve(Index index) {
+    const Tile tile = find_tile(index);
+    sweep_forward(tile, find_tile(index + 1));
+    if (pass_.step != Step::reduce) sweep_back(tile);
+    for (int lane = 0; lane < tile.lanes; ++lane) {
+      auto health = sweep_.health(lane);
+      // Anything that is not finite has spread to the first unknown.
+      if (pass_.step != Step::reduce) health.require_finite(sweep_.solution(0)[lane]);
+      pass_.alarm.report(tile.line[lane], health);
+    }
+  }
+
+ private:
+  struct Tile {
+    int lanes;
+    Index rows;
+    std::array<Index, width> line, chunk;
+  };
+
+  static Index inner_tiles(const System& system, const Chunking& chunking) {
+    return divide_up(system.lines * (chunking.chunks - 1), width);
+  }
+
+  /// Spare lanes repeat the last one. Past the last tile there are no lanes.
+  Tile find_tile(Index index) const {
+    const Index inner_chunks = chunking_.chunks - 1;
+    const Index inner = inner_tiles(system_, chunking_);
+    const bool is_inner = index < inner;
+    const Index first = (is_inner ? index : index - inner) * width;
+    const Index items = is_inner ? system_.lines * inner_chunks : system_.lines;
+    Tile tile{static_cast<int>(std::clamp<Index>(items - first, 0, width)),
+              is_inner ? chunking_.rows : system_.length - inner_chunks * chunking_.rows,
+              {},
+              {}};
+    for (int lane = 0; lane < width; ++lane) {
+      const Index item = std::min(first + lane, items - 1);
+      tile.line[lane] = is_inner ? item / inner_chunks : item;
+      tile.chunk[lane] = is_inner ? item % inner_chunks : inner_chunks;
+    }
+    return tile;
+  }
+
+  TileRow<Coef, Value> staged(int row) {
+    return {lower_[row], diagonal_[row], upper_[row], rhs_[row]};
+  }
+
+  void aim(const Tile& tile) {
+    for (int lane = 0; lane < width; ++lane) {
+      const Index line = tile.line[lane];
+      const Index row = tile.chunk[lane] * chunking_.rows;
+      lower_.aim(lane, line, row);
+      diagonal_.aim(lane, line, row);
+      upper_.aim(lane, line, row);
+      rhs_.aim(lane, line, row);
+      if (system_.is_shifted) shifts_[lane] = system_.shift.at(line, 0);
+    }
+  }
+
+  void read_block(const Tile& tile, Index first_row, int rows) {
+    lower_.read(first_row, rows);
+    diagonal_.read(first_row, rows);
+    upper_.read(first_row, rows);
+    rhs_.read(first_row, rows);
+    for (int row = 0; system_.is_shifted && row < rows; ++row) {
+      for_each_lane(width, [&](int lane) { diagonal_[row][lane] += shifts_[lane]; });
+    }
+    if (!system_.starts_lines || first_row != 0) return;
+    for (int lane = 0; lane < width; ++lane) {
+      if (tile.chunk[lane] != 0) continue;
+      const Row<Coef, Value> first = system_.first_row(tile.line[lane], staged(0)[lane]);
+      lower_[0][lane] = first.a;
+      diagonal_[0][lane] = first.b;
+      upper_[0][lane] = first.c;
+      rhs_[0][lane] = first.d;
+    }
+  }
+
+  /// Walks through the next tile in the order of memory, a tile row's worth of cells at a time.
+  struct Lookahead {
+    int lane = 0;
+    Index row = 0;
+  };
+
+  void prefetch_some(const Tile& next, Lookahead& at) const {
+    if (at.lane >= next.lanes) return;
+    const Index line = next.line[at.lane];
+    const Index row = next.chunk[at.lane] * chunking_.rows + at.row;
+    lower_.prefetch_rows(line, row, width);
+    diagonal_.prefetch_rows(line, row, width);
+    upper_.prefetch_rows(line, row, width);
+    rhs_.prefetch_rows(line, row, width);
+    at.row += width;
+    if (at.row >= next.rows) at = {at.lane + 1, 0};
+  }
+
+  void sweep_forward(const Tile& tile, const Tile& next) {
+    aim(tile);
+    sweep_.start(width);
+    const Index last = tile.rows - 1;
+    Lookahead lookahead;
+    for (Index first_row = 0; first_row <= last; first_row += gathered_rows) {
+      read_block(tile, first_row, static_cast<int>(std::min<Index>(gathered_rows, tile.rows - first_row)));
+      for (int row = 0; row < gathered_rows && first_row + row < last; ++row) {
+        prefetch_some(next, lookahead);
+        sweep_.eliminate(first_row + row, staged(row), 0, width);
+      }
+    }
+    const TileRow<Coef, Value> given = staged(static_cast<int>(last % gathered_rows));
+    for (int lane = 0; lane < tile.lanes; ++lane) {
+      const Index line = tile.line[lane];
+      const Index chunk = tile.chunk[lane];
+      sweep_.close(last, lane, given[lane], [&](const auto& reduced, auto& health) {
+        return pass_.conclude(line, chunk, reduced, pass_.given_ends(line, chunk), health);
+      });
+    }
+  }
+
+  void sweep_back(const Tile& tile) const {
+    for (Index row = tile.rows - 2; row >= 0; --row) {
+      sweep_.substitute(row, sweep_.solution(row + 1), sweep_.solution(row), 0, tile.lanes);
+    }
+    const Output<Value> output = system_.output;
+    const Index stride = output.cells.row_stride;
+    std::array<Value*, width> cells{};
+    for (int lane = 0; lane < tile.lanes; ++lane) {
+      cells[lane] = output.cells.at(tile.line[lane], tile.chunk[lane] * chunking_.rows);
+    }
+    const bool transposes = stride == 1 && !output.scales && tile.lanes == width;
+    const Index transposed = transposes ? tile.rows / 4 * 4 : 0;
+    for (int lane = 0; lane < width; lane += 4) {
+      for (Index row = 0; row < transposed; row += 4) {
+        transpose_4x4<Value>([&](int k) { return sweep_.solution(row + k) + lane; },
+                             [&](int k) { return cells[lane + k] + row; });
+      }
+    }
+    for (int lane = 0; lane < tile.lanes; ++lane) {
+      for (Index row = transposed; row < tile.rows; ++row) {
+        Value* const cell = cells[lane] + row * stride;
+        *cell = output.blend(sweep_.solution(row)[lane], cell);
+      }
+    }
+  }
+
+  const System& system_;
+  const Pass<Coef, Value>& pass_;
+  Chunking chunking_;
+  TileSweep<Coef, Value, Bordered> sweep_;
+  BlockReader<Coef, decltype(System::lower), width> lower_;
+  BlockReader<Coef, decltype(System::diagonal), width> diagonal_;
+  BlockReader<Coef, decltype(System::upper), width> upper_;
+  BlockReader<Value, decltype(System::rhs), width> rhs_;
+  std::array<Coef, width> shifts_{};
+};
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,220 @@
+#pragma once
+
+#include <PascalTDMA/detail/CompilerHints.hpp>
+#include <PascalTDMA/detail/Crew.hpp>
+#include <PascalTDMA/detail/Elimination.hpp>
+#include <PascalTDMA/detail/Interface.hpp>
+#include <PascalTDMA/detail/TeamShape.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+/// The register and scratch budget of a team kernel, from the size of what it holds.
+template <class System, bool AlongRows>
+struct TeamBudget {
+  using Value = typename System::Value;
+
+  /// One Segment per thread must fit in the 48 KiB of level-0 scratch.
+  static constexpr int threads = sizeof(Segment<typename System::Coef, Value>) <= 64 ? 512 : 256;
+
+  /// Along rows a run is one 32-byte sector of doubles, so a warp's loads share cache lines.
+  static constexpr int run_length = AlongRows || is_interface<System> ? 4
+                                    : sizeof(Value) == sizeof(float)                        ? 16
+                                                                                            : 8;
+
+  /// Short runs leave registers for a second team of the largest size.
+  static constexpr int resident_teams = AlongRows ? 2 : 1;
+
+  static constexpr TeamLimits limits{threads, run_length, sizeof(Value), AlongRows};
+};
+
+/// The GPU kernel. Each thread reduces a run of a line in registers, the team merges the runs in a
+/// tree in scratch and splits them again, and each thread finishes its run.
+template <class Exec, class System, bool AlongRows>
+class TeamKernel {
+  using Coef = typename System::Coef;
+  using Value = typename System::Value;
+  using Element = typename System::Element;
+  using Budget = TeamBudget<System, AlongRows>;
+  static constexpr int run_length = Budget::run_length;
+
+  struct Registers {
+    int lane, run, count;     // this thread's run and its length
+    int tree_lane, tree_row;  // its place in the tree, where lanes are always fastest
+    Element elements[run_length];
+    Solved<Coef, Value> pivots[run_length - 1];
+    Ends<Value> given;
+  };
+
+  using Team = Crew<Exec, Registers, Segment<Coef, Value>>;
+
+  /// A team's part of the system.
+  struct Tile {
+    Index first_line, chunk, first_row;
+    int lanes, rows, runs;
+  };
+
+  /// Slot (run, lane) holds a Segment until that is merged into the one before it. Its `first` then
+  /// keeps the pivot row of that merge, and its `last.d` the unknown just before the run.
+  struct Tree {
+    Segment<Coef, Value>* slots;
+    int lanes, runs;
+
+    /// The padding spreads the tree's power-of-two strides over the memory banks.
+    KOKKOS_FORCEINLINE_FUNCTION static int padded(int index) { return index + (index >> 4); }
+
+    KOKKOS_FORCEINLINE_FUNCTION Segment<Coef, Value>& slot(int run, int lane) const {
+      return slots[padded(run * lanes + lane)];
+    }
+
+    /// Past the last run, this is the chunk's last unknown, kept in the root's spare row.
+    KOKKOS_FORCEINLINE_FUNCTION Value& x_before(int run, int lane) const {
+      return run < runs ? slot(run, lane).last.d : slot(0, lane).first.d;
+    }
+  };
+
+ public:
+  static void launch(const Exec& exec, const System& system, const Pass<Coef, Value>& pass,
+                     const TeamShape& shape) {
+    using Bounds = Kokkos::LaunchBounds<Budget::threads, Budget::resident_teams>;
+    const int threads = shape.lanes * shape.runs;
+    Kokkos::parallel_for(kernel_label(pass.step),
+                         Team::template policy<Bounds>(exec, shape.groups * shape.chunks, threads,
+                                                       Tree::padded(threads)),
+                         TeamKernel(system, pass, shape));
+  }
+
+  KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
+    const int threads = shape_.lanes * shape_.runs;
+    Team team(member, threads, Tree::padded(threads));
+    const Tile tile = find_tile(member.league_rank(), member.league_size());
+    const Tree tree{team.slots(), shape_.lanes, tile.runs};
+
+    // The barrier after the loads keeps the compiler from sinking each behind a division.
+    team.each([&](int thread, Registers& own) { load(tile, thread, own); });
+    team.each([&](int, Registers& own) { reduce_run(tile, tree, own); });
+    int gap = 1;
+    for (; gap < tile.runs; gap *= 2) {
+      team.each([&](int, Registers& own) { merge_pair(tile, tree, gap, own); });
+    }
+    team.each([&](int, Registers& own) { conclude(tile, tree, own); });
+    if (pass_.step == Step::reduce) return;
+    for (gap /= 2; gap > 0; gap /= 2) {
+      team.each([&](int, Registers& own) { split_pair(tile, tree, gap, own); });
+    }
+    team.each([&](int, Registers& own) { finish_run(tile, tree, own); });
+  }
+
+ private:
+  TeamKernel(const System& system, const Pass<Coef, Value>& pass, const TeamShape& shape)
+      : system_(system), pass_(pass), shape_(shape) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Tile find_tile(int team, int teams) const {
+    // The second pass starts where the first ended, on data that is still in the cache.
+    const unsigned place = pass_.step == Step::reconstruct ? teams - 1 - team : team;
+    const auto fastest = static_cast<unsigned>(AlongRows ? shape_.chunks : shape_.groups);
+    const unsigned slow = place / fastest;
+    const unsigned fast = place - slow * fastest;
+    const Index chunk = AlongRows ? fast : slow;
+    const Index first_line = Index{AlongRows ? slow : fast} * shape_.lanes;
+    const int most_rows = shape_.runs * run_length;
+    const Index first_row = chunk * most_rows;
+    const auto lanes = static_cast<int>(Kokkos::min<Index>(shape_.lanes, system_.lines - first_line));
+    const auto rows = static_cast<int>(Kokkos::min<Index>(most_rows, system_.length - first_row));
+    return {first_line, chunk, first_row, lanes, rows, (rows + run_length - 1) / run_length};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void load(const Tile& tile, int thread, Registers& own) const {
+    // A register that only some paths set would stay reserved through the whole kernel.
+    own = {};
+    own.tree_row = thread / shape_.lanes;
+    own.tree_lane = thread - own.tree_row * shape_.lanes;
+    own.lane = AlongRows ? thread / shape_.runs : own.tree_lane;
+    own.run = AlongRows ? thread - own.lane * shape_.runs : own.tree_row;
+    const int rows_left = tile.rows - own.run * run_length;
+    own.count = own.lane >= tile.lanes ? 0 : rows_left < run_length ? rows_left : run_length;
+    if (own.count > 0) {
+      system_.load(tile.first_line + own.lane, tile.first_row + own.run * run_length, own.count,
+                   own.elements);
+    }
+    if (is_root(tile, own)) {
+      own.given = pass_.given_ends(tile.first_line + own.tree_lane, tile.chunk);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_root(const Tile& tile, const Registers& own) {
+    return own.tree_row == 0 && own.tree_lane < tile.lanes;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void reduce_run(const Tile& tile, const Tree& tree,
+                                              Registers& own) const {
+    const Index line = tile.first_line + own.lane;
+    if (own.count > 0) system_.adjust(line, tile.first_row + own.run * run_length, own.elements);
+    Health<RealOf<Value>> health;
+    Segment<Coef, Value> run = as_segment(own.elements[0]);
+    PASCALTDMA_UNROLL
+    for (int k = 1; k < run_length; ++k) {
+      own.pivots[k - 1] =
+          k < own.count ? merge(run, own.elements[k], health) : same_as_after<Coef, Value>();
+    }
+    tree.slot(own.run, own.lane) = run;
+    pass_.alarm.report(line, health);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge_pair(const Tile& tile, const Tree& tree, int gap,
+                                              const Registers& own) const {
+    const int left = 2 * gap * own.tree_row;
+    if (left + gap >= tile.runs || own.tree_lane >= tile.lanes) return;
+    Health<RealOf<Value>> health;
+    Segment<Coef, Value>& right = tree.slot(left + gap, own.tree_lane);
+    right.first = merge(tree.slot(left, own.tree_lane), right, health);
+    pass_.alarm.report(tile.first_line + own.tree_lane, health);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void conclude(const Tile& tile, const Tree& tree,
+                                            const Registers& own) const {
+    if (!is_root(tile, own)) return;
+    const Index line = tile.first_line + own.tree_lane;
+    Health<RealOf<Value>> health;
+    const Ends<Value> ends =
+        pass_.conclude(line, tile.chunk, tree.slot(0, own.tree_lane), own.given, health);
+    tree.x_before(0, own.tree_lane) = ends.before;
+    tree.x_before(tile.runs, own.tree_lane) = ends.last;
+    pass_.alarm.report(line, health);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void split_pair(const Tile& tile, const Tree& tree, int gap,
+                                                     const Registers& own) {
+    const int left = 2 * gap * own.tree_row;
+    const int lane = own.tree_lane;
+    if (left + gap >= tile.runs || lane >= tile.lanes) return;
+    Segment<Coef, Value>& right = tree.slot(left + gap, lane);
+    right.last.d = back_substitute(right.first, tree.x_before(left, lane),
+                                   tree.x_before(left + 2 * gap, lane));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish_run(const Tile& tile, const Tree& tree,
+                                              const Registers& own) const {
+    if (own.count <= 0) return;
+    const Value before = tree.x_before(own.run, own.lane);
+    Value x[run_length];
+    x[run_length - 1] = tree.x_before(own.run + 1, own.lane);
+    PASCALTDMA_UNROLL
+    for (int k = run_length - 1; k > 0; --k) {
+      x[k - 1] = back_substitute(own.pivots[k - 1], before, x[k]);
+    }
+    // Anything that is not finite has spread to the first unknown.
+    Health<RealOf<Value>> health;
+    health.require_finite(x[0]);
+    const Index line = tile.first_line + own.lane;
+    system_.store(line, tile.first_row + own.run * run_length, own.count, before, x);
+    pass_.alarm.report(line, health);
+  }
+
+  System system_;
+  Pass<Coef, Value> pass_;
+  TeamShape shape_;
+};
+
+}  // namespace PascalTDMA::detail

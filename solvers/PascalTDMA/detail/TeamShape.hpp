@@ -1,0 +1,28 @@
+#pragma once
+
+#include <PascalTDMA/detail/Index.hpp>
+#include <PascalTDMA/detail/Tuning.hpp>
+
+namespace PascalTDMA::detail {
+
+/// What a compiled team kernel can hold.
+struct TeamLimits {
+  int threads;
+  int run_length;  ///< elements in one thread's registers
+  int element_bytes;
+  bool along_rows;  ///< neighbouring threads take neighbouring runs, not neighbouring lines
+};
+
+/// A team takes one chunk of `lanes` neighbouring lines, and cuts each into `runs`, one per thread.
+struct TeamShape {
+  int lanes;
+  int runs;
+  Index groups;  ///< of `lanes` lines
+  Index chunks;  ///< per line
+};
+
+/// `one_pass` says that the lines are whole here, so a single chunk would save the second pass.
+TeamShape choose_team_shape(Index lines, Index length, bool one_pass, const TeamLimits& limits,
+                            int concurrency, const Tuning& tuning);
+
+}  // namespace PascalTDMA::detail

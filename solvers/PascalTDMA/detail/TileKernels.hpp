@@ -1,0 +1,107 @@
+#pragma once
+
+#include <PascalTDMA/detail/AdjacentTiles.hpp>
+#include <PascalTDMA/detail/Arena.hpp>
+#include <PascalTDMA/detail/CompilerHints.hpp>
+#include <PascalTDMA/detail/GatheredTiles.hpp>
+#include <PascalTDMA/detail/Interface.hpp>
+#include <PascalTDMA/detail/Partition.hpp>
+#include <PascalTDMA/detail/TileShape.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+
+namespace PascalTDMA::detail {
+
+/// Solves or reduces one line of an interface system. Those are small next to the rows they stand
+/// for, so a scalar loop serves. Each pivot row replaces a Segment that has been merged.
+template <class Coef, class Value>
+void sweep_interface(const Interface<Coef, Value>& system, const Pass<Coef, Value>& pass,
+                     Index line) {
+  PackedSegment<Coef, Value>* const segments = system.segments.at(line, 0);
+  const Index stride = system.segments.row_stride;
+  Health<RealOf<Value>> health;
+  Segment<Coef, Value> merged = as_segment(segments[0]);
+  for (Index k = 1; k < system.length; ++k) {
+    const Solved<Coef, Value> pivot = merge(merged, segments[k * stride], health);
+    if (pass.step != Step::reduce) segments[k * stride].first = pivot;
+  }
+  const Ends<Value> ends = pass.conclude(line, 0, merged, pass.given_ends(line, 0), health);
+  if (pass.step != Step::reduce) {
+    Value last = ends.last;
+    for (Index k = system.length - 1; k > 0; --k) {
+      const Value before = back_substitute(segments[k * stride].first, ends.before, last);
+      *system.ends.at(line, k) = {before, last};
+      last = before;
+    }
+    *system.ends.at(line, 0) = {ends.before, last};
+    health.require_finite(last);
+  }
+  pass.alarm.report(line, health);
+}
+
+/// Chooses and launches the CPU's kernels.
+template <class Exec>
+struct TileKernels {
+  Exec exec;
+  Tuning tuning;
+  std::span<std::byte> scratch;
+
+  template <class System>
+  Chunking shape(Index lines, Index length, bool /*rows_are_fastest*/, bool /*one_pass*/) const {
+    return is_interface<System> ? Chunking{1, length} : choose_chunking(lines, length, tuning);
+  }
+
+  template <class System, class Coef, class Value>
+  void run(const System& system, const Pass<Coef, Value>& pass, const Chunking& chunking) const {
+    if constexpr (is_interface<System>) {
+      Kokkos::parallel_for(kernel_label(pass.step), Range(exec, 0, system.lines),
+                           [&](Index line) { sweep_interface(system, pass, line); });
+    } else if (pass.step == Step::whole && !pass.cyclic) {
+      run_rows<false>(system, pass, chunking);
+    } else {
+      run_rows<true>(system, pass, chunking);
+    }
+  }
+
+ private:
+  using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
+
+  template <bool Bordered, class System, class Coef, class Value>
+  void run_rows(const System& system, const Pass<Coef, Value>& pass,
+                const Chunking& chunking) const {
+    constexpr Index cell_bytes = (Bordered ? 2 : 1) * sizeof(Coef) + sizeof(Value);
+    const Index span = adjacent_lines(system);
+    if (system.rows_are_fastest || span < gathered_lanes<Value>) {
+      run_tiles<GatheredTiles<System, Bordered>>(system, pass, chunking, gathered_lanes<Value>,
+                                                 cell_bytes);
+      return;
+    }
+    Tuning fitted = tuning;
+    fitted.tile_bytes = std::min(tuning.tile_bytes, std::ssize(scratch) / exec.concurrency());
+    const int width =
+        choose_tile_width(span, system.lines, chunking, cell_bytes, exec.concurrency(), fitted);
+    run_tiles<AdjacentTiles<System, Bordered>>(system, pass, chunking, width, cell_bytes);
+  }
+
+  template <class Tiles, class System, class Coef, class Value>
+  void run_tiles(const System& system, const Pass<Coef, Value>& pass, const Chunking& chunking,
+                 int width, Index cell_bytes) const {
+    const Index tiles = Tiles::count(system, chunking, width);
+    const Index bytes = tile_scratch_bytes(width, chunking.rows, cell_bytes);
+    const Index workers = std::min({Index{exec.concurrency()}, tiles, std::ssize(scratch) / bytes});
+    const Index stride = std::ssize(scratch) / workers / Arena::alignment * Arena::alignment;
+    Kokkos::parallel_for(kernel_label(pass.step), Range(exec, 0, workers), [&](Index worker) {
+      run_vectorised([&] {
+        Tiles kernel(system, pass, chunking, width, Arena(scratch.data() + worker * stride));
+        const Share share = share_of(tiles, workers, worker);
+        for (Index tile = 0; tile < share.count; ++tile) kernel.solve(share.first + tile);
+      });
+    });
+  }
+};
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <PascalTDMA/detail/Index.hpp>
+#include <PascalTDMA/detail/Tuning.hpp>
+
+namespace PascalTDMA::detail {
+
+/// How a CPU cuts lines. It depends on the shape alone, so that the number of threads, which only
+/// changes the width of tiles, cannot change a bit of the result.
+struct Chunking {
+  Index chunks;
+  Index rows;  ///< of every chunk but the last
+};
+
+Chunking choose_chunking(Index lines, Index length, const Tuning& tuning);
+
+/// Lanes of a gathered tile: enough vectors in flight to hide a division's latency.
+template <class Value>
+inline constexpr int gathered_lanes = sizeof(Value) > sizeof(double) ? 8 : 16;
+
+/// Rows that a gathered tile transposes at a time: a cache line of doubles.
+inline constexpr int gathered_rows = 8;
+
+/// Bytes of scratch for a tile whose sweep keeps `cell_bytes` per cell, at most.
+Index tile_scratch_bytes(Index lanes, Index rows, Index cell_bytes);
+
+/// Lanes of a tile within `span` lines that lie side by side: as many as the cache holds, while
+/// each of `workers` gets a tile.
+int choose_tile_width(Index span, Index lines, const Chunking& chunking, Index cell_bytes,
+                      Index workers, const Tuning& tuning);
+
+/// The scratch that a plan sets aside for all its threads.
+Index total_tile_scratch_bytes(Index lines, Index length, Index value_bytes, Index workers,
+                               const Tuning& tuning);
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <PascalTDMA/detail/Index.hpp>
+
+namespace PascalTDMA::detail {
+
+/// The constants of kernel selection. Users get the defaults; tests and the benchmark set others.
+struct Tuning {
+  /// Takes the distributed path on a communicator of one rank.
+  bool force_exchange = false;
+  /// Runs the GPU's kernels on a host back end.
+  bool emulate_teams = false;
+
+  /// The most threads that a team may have.
+  int largest_team = 512;
+  /// Threads per team where there is a choice: several teams then share a multiprocessor, and one
+  /// loads while another computes.
+  int preferred_team = 256;
+  /// Bytes of a row that a team must span for DRAM to run near its peak, and that it spans at best.
+  int narrowest_team_row = 64;
+  int preferred_team_row = 256;
+
+  /// Longer lines take two passes on a CPU, in chunks of `tile_chunk` rows.
+  Index longest_tile = 4096;
+  Index tile_chunk = 256;
+  /// Bytes of a thread's forward sweep that stay in its share of the caches.
+  Index tile_bytes = Index{2} << 20;
+};
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,83 @@
+#include <PascalTDMA/detail/Distribution.hpp>
+
+#include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/TransportChoice.hpp>
+
+#include <algorithm>
+#include <sstream>
+#include <string>
+
+namespace PascalTDMA::detail {
+namespace {
+
+void require_supported(const Options& options) {
+  if (options.pivoting != Pivoting::none) {
+    fail("pivoting is ", name(options.pivoting), " but this version supports only none");
+  }
+  if (options.precision != Precision::native) {
+    fail("precision is ", name(options.precision), " but this version supports only native");
+  }
+  if (name(options.exchange) == "invalid") fail("exchange is not a value of Exchange");
+  if (name(options.transport) == "invalid") fail("transport is not a value of Transport");
+}
+
+// One "<what> is <value>" per line, for everything that must be the same on all ranks.
+std::string settings(const PlanRequest& request, const Shape& shape, const Options& options) {
+  std::ostringstream text;
+  text << "the scalar type is " << request.scalar_name << "\nthe rank of x is " << shape.rank()
+       << "\naxis is " << shape.axis();
+  for (int dimension = 0; dimension < shape.rank(); ++dimension) {
+    if (dimension == shape.axis()) continue;
+    text << "\nx.extent(" << dimension << "), which counts lines, is " << shape.extent(dimension);
+  }
+  text << "\ncyclic is " << std::boolalpha << options.cyclic << "\npivoting is "
+       << name(options.pivoting) << "\nprecision is " << name(options.precision) << "\nexchange is "
+       << name(options.exchange) << "\ntransport (Options or PASCAL_TDMA_MPI_MODE) is "
+       << name(options.transport);
+  return text.str();
+}
+
+void require_same(const std::string& own_settings, const std::string& first_settings) {
+  std::istringstream own_lines(own_settings);
+  std::istringstream first_lines(first_settings);
+  std::string own;
+  std::string first;
+  while (std::getline(own_lines, own) && std::getline(first_lines, first)) {
+    if (own != first) {
+      fail("ranks disagree: ", own, " here but ", first.substr(first.rfind(' ') + 1), " on rank 0");
+    }
+  }
+}
+
+Transport choose_transport(const PlanRequest& request, Transport wish, const Communicator& comm) {
+  if (wish != Transport::automatic) return wish;
+  const bool direct = request.in_host_memory || !comm.uses_mpi() || mpi_takes_gpu_memory();
+  return comm.minimum(direct ? 1 : 0) == 1 ? Transport::device : Transport::host;
+}
+
+}  // namespace
+
+Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
+  Distribution result;
+  Options& options = result.options = request.options;
+  comm.together([&] {
+    result.shape = Shape(request.field, options.axis);
+    if (comm.uses_mpi()) options.transport = requested_transport(options.transport);
+  });
+  const std::string own = settings(request, result.shape, options);
+  const std::string first = comm.broadcast(own, 0);
+  comm.together([&] { require_same(own, first); });
+  require_supported(options);
+
+  options.axis = result.shape.axis();
+  options.exchange = Exchange::alltoallv;
+  options.transport = choose_transport(request, options.transport, comm);
+  result.rows_by_rank = comm.gather_from_all(result.shape.rows());
+  const auto here = result.rows_by_rank.begin() + comm.rank();
+  const auto is_empty = [](Index rows) { return rows == 0; };
+  result.starts_lines = std::all_of(result.rows_by_rank.begin(), here, is_empty);
+  result.ends_lines = std::all_of(here + 1, result.rows_by_rank.end(), is_empty);
+  return result;
+}
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,44 @@
+#include <PascalTDMA/detail/FaultLog.hpp>
+
+#include <bit>
+
+namespace PascalTDMA::detail {
+namespace {
+
+std::uint32_t faults_of(std::span<const std::uint32_t> flags, Index line) {
+  constexpr std::uint32_t mask = (1U << bits_per_line) - 1;
+  return flags[line / lines_per_word] >> (line % lines_per_word * bits_per_line) & mask;
+}
+
+std::string explain(Fault fault) {
+  if (fault == Fault::breakdown || fault == Fault::inherited_breakdown) {
+    return "broke down: a pivot was zero, or a pivot or the result was not finite";
+  }
+  return join("is unreliable without pivoting: a pivot was over ", reliable_growth,
+              " times smaller than the rest of its row");
+}
+
+}  // namespace
+
+std::string describe_faults(std::span<const std::uint32_t> own_flags, const Shape& shape,
+                            const Communicator& comm) {
+  std::vector<std::uint32_t> flags(own_flags.begin(), own_flags.end());
+  comm.bitwise_or(flags);
+  Index first = 0;
+  Index count = 0;
+  for (Index line = shape.lines() - 1; line >= 0; --line) {
+    if (faults_of(flags, line) == 0) continue;
+    first = line;
+    ++count;
+  }
+  if (count == 0) return "";
+
+  const int fault = std::countr_zero(faults_of(flags, first));
+  const bool seen_here = (faults_of(own_flags, first) >> fault & 1U) != 0;
+  const std::string where = comm.first_message(seen_here ? comm.where() : "");
+  return join("line ", first, ", ", shape.describe_line(first), ", ",
+              explain(static_cast<Fault>(fault)), where, "; ", count, " of ", shape.lines(),
+              count == 1 ? " lines is bad" : " lines are bad");
+}
+
+}  // namespace PascalTDMA::detail
