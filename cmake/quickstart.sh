@@ -4,7 +4,7 @@ set -euo pipefail
 
 usage() {
   cat <<'TEXT'
-Usage: cmake/quickstart.sh run | test | deps
+Usage: cmake/quickstart.sh run | test | deps [-DOPTION=VALUE ...]
 
   run    set up, build, and solve 64 x 64 lines of 2048 rows on several ranks
   test   set up, build, and run the tests
@@ -24,17 +24,17 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=cmake/quickstart/dependencies.sh
 source "$source_dir/cmake/quickstart/dependencies.sh"
 
-# Configures and builds the given targets in $build_dir.
+# Configures $build_dir, with or without the tests, and builds one target.
 build() {
-  local stamp=$build_dir/quickstart-prefix-path fresh=()
+  local testing=$1 target=$2 stamp=$build_dir/quickstart-prefix-path fresh=()
   # CMake remembers where it found Kokkos, so other dependencies need a fresh configuration.
   [[ -f $stamp && $(<"$stamp") == "$prefix_path" ]] || fresh=(--fresh)
   step "Configuring in $build_dir"
   cmake -S "$source_dir" -B "$build_dir" "${fresh[@]}" -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_PREFIX_PATH="$prefix_path" -DBUILD_TESTING=ON
+    -DCMAKE_PREFIX_PATH="$prefix_path" -DBUILD_TESTING="$testing" "${cmake_options[@]}"
   echo "$prefix_path" >"$stamp"
   step "Building"
-  cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}" --target "$@"
+  cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}" --target "$target"
 }
 
 cores() { getconf _NPROCESSORS_ONLN; }
@@ -51,10 +51,14 @@ run_demonstration() {
     "$launcher" -n "$ranks" "$build_dir/docs/examples/laplace" --kokkos-disable-warnings
 }
 
-if (($# != 1)); then
+if (($# == 0)); then
   usage >&2
   exit 2
 fi
+cmake_options=("${@:2}")
+for option in "${cmake_options[@]}"; do
+  [[ $option == -D?* ]] || fail "'$option' is not a CMake option of the form -DOPTION=VALUE"
+done
 build_dir=${PASCAL_TDMA_BUILD:-$source_dir/build/quickstart}
 ranks=${PASCAL_TDMA_RANKS:-4}
 
@@ -62,12 +66,12 @@ case $1 in
   run)
     [[ $ranks =~ ^[1-9][0-9]*$ ]] || fail "PASCAL_TDMA_RANKS is '$ranks' but must be a positive number"
     set_up
-    build laplace
+    build OFF laplace
     run_demonstration
     ;;
   test)
     set_up
-    build all
+    build ON all
     step "Testing"
     ctest --test-dir "$build_dir" --output-on-failure --no-tests=error
     ;;

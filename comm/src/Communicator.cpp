@@ -24,6 +24,10 @@ bool mpi_has_ended() {
   return ended != 0;
 }
 
+void require_not_ended() {
+  if (mpi_has_ended()) fail("MPI is already finalised");
+}
+
 int split_directions(MPI_Comm comm) {
   int topology = MPI_UNDEFINED;
   require_success(MPI_Topo_test(comm, &topology), "MPI_Topo_test");
@@ -44,7 +48,7 @@ void require_usable(MPI_Comm comm) {
   int started = 0;
   MPI_Initialized(&started);
   if (started == 0) fail("MPI is not initialised; call MPI_Init first, or pass no communicator");
-  if (mpi_has_ended()) fail("MPI is already finalised");
+  require_not_ended();
   if (comm == MPI_COMM_NULL) fail("comm is MPI_COMM_NULL; for one rank, pass no communicator");
   int is_inter = 0;
   require_success(MPI_Comm_test_inter(comm, &is_inter), "MPI_Comm_test_inter");
@@ -74,6 +78,8 @@ std::string Communicator::where() const {
 
 void Communicator::minimum(std::span<Index> values) const {
   if (size_ == 1) return;
+  // Every solve and check starts its communication here.
+  require_not_ended();
   require_success(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
                                 MPI_INT64_T, MPI_MIN, comm_),
                   "MPI_Allreduce");

@@ -7,8 +7,12 @@
 namespace PascalTDMA::detail {
 namespace {
 
-constexpr Index narrowest_tile = gathered_lanes<double>;
-constexpr Index widest_tile = 1024;
+constexpr Index narrowest_tile = gathered_lanes<float>;
+constexpr Index widest_tile = 512;
+
+// A lane's state and its staged row take less than 8 more rows, in fewer than 16 arrays.
+constexpr Index lane_bytes(Index rows, Index cell_bytes) { return (rows + 8) * cell_bytes; }
+constexpr Index padding = 16 * Arena::alignment;
 
 }  // namespace
 
@@ -20,18 +24,14 @@ Chunking choose_chunking(Index lines, Index length, const Tuning& tuning) {
 }
 
 Index tile_scratch_bytes(Index lanes, Index rows, Index cell_bytes) {
-  // Per-lane state and staged rows take less than this many more rows, in fewer arrays than this.
-  constexpr Index extra_rows = 8;
-  constexpr Index arrays = 16;
-  return round_up(lanes * (rows + extra_rows) * cell_bytes + arrays * Arena::alignment,
-                  Arena::alignment);
+  return lanes * lane_bytes(rows, cell_bytes) + padding;
 }
 
 int choose_tile_width(Index span, Index lines, const Chunking& chunking, Index cell_bytes,
-                      Index workers, const Tuning& tuning) {
-  const Index in_cache = tuning.tile_bytes / (chunking.rows * cell_bytes);
+                      Index workers, Index scratch_bytes) {
+  const Index fitting = (scratch_bytes / workers - padding) / lane_bytes(chunking.rows, cell_bytes);
   const Index fair_share = divide_up(lines * chunking.chunks, workers);
-  const Index most = std::clamp(std::min(in_cache, fair_share) / narrowest_tile * narrowest_tile,
+  const Index most = std::clamp(std::min(fitting, fair_share) / narrowest_tile * narrowest_tile,
                                 narrowest_tile, widest_tile);
   // Equal tiles of whole vectors.
   return static_cast<int>(round_up(divide_up(span, divide_up(span, most)), narrowest_tile));
@@ -40,12 +40,11 @@ int choose_tile_width(Index span, Index lines, const Chunking& chunking, Index c
 Index total_tile_scratch_bytes(Index lines, Index length, Index value_bytes, Index workers,
                                const Tuning& tuning) {
   const Chunking chunking = choose_chunking(lines, length, tuning);
-  const Index cell_bytes = 3 * value_bytes;
-  // The smallest cell, of a real open line, gives the widest tile.
-  const Index width = choose_tile_width(widest_tile, lines, chunking, value_bytes, workers, tuning);
-  const Index narrowest = tile_scratch_bytes(narrowest_tile, chunking.rows, cell_bytes);
-  const Index each = std::min(tile_scratch_bytes(width, chunking.rows, cell_bytes),
-                              tuning.tile_bytes + tile_scratch_bytes(width, 0, cell_bytes));
+  const auto bytes_at = [&](Index lanes) {
+    return tile_scratch_bytes(round_up(lanes, narrowest_tile), chunking.rows, 3 * value_bytes);
+  };
+  const Index narrowest = bytes_at(1);
+  const Index each = std::min(bytes_at(std::min(lines, widest_tile)), tuning.tile_bytes);
   const Index tiles = divide_up(lines, narrowest_tile / 2) * chunking.chunks;
   const Index wanted = std::min(workers, tiles) * std::max(each, narrowest);
   // With very many threads, tiles narrow and then threads idle rather than outgrow the field.

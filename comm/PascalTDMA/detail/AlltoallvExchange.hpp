@@ -71,12 +71,16 @@ class AlltoallvExchange {
   };
 
   Side holder_side(std::size_t record_bytes) {
-    return {&held_, &held_stage_, &routes_.held_blocks(record_bytes),
+    return {&held_,
+            &held_stage_,
+            &routes_.held_blocks(record_bytes),
             {0, routes_.held_records() * record_bytes}};
   }
 
   Side owner_side(const Bytes<Memory>& buffer, std::size_t record_bytes) {
-    return {&buffer, &owned_stage_, &routes_.owned_blocks(record_bytes),
+    return {&buffer,
+            &owned_stage_,
+            &routes_.owned_blocks(record_bytes),
             {0, routes_.owned_records() * record_bytes}};
   }
 

@@ -12,7 +12,8 @@ inline constexpr bool runs_on_host =
     Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
 
 template <class View, class Exec>
-concept AccessibleFrom = bool(Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible);
+concept AccessibleFrom =
+    bool(Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible);
 
 /// Untyped storage: what it holds depends on the matrix of each solve.
 template <class Memory>

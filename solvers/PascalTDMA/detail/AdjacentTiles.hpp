@@ -120,8 +120,18 @@ class AdjacentTiles {
     int lanes;
   };
 
-  /// Lanes between two rounds of prefetches.
-  static constexpr int strip = 256 / sizeof(Value);
+  /// Calls work(first lane, count) on a few cache lines at a time, so prefetches are spread out.
+  template <class Work>
+  static void for_each_strip(const Tile& tile, const Work& work) {
+    constexpr int strip = 256 / sizeof(Value);
+    int lane = 0;
+    for (; lane + strip <= tile.lanes; lane += strip) work(lane, strip);
+    work(lane, tile.lanes - lane);
+  }
+
+  /// Hardware prefetchers lose their streams at the end of each row of a tile, so the sweeps ask
+  /// for a later row themselves.
+  static Index rows_ahead(const Tile& tile) { return divide_up(512, tile.lanes); }
 
   Tile find_tile(Index index) const {
     const Index tiles_per_span = divide_up(span_, width_);
@@ -139,9 +149,8 @@ class AdjacentTiles {
         lower_.read(tile.line, row, tile.lanes), diagonal_.read(tile.line, row, tile.lanes),
         upper_.read(tile.line, row, tile.lanes), rhs_.read(tile.line, row, tile.lanes)};
     if (system_.is_shifted) {
-      for_each_lane(tile.lanes, [b = given.b, sum = diagonal_.buffer(), shifts = shifts_](int lane) {
-        sum[lane] = b[lane] + shifts[lane];
-      });
+      for_each_lane(tile.lanes, [b = given.b, sum = diagonal_.buffer(), shifts = shifts_](
+                                    int lane) { sum[lane] = b[lane] + shifts[lane]; });
       given.b = diagonal_.buffer();
     }
     if (!system_.starts_lines || row != 0) return given;
@@ -165,18 +174,14 @@ class AdjacentTiles {
     const Index last = tile.rows - 1;
     for (Index row = 0; row < last; ++row) {
       const TileRow<Coef, Value> given = read_row(tile, tile.first_row + row);
-      // Hardware prefetchers lose their streams at the end of each row of a tile.
-      const Index ahead = tile.first_row + std::min(row + divide_up(PF, tile.lanes), last);
+      const Index ahead = tile.first_row + std::min(row + rows_ahead(tile), last);
       const TileRow<Coef, Value> next{
           lower_.in_place(tile.line, ahead), diagonal_.in_place(tile.line, ahead),
           upper_.in_place(tile.line, ahead), rhs_.in_place(tile.line, ahead)};
-      int lane = 0;
-      for (; lane + strip <= tile.lanes; lane += strip) {
-        prefetch_strip(next, lane, strip);
-        sweep_.eliminate(row, given, lane, strip);
-      }
-      prefetch_strip(next, lane, tile.lanes - lane);
-      sweep_.eliminate(row, given, lane, tile.lanes - lane);
+      for_each_strip(tile, [&](int lane, int count) {
+        prefetch_strip(next, lane, count);
+        sweep_.eliminate(row, given, lane, count);
+      });
     }
     const TileRow<Coef, Value> given = read_row(tile, tile.first_row + last);
     for (int lane = 0; lane < tile.lanes; ++lane) {
@@ -205,14 +210,11 @@ class AdjacentTiles {
       Value* const cells = output.cells.at(tile.line, tile.first_row + row);
       Value* const x = in_place && row < last ? cells : sweep_.solution(row);
       if (row < last) {
-        const Value* const next = cells - std::min(row, divide_up(PB, tile.lanes)) * output.cells.row_stride;
-        int lane = 0;
-        for (; lane + strip <= tile.lanes; lane += strip) {
-          prefetch(next + lane, strip);
-          sweep_.substitute(row, after, x, lane, strip);
-        }
-        prefetch(next + lane, tile.lanes - lane);
-        sweep_.substitute(row, after, x, lane, tile.lanes - lane);
+        const Value* const next = cells - std::min(row, rows_ahead(tile)) * output.cells.row_stride;
+        for_each_strip(tile, [&](int lane, int count) {
+          if (stride == 1) prefetch(next + lane, count);
+          sweep_.substitute(row, after, x, lane, count);
+        });
       }
       if (x != cells) {
         for_each_lane(tile.lanes, [output, x, cells, stride](int lane) {

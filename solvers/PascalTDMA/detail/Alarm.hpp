@@ -30,18 +30,12 @@ struct Alarm {
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION void report(Index line, const Health<Real>& health) const {
     if (health.growth <= Real(reliable_growth)) return;
-    if (Kokkos::isfinite(health.growth)) {
-      raise(line, own_rows ? Fault::growth : Fault::inherited_growth);
-    } else {
-      raise(line, own_rows ? Fault::breakdown : Fault::inherited_breakdown);
-    }
-  }
-
-  KOKKOS_FUNCTION void raise(Index line, Fault fault) const {
+    const Fault own = Kokkos::isfinite(health.growth) ? Fault::growth : Fault::breakdown;
+    const unsigned fault = static_cast<unsigned>(own) + (own_rows ? 0 : 1);
     const auto number = static_cast<std::uint64_t>(first_number + line_number(line));
-    const auto bit = number % lines_per_word * bits_per_line + static_cast<unsigned>(fault);
+    const auto bit = number % lines_per_word * bits_per_line + fault;
     Kokkos::atomic_or(flags + number / lines_per_word, std::uint32_t{1} << bit);
-    Kokkos::atomic_store(any, std::uint32_t{1});
+    Kokkos::atomic_or(any, std::uint32_t{1});
   }
 };
 

@@ -26,7 +26,8 @@ template <template <class...> class Template, class... Parts>
 inline constexpr bool is_a<Template<Parts...>, Template> = true;
 
 template <class Function, int... Dimension>
-auto call_with_indices(const Function& function, std::integer_sequence<int, Dimension...> /*unused*/)
+auto call_with_indices(const Function& function,
+                       std::integer_sequence<int, Dimension...> /*unused*/)
     -> std::decay_t<decltype(function(Index{Dimension}...))>;
 
 template <class Function, int Rank>
@@ -58,7 +59,8 @@ class ArgumentReader {
       const auto a = diagonal("lower", matrix.lower, first_row);
       const auto b = diagonal("diagonal", unshifted(matrix.diagonal), no_row);
       const auto c = diagonal("upper", matrix.upper, last_row);
-      return assemble(a, b, c, shift(matrix.diagonal), rhs, x, is_a<decltype(matrix.diagonal), Shifted>);
+      return assemble(a, b, c, shift(matrix.diagonal), rhs, x,
+                      is_a<decltype(matrix.diagonal), Shifted>);
     }
   }
 
@@ -168,8 +170,9 @@ class ArgumentReader {
     } else if constexpr (Number<decltype(form.shift)>) {
       return constant(form.shift);
     } else {
-      static_assert(is_per_line<decltype(form.shift)>(),
-                    "PascalTDMA::shifted: lambda must be a number, or a View of x's rank minus one");
+      static_assert(
+          is_per_line<decltype(form.shift)>(),
+          "PascalTDMA::shifted: lambda must be a number, or a View of x's rank minus one");
       return coefficients(form.shift, shape_.per_line_strides("lambda", layout_of(form.shift)));
     }
   }

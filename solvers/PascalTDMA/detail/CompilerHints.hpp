@@ -5,12 +5,6 @@
 #include <Kokkos_Macros.hpp>
 
 #include <type_traits>
-#ifndef PF
-#define PF 256
-#endif
-#ifndef PB
-#define PB 256
-#endif
 
 // Keeps a thread's rows in registers, which a run-time index would move to local memory.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
@@ -41,6 +35,8 @@ inline void prefetch([[maybe_unused]] const T* first, [[maybe_unused]] int count
 #if defined(__GNUC__)
   constexpr int per_cache_line = 64 / sizeof(T);
   for (int k = 0; k < count; k += per_cache_line) __builtin_prefetch(first + k, 0, 2);
+  // Without a side effect, GCC drops calls to a function that only prefetches.
+  __asm__ volatile("");
 #endif
 }
 
@@ -50,7 +46,8 @@ inline void transpose_4x4(const From& from, const To& to) {
 #if defined(__GNUC__) && (defined(__clang__) || __GNUC__ >= 12) && !defined(__CUDACC__)
   if constexpr (sizeof(T) <= sizeof(double)) {
     using Word = std::conditional_t<sizeof(T) == sizeof(double), double, float>;
-    using Vector [[gnu::vector_size(4 * sizeof(T)), gnu::aligned(sizeof(T)), gnu::may_alias]] = Word;
+    using Vector [[gnu::vector_size(4 * sizeof(T)), gnu::aligned(sizeof(T)), gnu::may_alias]] =
+        Word;
     // Not memcpy, which GCC splits into halves that the next whole load must wait for.
     const Vector in_0 = *reinterpret_cast<const Vector*>(from(0));
     const Vector in_1 = *reinterpret_cast<const Vector*>(from(1));

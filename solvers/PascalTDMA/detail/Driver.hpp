@@ -96,11 +96,15 @@ void solve_system(PlanState<typename System::Value, Exec>& plan, const System& s
 
 // The library holds these compiled for the default execution space, so a user's file that passes
 // Views and numbers compiles no kernel, and runs at full speed in a debug build too.
-#define PASCALTDMA_SOLVE_SYSTEM(Coef, Value)                                \
+#define PASCALTDMA_SOLVE_SYSTEM(Coef, Value)                                   \
   template void solve_system(PlanState<Value, Kokkos::DefaultExecutionSpace>&, \
                              const RowSystem<Coef, Value>&)
 
 extern PASCALTDMA_SOLVE_SYSTEM(float, float);
 extern PASCALTDMA_SOLVE_SYSTEM(double, double);
+extern PASCALTDMA_SOLVE_SYSTEM(Kokkos::complex<float>, Kokkos::complex<float>);
+extern PASCALTDMA_SOLVE_SYSTEM(Kokkos::complex<double>, Kokkos::complex<double>);
+extern PASCALTDMA_SOLVE_SYSTEM(float, Kokkos::complex<float>);
+extern PASCALTDMA_SOLVE_SYSTEM(double, Kokkos::complex<double>);
 
 }  // namespace PascalTDMA::detail

@@ -56,7 +56,8 @@ class FaultLog {
   std::vector<std::uint32_t> read(const Exec& exec, std::size_t count) const {
     std::vector<std::uint32_t> words(count);
     const Kokkos::View<std::uint32_t*, Kokkos::HostSpace> copy(words.data(), count);
-    Kokkos::deep_copy(exec, copy, Kokkos::subview(words_, std::pair<std::size_t, std::size_t>(0, count)));
+    Kokkos::deep_copy(exec, copy,
+                      Kokkos::subview(words_, std::pair<std::size_t, std::size_t>(0, count)));
     exec.fence("PascalTDMA::fault flags read");
     return words;
   }

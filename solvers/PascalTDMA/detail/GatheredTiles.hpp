@@ -13,6 +13,16 @@
 
 namespace PascalTDMA::detail {
 
+struct Cell {
+  Index line, row;
+};
+
+/// Reading a block of four lanes prefetches as many cells, from one line.
+inline constexpr int prefetched_rows = 4 * gathered_rows;
+
+template <int Lanes>
+using Ahead = std::array<Cell, Lanes / 4>;
+
 /// Transposes blocks of an array's rows from the lanes of a tile into vectors.
 template <class T, class Array, int Lanes>
 class BlockReader {
@@ -23,10 +33,13 @@ class BlockReader {
 
   T* operator[](int row) { return block_[row]; }
 
-  void read(Index first_row, int rows) {
+  /// Between transposes it prefetches `ahead`, which spreads the requests over the time of a tile.
+  void read(Index first_row, int rows, const Ahead<Lanes>& ahead) {
     if constexpr (std::is_same_v<Array, Stored<T>>) {
       if (array_->cells.row_stride == 1 && rows == gathered_rows) {
         for (int lane = 0; lane < Lanes; lane += 4) {
+          const Cell wanted = ahead[lane / 4];
+          prefetch(array_->cells.at(wanted.line, wanted.row), prefetched_rows);
           for (int row = 0; row < gathered_rows; row += 4) {
             transpose_4x4<T>([&](int k) { return cursors_[lane + k].first + first_row + row; },
                              [&](int k) { return block_[row + k] + lane; });
@@ -40,21 +53,14 @@ class BlockReader {
     }
   }
 
-  /// Asks for `count` rows of one lane from `row` on, if they are contiguous.
-  void prefetch_rows(Index line, Index row, int count) const {
-    if constexpr (std::is_same_v<Array, Stored<T>>) {
-      if (array_->cells.row_stride == 1) prefetch(array_->cells.at(line, row), count);
-    }
-  }
-
  private:
   const Array* array_;
   std::array<typename Array::Cursor, Lanes> cursors_{};
   alignas(Arena::alignment) T block_[gathered_rows][Lanes];
 };
 
-/// One thread's CPU kernel for contiguous rows, and for any layout without adjacent lines. The lanes
-/// of a tile are chunks of equal length, of the same line or not.
+/// One thread's CPU kernel for contiguous rows, and for any layout without adjacent lines. The
+/// lanes of a tile are chunks of equal length, of the same line or not.
 template <class System, bool Bordered>
 class GatheredTiles {
   using Coef = typename System::Coef;
@@ -136,11 +142,11 @@ class GatheredTiles {
     }
   }
 
-  void read_block(const Tile& tile, Index first_row, int rows) {
-    lower_.read(first_row, rows);
-    diagonal_.read(first_row, rows);
-    upper_.read(first_row, rows);
-    rhs_.read(first_row, rows);
+  void read_block(const Tile& tile, Index first_row, int rows, const Ahead<width>& ahead) {
+    lower_.read(first_row, rows, ahead);
+    diagonal_.read(first_row, rows, ahead);
+    upper_.read(first_row, rows, ahead);
+    rhs_.read(first_row, rows, ahead);
     for (int row = 0; system_.is_shifted && row < rows; ++row) {
       for_each_lane(width, [&](int lane) { diagonal_[row][lane] += shifts_[lane]; });
     }
@@ -155,33 +161,46 @@ class GatheredTiles {
     }
   }
 
-  /// Walks through the next tile in the order of memory, a tile row's worth of cells at a time.
+  /// The next cells to prefetch. It runs one panel of rows ahead of the sweep, into the next tile
+  /// at the end, and takes a panel line by line: memory is faster in that order than in the
+  /// sweep's.
   struct Lookahead {
-    int lane = 0;
-    Index row = 0;
+    const Tile* tile;
+    Index panel, row;
+    int lane;
   };
 
-  void prefetch_some(const Tile& next, Lookahead& at) const {
-    if (at.lane >= next.lanes) return;
-    const Index line = next.line[at.lane];
-    const Index row = next.chunk[at.lane] * chunking_.rows + at.row;
-    lower_.prefetch_rows(line, row, width);
-    diagonal_.prefetch_rows(line, row, width);
-    upper_.prefetch_rows(line, row, width);
-    rhs_.prefetch_rows(line, row, width);
-    at.row += width;
-    if (at.row >= next.rows) at = {at.lane + 1, 0};
+  static constexpr Index panel_rows = 256;
+
+  Lookahead panel_after(const Tile& tile, const Tile& next, Index row) const {
+    const Index panel = row + panel_rows;
+    return panel < tile.rows ? Lookahead{&tile, panel, panel, 0} : Lookahead{&next, 0, 0, 0};
+  }
+
+  Ahead<width> advance(Lookahead& at) const {
+    Ahead<width> cells{};
+    for (Cell& cell : cells) {
+      cell = {at.tile->line[at.lane], at.tile->chunk[at.lane] * chunking_.rows + at.row};
+      at.row += prefetched_rows;
+      if (at.row >= std::min(at.panel + panel_rows, at.tile->rows)) {
+        at.row = at.panel;
+        at.lane = std::min(at.lane + 1, width - 1);
+      }
+    }
+    return cells;
   }
 
   void sweep_forward(const Tile& tile, const Tile& next) {
     aim(tile);
     sweep_.start(width);
     const Index last = tile.rows - 1;
-    Lookahead lookahead;
+    Lookahead lookahead{};
     for (Index first_row = 0; first_row <= last; first_row += gathered_rows) {
-      read_block(tile, first_row, static_cast<int>(std::min<Index>(gathered_rows, tile.rows - first_row)));
+      if (first_row % panel_rows == 0) lookahead = panel_after(tile, next, first_row);
+      read_block(tile, first_row,
+                 static_cast<int>(std::min<Index>(gathered_rows, tile.rows - first_row)),
+                 advance(lookahead));
       for (int row = 0; row < gathered_rows && first_row + row < last; ++row) {
-        prefetch_some(next, lookahead);
         sweep_.eliminate(first_row + row, staged(row), 0, width);
       }
     }

@@ -40,7 +40,8 @@ struct Interface {
   }
 
   static Index arena_bytes(Index lines, Index length) {
-    return Arena::bytes_for<Element>(lines * length) + Arena::bytes_for<Ends<Value>>(lines * length);
+    return Arena::bytes_for<Element>(lines * length) +
+           Arena::bytes_for<Ends<Value>>(lines * length);
   }
 
   template <int Most>

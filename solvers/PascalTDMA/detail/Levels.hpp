@@ -26,7 +26,8 @@ struct Levels {
   void reduce(const System& system, Arena arena) const {
     const auto shape = shape_of(system);
     if (shape.chunks == 1) {
-      kernels.run(system, pass(ranks ? Step::reduce : Step::whole, ranks.value_or(Reduced{})), shape);
+      kernels.run(system, pass(ranks ? Step::reduce : Step::whole, ranks.value_or(Reduced{})),
+                  shape);
       return;
     }
     const Reduced chunks = Reduced::in(arena, system.lines, shape.chunks);

@@ -90,8 +90,9 @@ class PlanState {
       }
       if (!exchange) return;
       const Routes& routes = exchange->routes();
-      rank_bytes = std::max(rank_bytes, level_bytes<Interface<Coef, Scalar>>(
-                                            kernels, routes.owned_lines().count, routes.holders(), false, true));
+      rank_bytes = std::max(
+          rank_bytes, level_bytes<Interface<Coef, Scalar>>(kernels, routes.owned_lines().count,
+                                                           routes.holders(), false, true));
     };
     with_kernels([&](const auto& kernels) {
       make_room.template operator()<Scalar>(kernels);

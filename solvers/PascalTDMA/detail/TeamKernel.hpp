@@ -18,13 +18,10 @@ struct TeamBudget {
   /// One Segment per thread must fit in the 48 KiB of level-0 scratch.
   static constexpr int threads = sizeof(Segment<typename System::Coef, Value>) <= 64 ? 512 : 256;
 
-  /// Along rows a run is one 32-byte sector of doubles, so a warp's loads share cache lines.
-  static constexpr int run_length = AlongRows || is_interface<System> ? 4
-                                    : sizeof(Value) == sizeof(float)                        ? 16
-                                                                                            : 8;
-
-  /// Short runs leave registers for a second team of the largest size.
-  static constexpr int resident_teams = AlongRows ? 2 : 1;
+  /// Across lines a run fills half of a thread's registers. Along rows it is one 32-byte sector, so
+  /// that a warp's loads share cache lines.
+  static constexpr int run_length =
+      is_interface<System> ? 4 : (sizeof(Value) == sizeof(float) ? 16 : 8) / (AlongRows ? 2 : 1);
 
   static constexpr TeamLimits limits{threads, run_length, sizeof(Value), AlongRows};
 };
@@ -77,7 +74,7 @@ class TeamKernel {
  public:
   static void launch(const Exec& exec, const System& system, const Pass<Coef, Value>& pass,
                      const TeamShape& shape) {
-    using Bounds = Kokkos::LaunchBounds<Budget::threads, Budget::resident_teams>;
+    using Bounds = Kokkos::LaunchBounds<Budget::threads, 1>;
     const int threads = shape.lanes * shape.runs;
     Kokkos::parallel_for(kernel_label(pass.step),
                          Team::template policy<Bounds>(exec, shape.groups * shape.chunks, threads,
@@ -120,7 +117,8 @@ class TeamKernel {
     const Index first_line = Index{AlongRows ? slow : fast} * shape_.lanes;
     const int most_rows = shape_.runs * run_length;
     const Index first_row = chunk * most_rows;
-    const auto lanes = static_cast<int>(Kokkos::min<Index>(shape_.lanes, system_.lines - first_line));
+    const auto lanes =
+        static_cast<int>(Kokkos::min<Index>(shape_.lanes, system_.lines - first_line));
     const auto rows = static_cast<int>(Kokkos::min<Index>(most_rows, system_.length - first_row));
     return {first_line, chunk, first_row, lanes, rows, (rows + run_length - 1) / run_length};
   }

@@ -80,10 +80,8 @@ struct TileKernels {
                                                  cell_bytes);
       return;
     }
-    Tuning fitted = tuning;
-    fitted.tile_bytes = std::min(tuning.tile_bytes, std::ssize(scratch) / exec.concurrency());
-    const int width =
-        choose_tile_width(span, system.lines, chunking, cell_bytes, exec.concurrency(), fitted);
+    const int width = choose_tile_width(span, system.lines, chunking, cell_bytes,
+                                        exec.concurrency(), std::ssize(scratch));
     run_tiles<AdjacentTiles<System, Bordered>>(system, pass, chunking, width, cell_bytes);
   }
 

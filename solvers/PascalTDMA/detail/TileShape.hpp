@@ -14,9 +14,9 @@ struct Chunking {
 
 Chunking choose_chunking(Index lines, Index length, const Tuning& tuning);
 
-/// Lanes of a gathered tile: enough vectors in flight to hide a division's latency.
+/// Lanes of a gathered tile: two AVX vectors in flight, to hide a division's latency.
 template <class Value>
-inline constexpr int gathered_lanes = sizeof(Value) > sizeof(double) ? 8 : 16;
+inline constexpr int gathered_lanes = sizeof(Value) == sizeof(float) ? 16 : 8;
 
 /// Rows that a gathered tile transposes at a time: a cache line of doubles.
 inline constexpr int gathered_rows = 8;
@@ -24,10 +24,10 @@ inline constexpr int gathered_rows = 8;
 /// Bytes of scratch for a tile whose sweep keeps `cell_bytes` per cell, at most.
 Index tile_scratch_bytes(Index lanes, Index rows, Index cell_bytes);
 
-/// Lanes of a tile within `span` lines that lie side by side: as many as the cache holds, while
+/// Lanes of a tile within `span` lines that lie side by side: as many as the scratch holds, while
 /// each of `workers` gets a tile.
 int choose_tile_width(Index span, Index lines, const Chunking& chunking, Index cell_bytes,
-                      Index workers, const Tuning& tuning);
+                      Index workers, Index scratch_bytes);
 
 /// The scratch that a plan sets aside for all its threads.
 Index total_tile_scratch_bytes(Index lines, Index length, Index value_bytes, Index workers,

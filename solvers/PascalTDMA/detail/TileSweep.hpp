@@ -59,8 +59,8 @@ class TileSweep {
       const int lane = first + offset;
       Row<Coef, Value> reduced = eliminate_before(given[lane], pivot(row - 1, lane));
       Health<Real> health{growth_[lane]};
-      const Solved<Coef, Value> next = Bordered ? make_pivot(reduced, health)
-                                                : make_open_pivot(reduced, health);
+      const Solved<Coef, Value> next =
+          Bordered ? make_pivot(reduced, health) : make_open_pivot(reduced, health);
       growth_[lane] = health.growth;
       const Index at = (row + 1) * pitch_ + lane;
       c_[at] = next.c;

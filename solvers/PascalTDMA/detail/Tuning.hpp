@@ -21,10 +21,10 @@ struct Tuning {
   int preferred_team_row = 256;
 
   /// Longer lines take two passes on a CPU, in chunks of `tile_chunk` rows.
-  Index longest_tile = 4096;
+  Index longest_tile = 2048;
   Index tile_chunk = 256;
   /// Bytes of a thread's forward sweep that stay in its share of the caches.
-  Index tile_bytes = Index{2} << 20;
+  Index tile_bytes = Index{4} << 20;
 };
 
 }  // namespace PascalTDMA::detail

@@ -1,0 +1,39 @@
+add_executable(
+  pascal_tdma_bench
+  Flags.cpp
+  Main.cpp
+  Measure.cpp
+  Report.cpp
+  Timing.cpp
+  peers/Baseline.cpp
+  peers/Cusparse.cpp
+  peers/KokkosKernels.cpp
+  peers/Lapack.cpp)
+target_link_libraries(pascal_tdma_bench PRIVATE PascalTDMA::PascalTDMA)
+pascal_tdma_warn(pascal_tdma_bench)
+
+function(add_peer name target)
+  if(TARGET ${target})
+    target_link_libraries(pascal_tdma_bench PRIVATE ${target})
+    target_compile_definitions(pascal_tdma_bench PRIVATE BENCH_HAS_${name})
+    message(STATUS "pascal_tdma_bench: with the peer ${target}")
+  else()
+    message(STATUS "pascal_tdma_bench: without the peer ${target}, which was not found")
+  endif()
+endfunction()
+
+find_package(KokkosKernels QUIET)
+add_peer(KOKKOS_KERNELS Kokkos::kokkoskernels)
+if(Kokkos_ENABLE_CUDA)
+  find_package(CUDAToolkit QUIET)
+  add_peer(CUSPARSE CUDA::cusparse)
+else()
+  find_package(LAPACK QUIET)
+  add_peer(LAPACK LAPACK::LAPACK)
+endif()
+
+set_target_properties(pascal_tdma_bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(BUILD_SHARED_LIBS)
+  set_target_properties(pascal_tdma_bench PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+endif()
+install(TARGETS pascal_tdma_bench)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "Flags.hpp"
+#include "Timing.hpp"
+
+#include <optional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+/// One solver on one Case.
+struct Result {
+  std::string solver;
+  Case spec;
+  Timing timing;
+  double bandwidth = 0;  ///< bytes per second and rank
+  double floor_seconds = 0;
+  double residual = 0;
+  bool verified = false;
+  double workspace_bytes = 0;
+  std::string transport;  ///< empty without an exchange
+  std::optional<PhaseSeconds> phases;
+};
+
+struct Report {
+  std::string backend;
+  int ranks = 1;
+  int concurrency = 1;
+  bool cyclic = false;
+  std::vector<Result> results;
+};
+
+void print(std::ostream& out, const Report& report, const std::string& format);
+
+}  // namespace bench

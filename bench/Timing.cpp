@@ -1,0 +1,86 @@
+#include "Timing.hpp"
+
+#include "Problem.hpp"
+#include "Ranks.hpp"
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace bench {
+namespace {
+
+void line_up(const Work& prepare) {
+  prepare();
+  Exec().fence("bench::inputs restored");
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
+// Kokkos' hooks are plain functions, so their state is global.
+struct PhaseClock {
+  Kokkos::Timer timer;
+  std::size_t phase = 0;
+  PhaseSeconds seconds{};
+};
+
+PhaseClock& phase_clock() {
+  static PhaseClock clock;
+  return clock;
+}
+
+void enter_phase(const char* region) {
+  PhaseClock& clock = phase_clock();
+  const std::string_view name = std::string_view(region).substr(sizeof("PascalTDMA::") - 1);
+  clock.phase = std::ranges::find(phase_names, name) - phase_names.begin();
+  clock.timer.reset();
+}
+
+void leave_phase() {
+  Exec().fence("bench::phase ended");
+  PhaseClock& clock = phase_clock();
+  clock.seconds.at(clock.phase) += clock.timer.seconds();
+}
+
+}  // namespace
+
+Timing summarise(std::vector<double> samples) {
+  largest_over_ranks(samples);
+  std::ranges::sort(samples);
+  const double median = (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
+  return {median, samples.front(), samples.back()};
+}
+
+double time_once(const Work& prepare, const Work& work) {
+  const Exec exec;
+  line_up(prepare);
+  const Kokkos::Timer timer;
+  work();
+  exec.fence("bench::work ended");
+  return timer.seconds();
+}
+
+PhaseSeconds time_phases(int repeats, const Work& prepare, const Work& work) {
+  namespace tools = Kokkos::Tools::Experimental;
+  PhaseSeconds medians{};
+  if (Kokkos::Tools::profileLibraryLoaded()) return medians;
+  std::array<std::vector<double>, phase_names.size()> samples;
+  tools::set_push_region_callback(enter_phase);
+  tools::set_pop_region_callback(leave_phase);
+  for (int run = 0; run < repeats; ++run) {
+    line_up(prepare);
+    phase_clock().seconds = {};
+    work();
+    for (std::size_t phase = 0; phase < samples.size(); ++phase) {
+      samples[phase].push_back(phase_clock().seconds[phase]);
+    }
+  }
+  tools::set_push_region_callback(nullptr);
+  tools::set_pop_region_callback(nullptr);
+  std::ranges::transform(samples, medians.begin(),
+                         [](const auto& seconds) { return summarise(seconds).median; });
+  return medians;
+}
+
+}  // namespace bench

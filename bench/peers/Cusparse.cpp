@@ -1,0 +1,87 @@
+#include "Peer.hpp"
+
+#ifdef BENCH_HAS_CUSPARSE
+#include <cusparse.h>
+
+#include <limits>
+#include <memory>
+#include <stdexcept>
+#include <type_traits>
+#endif
+
+namespace bench {
+
+#ifdef BENCH_HAS_CUSPARSE
+namespace {
+
+void require_success(cusparseStatus_t status) {
+  if (status != CUSPARSE_STATUS_SUCCESS) {
+    throw std::runtime_error(std::string("cuSPARSE: ") + cusparseGetErrorString(status));
+  }
+}
+
+template <class T, class Single, class Double>
+auto for_type(Single single_routine, Double double_routine) {
+  if constexpr (std::is_same_v<T, float>) {
+    return single_routine;
+  } else {
+    return double_routine;
+  }
+}
+
+/// call(routine, handle, last argument) passes the arguments that both routines share.
+template <class Query, class Solve, class Call>
+Peer make_peer(const std::string& name, Query query, Solve solve, Call call) {
+  cusparseHandle_t created = nullptr;
+  require_success(cusparseCreate(&created));
+  const std::shared_ptr<cusparseContext> handle(created, cusparseDestroy);
+  require_success(cusparseSetStream(created, Exec().cuda_stream()));
+  std::size_t bytes = 0;
+  require_success(call(query, created, &bytes));
+  const Kokkos::View<char*> buffer("cuSPARSE buffer", bytes);
+  return {name, [=] { require_success(call(solve, handle.get(), buffer.data())); }, bytes};
+}
+
+}  // namespace
+
+template <class T>
+Peers cusparse_peers(const Problem<T>& problem) {
+  if (problem.rows < 3 || problem.lines * problem.rows > std::numeric_limits<int>::max()) return {};
+  const auto rows = static_cast<int>(problem.rows);
+  const auto lines = static_cast<int>(problem.lines);
+  T* const a = problem.a.data();
+  T* const b = problem.b.data();
+  T* const c = problem.c.data();
+  T* const x = problem.x.data();
+  if (problem.rows_fastest) {
+    return {make_peer("cusparse-strided",
+                      for_type<T>(cusparseSgtsv2StridedBatch_bufferSizeExt,
+                                  cusparseDgtsv2StridedBatch_bufferSizeExt),
+                      for_type<T>(cusparseSgtsv2StridedBatch, cusparseDgtsv2StridedBatch),
+                      [=](auto routine, cusparseHandle_t handle, auto* last) {
+                        return routine(handle, rows, a, b, c, x, lines, rows, last);
+                      })};
+  }
+  constexpr int thomas = 0;
+  return {make_peer("cusparse-interleaved",
+                    for_type<T>(cusparseSgtsvInterleavedBatch_bufferSizeExt,
+                                cusparseDgtsvInterleavedBatch_bufferSizeExt),
+                    for_type<T>(cusparseSgtsvInterleavedBatch, cusparseDgtsvInterleavedBatch),
+                    [=](auto routine, cusparseHandle_t handle, auto* last) {
+                      return routine(handle, thomas, rows, a, b, c, x, lines, last);
+                    })};
+}
+
+#else
+
+template <class T>
+Peers cusparse_peers(const Problem<T>& /*problem*/) {
+  return {};
+}
+
+#endif
+
+template Peers cusparse_peers(const Problem<float>&);
+template Peers cusparse_peers(const Problem<double>&);
+
+}  // namespace bench

@@ -1,0 +1,104 @@
+find_package(Catch2 3 QUIET)
+find_package(LAPACK QUIET)
+if(NOT Catch2_FOUND OR NOT LAPACK_FOUND)
+  message(FATAL_ERROR "The tests need Catch2 3 and LAPACK. Run cmake/quickstart.sh deps to get "
+                      "them, or configure with -DBUILD_TESTING=OFF.")
+endif()
+
+# Open MPI needs leave to run more ranks than cores, or as root in a container.
+set(test_environment
+    OMP_PROC_BIND=false
+    KOKKOS_DISABLE_WARNINGS=1
+    OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_ALLOW_RUN_AS_ROOT=1
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+
+function(launcher_for ranks result)
+  set(${result} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS} PARENT_SCOPE)
+endfunction()
+
+# The time-out turns a hang into a failure.
+function(add_timed_test name threads)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+                                          "OMP_NUM_THREADS=${threads};${test_environment}")
+endfunction()
+
+function(add_mpi_test name ranks threads target)
+  launcher_for(${ranks} launcher)
+  add_timed_test(${name} ${threads} ${launcher} $<TARGET_FILE:${target}> ${MPIEXEC_POSTFLAGS} ${ARGN})
+endfunction()
+
+function(add_test_program target)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE PascalTDMA::PascalTDMA Catch2::Catch2 LAPACK::LAPACK)
+  pascal_tdma_warn(${target})
+endfunction()
+
+add_test_program(
+  pascal_tdma_tests
+  Main.cpp
+  support/Batch.cpp
+  support/Trial.cpp
+  Check.test.cpp
+  Errors.test.cpp
+  Forms.test.cpp
+  Matrices.test.cpp
+  Ordering.test.cpp
+  Properties.test.cpp
+  Selection.test.cpp
+  Sizes.test.cpp
+  Splits.test.cpp
+  Transport.test.cpp)
+add_mpi_test(ranks_1 1 2 pascal_tdma_tests)
+foreach(ranks 2 3 4 7)
+  add_mpi_test(ranks_${ranks} ${ranks} 1 pascal_tdma_tests [ranks])
+endforeach()
+
+add_test_program(pascal_tdma_lifetime Lifetime.cpp)
+add_mpi_test(lifetime 2 1 pascal_tdma_lifetime)
+
+add_library(right_types OBJECT WrongTypes.cpp)
+target_link_libraries(right_types PRIVATE PascalTDMA::PascalTDMA)
+
+function(add_compile_failure mistake message)
+  string(TOLOWER wrong_${mistake} name)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL WrongTypes.cpp)
+  target_link_libraries(${name} PRIVATE PascalTDMA::PascalTDMA)
+  target_compile_definitions(${name} PRIVATE WRONG_${mistake})
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_timed_test(${name} 1 ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target ${name})
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "failed[^\n]*${message}"
+                                          RESOURCE_LOCK build_folder LABELS compiles)
+endfunction()
+
+add_compile_failure(SCALAR "x must hold float, double")
+add_compile_failure(RANK "x must have rank 1 to 4")
+add_compile_failure(FIELD "x must hold the plan.*s scalar type")
+add_compile_failure(CONST "x must not be const")
+add_compile_failure(COMPLEX "a complex matrix needs a complex x")
+add_compile_failure(DIAGONAL "a diagonal must be a number, a View, or a callable")
+if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
+  add_compile_failure(SPACE "x must be in a memory space")
+endif()
+
+set(scripts ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
+add_timed_test(readme_code 1 ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${scripts}/ReadmeCode.cmake)
+
+set(consumer_arguments
+    -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+    -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS})
+list(JOIN consumer_arguments $<SEMICOLON> consumer_arguments)
+add_timed_test(
+  moved_install 1 ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
+  -DWORK=${CMAKE_CURRENT_BINARY_DIR}/install -DCONFIGURE=${consumer_arguments} -P
+  ${scripts}/MovedInstall.cmake)
+set_tests_properties(moved_install PROPERTIES LABELS compiles)
+
+if(TARGET pascal_tdma_bench)
+  launcher_for(3 launcher)
+  list(JOIN launcher $<SEMICOLON> launcher)
+  add_timed_test(benchmark 1 ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:pascal_tdma_bench>
+                 -DLAUNCHER=${launcher} -P ${scripts}/Benchmark.cmake)
+endif()

@@ -1,0 +1,144 @@
+// Wrong arguments, on the last rank only. A hang would end in CTest's time-out.
+
+#include "support/Fields.hpp"
+
+#include <array>
+#include <utility>
+
+namespace test {
+namespace {
+
+constexpr Index lines = 6;
+constexpr Index rows = 8;
+
+template <class View>
+std::string plan_error(const View& x, const tdma::Options& options = {},
+                       MPI_Comm comm = MPI_COMM_WORLD) {
+  return error_of([&] { const tdma::Plan plan(Exec(), comm, x, options); });
+}
+
+/// wrong(plan, x) must throw `message` on the last rank while the others solve as usual.
+void check_refused(const std::string& message, const auto& wrong) {
+  const Field x = filled(lines, rows, 6);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.cyclic = true});
+  const tdma::Tridiagonal matrix{1, 4, 1};
+  const std::string full_message = "solve: " + message + " " + last_rank_text();
+  if (is_last_rank()) {
+    CHECK(error_of([&] { wrong(plan, x); }) == full_message);
+  } else {
+    CHECK_NOTHROW(tdma::solve(plan, matrix, x));
+  }
+  CHECK_THAT(tdma::check(plan).message(), ContainsSubstring(full_message));
+  CHECK(distance(x, 6) == 0);
+
+  tdma::solve(plan, matrix, x);
+  CHECK(tdma::check(plan).ok());
+  CHECK(distance(x, 1) < 1e-15);
+}
+
+TEST_CASE("solve refuses wrong extents and loses nothing", "[ranks]") {
+  const Field short_field = filled(lines, rows - 1, 1);
+  const Field narrow_field = filled(lines - 1, rows, 1);
+  const tdma::Tridiagonal matrix{1, 4, 1};
+  check_refused("x.extent(1) is 7 but the plan expects 8",
+                [&](auto& plan, auto&) { tdma::solve(plan, matrix, short_field); });
+  check_refused("rhs.extent(0) is 5 but the plan expects 6",
+                [&](auto& plan, auto& x) { tdma::solve(plan, matrix, narrow_field, x); });
+  check_refused("upper.extent(1) is 7 but the plan expects 8", [&](auto& plan, auto& x) {
+    tdma::solve(plan, tdma::Tridiagonal{1, 4, short_field}, x);
+  });
+  check_refused("lower.extent(0) is 5 but the plan expects 6 or 1", [&](auto& plan, auto& x) {
+    tdma::solve(plan, tdma::Tridiagonal{narrow_field, 4, 1}, x);
+  });
+  const Kokkos::View<double*> five("five", 5);
+  check_refused("diagonal.extent(0) is 5 but the plan expects 8",
+                [&](auto& plan, auto& x) { tdma::solve(plan, tdma::Tridiagonal{1, five, 1}, x); });
+  check_refused("lambda.extent(0) is 5 but the plan expects 6 or 1", [&](auto& plan, auto& x) {
+    tdma::solve(plan, tdma::Tridiagonal{1, tdma::shifted(4, five), 1}, x);
+  });
+  check_refused("x has rank 1 but the plan, made for a field of rank 2, expects 2",
+                [&](auto& plan, auto&) { tdma::solve(plan, matrix, five); });
+}
+
+TEST_CASE("Plan refuses an axis out of range on every rank", "[ranks]") {
+  for (const int axis : {2, -3}) {
+    CHECK(plan_error(filled(lines, rows, 0), {.axis = is_last_rank() ? axis : 1}) ==
+          "Plan: axis is " + std::to_string(axis) +
+              " but x has rank 2, so it must be from -2 to 1 " + last_rank_text());
+  }
+}
+
+TEST_CASE("Plan refuses ranks that disagree", "[ranks]") {
+  if (rank_count() == 1) SKIP("needs two ranks");
+  const bool odd_one = is_last_rank();
+  const Field x = filled(rows, rows, 0);
+  CHECK(plan_error(filled(odd_one ? 5 : 6, rows, 0)) ==
+        "Plan: ranks disagree: x.extent(0), which counts lines, is 5 here but 6 on rank 0 " +
+            last_rank_text());
+  CHECK_THAT(plan_error(x, {.axis = odd_one ? 0 : -1}), ContainsSubstring("axis is 0 here but 1"));
+  CHECK_THAT(plan_error(x, {.cyclic = odd_one}),
+             ContainsSubstring("cyclic is true here but false"));
+  CHECK_THAT(plan_error(x, {.pivoting = odd_one ? tdma::Pivoting::partial : tdma::Pivoting::none}),
+             ContainsSubstring("pivoting is partial here but none"));
+  CHECK_THAT(
+      plan_error(x, {.transport = odd_one ? tdma::Transport::host : tdma::Transport::device}),
+      ContainsSubstring("is host here but device"));
+  CHECK_THAT(odd_one ? plan_error(Kokkos::View<float**>("x", rows, rows)) : plan_error(x),
+             ContainsSubstring("the scalar type is float here but double"));
+  CHECK_THAT(odd_one ? plan_error(Kokkos::View<double*>("x", rows)) : plan_error(x),
+             ContainsSubstring("the rank of x is 1 here but 2"));
+  CHECK(plan_error(x, {.axis = odd_one ? 1 : -1}) == "no error");
+}
+
+TEST_CASE("solve refuses a matrix that is complex on some ranks only", "[ranks]") {
+  if (rank_count() == 1) SKIP("needs two ranks");
+  using Complex = Kokkos::complex<double>;
+  const Kokkos::View<Complex**> x("x", lines, rows);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
+  const std::string message = error_of([&] {
+    if (is_last_rank()) {
+      tdma::solve(plan, tdma::Tridiagonal{Complex(1), Complex(4), Complex(1)}, x);
+    } else {
+      tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
+    }
+  });
+  CHECK_THAT(message, ContainsSubstring("complex on some ranks"));
+  CHECK(!tdma::check(plan).ok());
+}
+
+TEST_CASE("Plan refuses options that it cannot honour", "[ranks]") {
+  const Field x = filled(lines, rows, 0);
+  CHECK_THAT(plan_error(x, {.pivoting = tdma::Pivoting::partial}),
+             ContainsSubstring("pivoting is partial"));
+  CHECK_THAT(plan_error(x, {.precision = tdma::Precision::extended}),
+             ContainsSubstring("precision is extended"));
+}
+
+TEST_CASE("Plan refuses unusable communicators", "[ranks]") {
+  const Field x = filled(lines, rows, 0);
+  CHECK_THAT(plan_error(x, {}, MPI_COMM_NULL), ContainsSubstring("MPI_COMM_NULL"));
+
+  std::array<int, 2> grid{};
+  const std::array<int, 2> periods{};
+  MPI_Dims_create(rank_count(), 2, grid.data());
+  MPI_Comm cartesian = MPI_COMM_NULL;
+  MPI_Cart_create(MPI_COMM_WORLD, 2, grid.data(), periods.data(), 0, &cartesian);
+  CHECK_THAT(plan_error(x, {}, cartesian),
+             ContainsSubstring(grid[1] > 1 ? "MPI_Cart_sub" : "no error"));
+  MPI_Comm_free(&cartesian);
+}
+
+TEST_CASE("A moved plan works, and the one it left says so", "[ranks]") {
+  const Field x = filled(lines, rows, 6);
+  tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.cyclic = true});
+  const tdma::Plan moved = std::move(plan);
+  // NOLINTNEXTLINE(bugprone-use-after-move,clang-analyzer-cplusplus.Move): that is the test
+  CHECK(error_of([&] { tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x); }) ==
+        "solve: the plan has been moved from");
+  tdma::solve(moved, tdma::Tridiagonal{1, 4, 1}, x);
+  CHECK(tdma::check(moved).ok());
+  CHECK(distance(x, 1) < 1e-15);
+}
+
+}  // namespace
+}  // namespace test

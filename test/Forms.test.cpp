@@ -1,0 +1,101 @@
+// The forms of diagonal and of field that a caller can pass, through the public interface alone.
+
+#include "support/Fields.hpp"
+
+#include <complex>
+
+namespace test {
+namespace {
+
+constexpr Index lines = 19;
+constexpr Index rows = 45;
+
+/// Entries of a matrix, in terms of the line and the global row.
+struct Entries {
+  double base;
+  double per_line;
+  double per_row;
+  Index first_row = 0;
+
+  KOKKOS_FUNCTION double operator()(Index line, Index row) const {
+    return base + per_line * static_cast<double>(line) +
+           per_row * static_cast<double>(first_row + row);
+  }
+
+  Entries on_this_rank() const { return {base, per_line, per_row, own_share(rows).first}; }
+};
+
+double exact(Index line, Index row) { return std::cos(static_cast<double>(3 * line + row)); }
+
+/// Solves with `matrix`, whose entries are a, b and c, and compares with the exact solution.
+template <class View = Field, class Matrix>
+void check_exact(const Matrix& matrix, Entries a, Entries b, Entries c, bool cyclic = false) {
+  const Index first = own_share(rows).first;
+  const auto at = [&](Index line, Index row) {
+    return cyclic || (row >= 0 && row < rows) ? exact(line, (row + rows) % rows) : 0;
+  };
+  const auto x = field_of<View>(lines, own_share(rows).count, [&](Index line, Index local_row) {
+    const Index row = first + local_row;
+    return a(line, row) * at(line, row - 1) + b(line, row) * at(line, row) +
+           c(line, row) * at(line, row + 1);
+  });
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.cyclic = cyclic});
+  tdma::solve(plan, matrix, x);
+  CHECK(tdma::check(plan).ok());
+  CHECK(distance(x, [&](Index line, Index row) { return exact(line, first + row); }) < 1e-14);
+}
+
+using Left = Kokkos::View<double**, Kokkos::LayoutLeft>;
+using Right = Kokkos::View<double**, Kokkos::LayoutRight>;
+
+TEST_CASE("Numbers of any type; a cyclic plan after an open one", "[ranks]") {
+  for (const bool cyclic : {false, true}) {
+    check_exact(tdma::Tridiagonal{1, 4.5F, -2L}, {1, 0, 0}, {4.5, 0, 0}, {-2, 0, 0}, cyclic);
+  }
+}
+
+TEST_CASE("A View of rows, a const View and a shifted number, together", "[ranks]") {
+  const Entries a{-1, 0, 0.01};
+  const Entries b{4, 0.5, 0};
+  const Entries c{1, -0.1, 0.02};
+  const Index count = own_share(rows).count;
+  const auto lower = Kokkos::subview(field_of<Left>(2, count, a.on_this_rank()), 1, Kokkos::ALL);
+  const auto lambda =
+      Kokkos::subview(field_of<Right>(lines, 2, Entries{0, 0.5, 0}), Kokkos::ALL, 1);
+  const Right::const_type upper = field_of<Right>(lines, count, c.on_this_rank());
+  const tdma::Tridiagonal matrix{lower, tdma::shifted(4, lambda), upper};
+  check_exact<Left>(matrix, a, b, c);
+  check_exact<Right>(matrix, a, b, c, true);
+}
+
+TEST_CASE("Callables, one of them shifted by a number", "[ranks]") {
+  const Entries a{-1, 0.05, 0.01};
+  const Entries b{4, 0.5, 0.1};
+  const tdma::Tridiagonal matrix{a.on_this_rank(), tdma::shifted(b.on_this_rank(), 2), 1};
+  check_exact<Left>(matrix, a, {6, 0.5, 0.1}, {1, 0, 0}, true);
+  check_exact<Right>(matrix, a, {6, 0.5, 0.1}, {1, 0, 0});
+}
+
+TEST_CASE("A plan serves other Views, in other layouts", "[ranks]") {
+  const Index count = own_share(rows).count;
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, Left("shape", lines, count), {.cyclic = true});
+  const auto by_line = [](Index line, Index) { return static_cast<double>(line); };
+  const auto x = field_of<Right>(lines, count, by_line);
+  tdma::solve(plan, tdma::Tridiagonal{0.125, 0.75, 0.125}, x);
+  CHECK(tdma::check(plan).ok());
+  CHECK(distance(x, by_line) < 1e-14);
+}
+
+TEST_CASE("A complex shift of a real matrix, into a complex multiple", "[ranks]") {
+  using Complex = Kokkos::complex<double>;
+  const auto u =
+      field_of<Kokkos::View<Complex**>>(lines, 5, [](Index, Index) { return Complex(6, 2); });
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, u, {.cyclic = true});
+  const tdma::Tridiagonal matrix{1, tdma::shifted(4, std::complex(0.0, 2.0)), 1};
+  tdma::solve(plan, matrix, u, tdma::into(u, Complex(0, 3), 1));
+  CHECK(tdma::check(plan).ok());
+  CHECK(distance(u, [](Index, Index) { return Complex(6, 5); }) < 1e-14);
+}
+
+}  // namespace
+}  // namespace test

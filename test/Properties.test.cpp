@@ -1,0 +1,86 @@
+// Seeded random draws of everything that a solve depends on.
+
+#include "support/Trial.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <random>
+
+namespace test {
+namespace {
+
+class Draw {
+ public:
+  explicit Draw(std::uint64_t seed) : random_(seed) {}
+
+  int below(Index count) { return static_cast<int>(random_() % count); }
+  bool one_in(int count) { return below(count) == 0; }
+
+  std::vector<int> order(int rank) {
+    std::vector<int> dimensions(rank);
+    std::iota(dimensions.begin(), dimensions.end(), 0);
+    std::ranges::shuffle(dimensions, random_);
+    return dimensions;
+  }
+
+  Trial trial() {
+    const int rank = 1 + below(4);
+    Trial result{
+        .line_extents = std::vector<Index>(rank - 1), .axis = below(rank), .order = order(rank)};
+    for (Index& extent : result.line_extents) extent = 1 + below(4);
+    if (rank > 1) result.line_extents[below(rank - 1)] = 1 + below(45);
+    if (one_in(3)) result.matrix_order = order(rank);
+    result.halo = one_in(3) ? 1 : 0;
+    result.gap = one_in(6) ? 1 : 0;
+    for (unsigned& bits : result.broadcast) bits = one_in(2) ? below(8) : 0;
+    const int most_rows = one_in(3) ? 3 : 10 + 150 / rank_count();
+    result.rows_by_rank.resize(rank_count());
+    for (Index& rows : result.rows_by_rank) rows = below(most_rows);
+    result.target = static_cast<Target>(below(4));
+    if (one_in(2)) result.transport = PascalTDMA::Transport::host;
+    const std::vector<Tuning> families = kernel_families();
+    result.tuning = families[below(std::ssize(families))];
+    if (one_in(2)) result.tuning = with_small_limits(result.tuning);
+    result.tuning.force_exchange = one_in(3);
+    return result;
+  }
+
+  Batch batch(const Trial& trial) {
+    const int kind = below(4);
+    const Scalars scalars{one_in(2), kind >= 2, kind == 3};
+    const bool cyclic = one_in(2);
+    const auto& extents = trial.line_extents;
+    Batch result =
+        random_batch(std::reduce(extents.begin(), extents.end(), Index{1}, std::multiplies()),
+                     std::reduce(trial.rows_by_rank.begin(), trial.rows_by_rank.end()), scalars,
+                     cyclic, random_());
+    apply_broadcast(trial, result);
+    if (one_in(3)) {
+      for (Index line = 0; line < result.lines; ++line) {
+        result.shifts.emplace_back(below(64) / 256.0, scalars.complex_matrix ? 0.125 : 0);
+        result.pinned.push_back(one_in(3));
+      }
+    }
+    return result;
+  }
+
+ private:
+  std::mt19937_64 random_;
+};
+
+TEST_CASE("Random problems agree with LAPACK", "[ranks]") {
+  const int draws = rank_count() == 1 ? 1500 : 600 / rank_count();
+  for (int draw_number = 0; draw_number < draws; ++draw_number) {
+    const int seed = 10000 * rank_count() + draw_number;
+    CAPTURE(seed);
+    Draw draw(seed);
+    const Trial trial = draw.trial();
+    check_against_lapack(trial, draw.batch(trial));
+  }
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,62 @@
+// The rules that size teams and tiles, at shapes and thread counts that CI cannot run.
+
+#include "support/World.hpp"
+
+#include <PascalTDMA/detail/TeamShape.hpp>
+#include <PascalTDMA/detail/TileShape.hpp>
+
+#include <catch2/catch_test_macros.hpp>
+
+#include <vector>
+
+namespace test {
+namespace {
+
+namespace detail = PascalTDMA::detail;
+
+void for_each_shape(const auto& check) {
+  for (Index lines = 1; lines < Index{1} << 23; lines += 1 + lines * 2 / 3) {
+    for (Index rows = 1; rows < Index{1} << 25 && lines * rows < Index{1} << 34;
+         rows += 1 + rows / 2) {
+      CAPTURE(lines, rows);
+      check(lines, rows);
+    }
+  }
+}
+
+TEST_CASE("Teams cover a system exactly, within their limits", "[serial]") {
+  const std::vector<detail::TeamLimits> kernels{
+      {512, 8, 8, false}, {512, 16, 4, false}, {512, 4, 8, true}, {256, 4, 16, false}};
+  for_each_shape([&](Index lines, Index rows) {
+    for (const detail::TeamLimits& limits : kernels) {
+      for (const bool one_pass : {false, true}) {
+        const auto shape = detail::choose_team_shape(lines, rows, one_pass, limits, 270336, {});
+        const bool fits = shape.lanes >= 1 && shape.lanes * shape.runs <= limits.threads;
+        const bool covers =
+            shape.groups == detail::divide_up(lines, shape.lanes) &&
+            shape.chunks == detail::divide_up(rows, Index{shape.runs} * limits.run_length);
+        CHECK((fits && covers));
+      }
+    }
+  });
+}
+
+TEST_CASE("Tile scratch serves one thread at least, and never outgrows the field", "[serial]") {
+  for_each_shape([](Index lines, Index rows) {
+    const detail::Chunking chunking = detail::choose_chunking(lines, rows, {});
+    for (const Index threads : {1, 2, 256}) {
+      const Index bytes =
+          detail::total_tile_scratch_bytes(lines, rows, sizeof(double), threads, {});
+      CHECK(bytes >= detail::tile_scratch_bytes(detail::gathered_lanes<double>, chunking.rows, 24));
+      for (const Index cell_bytes : {16, 24}) {
+        const int width =
+            detail::choose_tile_width(lines, lines, chunking, cell_bytes, threads, bytes);
+        CHECK(bytes >= detail::tile_scratch_bytes(width, chunking.rows, cell_bytes));
+      }
+      CHECK(bytes <= lines * rows * 8 / 4 + (Index{32} << 20));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,82 @@
+// Sizes on both sides of every kernel's limits.
+
+#include "support/Trial.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+
+#include <initializer_list>
+
+namespace test {
+namespace {
+
+void check_all_kernels(Index lines, Index rows, bool force_exchange = false) {
+  for (const bool single : {false, true}) {
+    for (const bool cyclic : {false, true}) {
+      const Batch batch = random_batch(lines, rows, {.single = single}, cyclic);
+      for (Tuning tuning : kernel_families()) {
+        tuning.force_exchange = force_exchange;
+        for (const bool rows_fastest : {false, true}) {
+          check_against_lapack(plain_trial(batch, rows_fastest, tuning), batch);
+        }
+      }
+    }
+  }
+}
+
+void around(std::initializer_list<Index> limits, const auto& check) {
+  for (const Index limit : limits) {
+    for (const Index size : {limit - 1, limit, limit + 1}) check(size);
+  }
+}
+
+TEST_CASE("Every short length", "[serial]") {
+  for (Index rows = 1; rows <= 41; ++rows) check_all_kernels(19, rows);
+}
+
+TEST_CASE("Lengths around the limits of a team and a tile", "[serial]") {
+  around({64, 128, 256, 512, 1024, 2048, 4096}, [](Index rows) {
+    check_all_kernels(17, rows);
+    check_all_kernels(33, rows, true);
+  });
+}
+
+TEST_CASE("Line counts around the widths of a team and a tile", "[serial]") {
+  around({2, 8, 16, 32, 64, 256, 512, 1024, 2048}, [](Index lines) {
+    check_all_kernels(lines, 3);
+    check_all_kernels(lines, 37);
+  });
+}
+
+TEST_CASE("Few long lines", "[serial]") {
+  around({1024, 4096, 8192}, [](Index rows) {
+    check_all_kernels(1, rows);
+    check_all_kernels(3, rows);
+    check_all_kernels(4, rows, true);
+  });
+  check_all_kernels(1, 300007);
+}
+
+TEST_CASE("Enough lines for teams of full width on a GPU", "[serial]") {
+  for (const Index rows : {70, 520}) {
+    const Batch batch = random_batch(4500, rows);
+    for (const bool rows_fastest : {false, true})
+      check_solves(plain_trial(batch, rows_fastest), batch);
+  }
+}
+
+TEST_CASE("Each rank's rows around the limits of a chunk", "[ranks]") {
+  const Index ranks = rank_count();
+  for (const Index local_rows : {4, 8, 128, 512, 2048}) {
+    // Some ranks get one row more than the limit.
+    const Batch batch =
+        random_batch(35, local_rows * ranks + ranks / 2, {.single = local_rows == 8});
+    for (const Tuning& tuning : kernel_families()) {
+      for (const bool rows_fastest : {false, true}) {
+        check_against_lapack(plain_trial(batch, rows_fastest, tuning), batch);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace test

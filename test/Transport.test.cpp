@@ -1,0 +1,67 @@
+#include "support/Fields.hpp"
+
+#include <PascalTDMA/detail/Routes.hpp>
+#include <PascalTDMA/detail/TransportChoice.hpp>
+
+#include <cstdlib>
+
+namespace test {
+namespace {
+
+using tdma::Transport;
+
+/// Sets PASCAL_TDMA_MPI_MODE for a scope.
+class Mode {
+ public:
+  explicit Mode(const char* value) {
+    if (const char* old = std::getenv(variable)) saved_ = old;
+    setenv(variable, value, 1);
+  }
+  Mode(const Mode&) = delete;
+  Mode& operator=(const Mode&) = delete;
+  ~Mode() { setenv(variable, saved_.c_str(), 1); }
+
+ private:
+  static constexpr const char* variable = "PASCAL_TDMA_MPI_MODE";
+  std::string saved_;
+};
+
+Transport chosen(const char* mode, Transport option = Transport::automatic) {
+  const Mode scope(mode);
+  return tdma::Plan(Exec(), MPI_COMM_WORLD, filled(3, 4, 0), {.transport = option}).transport();
+}
+
+TEST_CASE("The transport is direct unless MPI cannot reach the memory", "[ranks]") {
+  const bool direct = tdma::detail::runs_on_host<Exec> || tdma::detail::mpi_takes_gpu_memory();
+  CHECK(chosen("") == (direct ? Transport::device : Transport::host));
+}
+
+TEST_CASE("The environment sets the transport, and Options overrides it", "[ranks]") {
+  CHECK(chosen("host") == Transport::host);
+  CHECK(chosen("HoSt") == Transport::host);
+  CHECK(chosen("DEVICE") == Transport::device);
+  CHECK(chosen("", Transport::host) == Transport::host);
+  CHECK(chosen("host", Transport::device) == Transport::device);
+}
+
+TEST_CASE("A wrong PASCAL_TDMA_MPI_MODE on one rank is an error on all", "[ranks]") {
+  CHECK(error_of([] { chosen(is_last_rank() ? "gpu" : ""); }) ==
+        "Plan: PASCAL_TDMA_MPI_MODE is 'gpu' but must be 'host' or 'device' " + last_rank_text());
+}
+
+TEST_CASE("Routes skip ranks without rows", "[serial]") {
+  tdma::detail::Routes routes(0, {3, 0, 1}, 5, 48);
+  CHECK(routes.holders() == 2);
+  CHECK(routes.held_blocks(8).counts == std::vector{4, 4, 2});
+  CHECK(routes.held_blocks(8).offsets == std::vector{0, 4, 8});
+  CHECK(routes.owned_blocks(8).counts == std::vector{4, 0, 4});
+  CHECK(routes.owned_blocks(8).offsets == std::vector{0, 4, 4});
+}
+
+TEST_CASE("Routes refuse counts that overflow an int", "[serial]") {
+  CHECK_THAT(error_of([] { const tdma::detail::Routes routes(0, {1, 1}, Index{1} << 28, 48); }),
+             ContainsSubstring("268435456 lines"));
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,40 @@
+# The benchmark's flags and formats; no timing is judged. Takes BENCH and LAUNCHER (for 3 ranks).
+
+function(bench expected_status pattern)
+  execute_process(COMMAND ${ARGN} RESULT_VARIABLE status OUTPUT_VARIABLE out ERROR_VARIABLE errors)
+  if(NOT status EQUAL expected_status OR NOT "${out}${errors}" MATCHES "${pattern}")
+    message(FATAL_ERROR "${ARGN}\nended with ${status}; expected ${expected_status} and "
+                        "'${pattern}' in:\n${out}${errors}")
+  endif()
+  set(output "${out}" PARENT_SCOPE)
+endfunction()
+
+bench(0 "--shape LINESxROWS" ${BENCH} --help)
+bench(2 "unknown flag '--shpae'" ${BENCH} --shpae 4x4)
+bench(2 "--repeats needs a value" ${BENCH} --repeats)
+bench(2 "--repeats is '0'" ${BENCH} --repeats=0)
+bench(2 "--type is 'half' but must be one of float, double" ${BENCH} --type float,half)
+foreach(shape 64 64x 0x4 4x-1 4x4x4 1e3x4 4x4, 99999999999x1)
+  bench(2 "--shape is '${shape}'" ${BENCH} --shape ${shape})
+endforeach()
+
+set(small --shape 70x33 --repeats 2)
+bench(0 "floor_pct.*\nPascalTDMA +70 +33 .*\nthread-per-line " ${BENCH} ${small})
+bench(0 "^solver,lines,[^\n]*\nPascalTDMA,70,33,row,[^\n]*,true,host,[^\n]*\n$"
+      ${BENCH} ${small} --layout row --distributed --transport host --peers none --format csv)
+bench(0 "ranks=3 .*PascalTDMA +5 +2 .*true" ${LAUNCHER} ${BENCH} --shape 70x33,5x2 --repeats 1 --cyclic)
+
+bench(0 "results" ${BENCH} ${small} --layout line,row --type float,double --matrix random,laplace
+      --format json)
+string(JSON count LENGTH "${output}" results)
+if(count LESS 16)
+  message(FATAL_ERROR "8 cases and their baselines gave ${count} results")
+endif()
+math(EXPR last "${count} - 1")
+foreach(index RANGE ${last})
+  string(JSON result GET "${output}" results ${index})
+  string(JSON verified GET "${result}" verified)
+  if(NOT verified)
+    message(FATAL_ERROR "not verified: ${result}")
+  endif()
+endforeach()

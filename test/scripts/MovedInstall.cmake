@@ -1,0 +1,30 @@
+# Installs the build, moves the prefix, and builds and runs docs/examples against it.
+# Takes SOURCE, BUILD, WORK and CONFIGURE (arguments for the consumer's cmake).
+
+function(run)
+  execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+file(REMOVE_RECURSE ${WORK})
+run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${WORK}/installed)
+file(RENAME ${WORK}/installed "${WORK}/moved prefix")
+
+file(GLOB_RECURSE package_files "${WORK}/moved prefix/*.cmake")
+foreach(package_file IN LISTS package_files)
+  file(READ ${package_file} text)
+  foreach(path ${SOURCE}/core ${SOURCE}/comm ${SOURCE}/solvers ${WORK})
+    string(FIND "${text}" ${path} position)
+    if(position GREATER_EQUAL 0)
+      message(FATAL_ERROR "${package_file} names ${path}")
+    endif()
+  endforeach()
+endforeach()
+
+# The consumer asks for C++17 and names neither Kokkos nor MPI. It finds the package twice.
+file(WRITE ${WORK}/FindAgain.cmake "find_package(PascalTDMA 0.1 REQUIRED)\n"
+           "find_package(PascalTDMA REQUIRED)\n")
+run(${CMAKE_COMMAND} -S ${SOURCE}/docs/examples -B ${WORK}/examples ${CONFIGURE}
+    "-DCMAKE_PREFIX_PATH=${WORK}/moved prefix" -DCMAKE_CXX_STANDARD=17
+    -DCMAKE_PROJECT_INCLUDE=${WORK}/FindAgain.cmake)
+run(${CMAKE_COMMAND} --build ${WORK}/examples --parallel 2)
+run(${CMAKE_CTEST_COMMAND} --test-dir ${WORK}/examples --output-on-failure --no-tests=error)

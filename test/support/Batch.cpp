@@ -1,0 +1,141 @@
+#include "Batch.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <random>
+#include <stdexcept>
+
+// NOLINTNEXTLINE(readability-identifier-naming): Fortran's name
+extern "C" void zgbsv_(const int* n, const int* kl, const int* ku, const int* nrhs, test::Wide* ab,
+                       const int* ldab, int* pivots, test::Wide* b, const int* ldb, int* info);
+
+namespace test {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+struct Equation {
+  Wide a, b, c, d;
+};
+
+/// A row as the interface defines it.
+Equation equation(const Batch& batch, Index line, Index row) {
+  if (row == 0 && !batch.pinned.empty() && batch.pinned[line]) return {0, 1, 0, 0};
+  const Index cell = batch.at(line, row);
+  const Wide shift = batch.shifts.empty() ? 0 : batch.shifts[line];
+  return {batch.cyclic || row > 0 ? batch.a[cell] : 0, batch.b[cell] + shift,
+          batch.cyclic || row + 1 < batch.rows ? batch.c[cell] : 0, batch.d[cell]};
+}
+
+/// A ratio that NaN cannot slip through.
+double worse(double worst, double numerator, double denominator) {
+  if (!std::isfinite(numerator)) return infinity;
+  return numerator == 0 ? worst : std::max(worst, numerator / denominator);
+}
+
+}  // namespace
+
+double Scalars::epsilon() const {
+  return single ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
+}
+
+Wide Scalars::rounded(Wide value) const {
+  return single ? Wide(std::complex<float>(value)) : value;
+}
+
+void Batch::set_matrix(Wide lower, Wide diagonal, Wide upper) {
+  std::ranges::fill(a, scalars.rounded(lower));
+  std::ranges::fill(b, scalars.rounded(diagonal));
+  std::ranges::fill(c, scalars.rounded(upper));
+}
+
+void Batch::round() {
+  for (Values* values : {&a, &b, &c, &d, &shifts}) {
+    for (Wide& value : *values) value = scalars.rounded(value);
+  }
+}
+
+Batch random_batch(Index lines, Index rows, Scalars scalars, bool cyclic, std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  const auto draw = [&](bool complex) {
+    const double real = uniform(random);
+    return Wide(real, complex ? uniform(random) : 0);
+  };
+  Batch batch{lines, rows, cyclic, scalars, {}, {}, {}, {}, {}, {}};
+  for (Index cell = 0; cell < lines * rows; ++cell) {
+    batch.a.push_back(draw(scalars.complex_matrix));
+    batch.c.push_back(draw(scalars.complex_matrix));
+    const double centre = std::copysign(scalars.complex_matrix ? 5 : 3.5, uniform(random));
+    batch.b.push_back(centre + draw(scalars.complex_matrix));
+    batch.d.push_back(draw(scalars.complex_field));
+  }
+  batch.round();
+  return batch;
+}
+
+Values reference_solution(const Batch& batch) {
+  // Taking rows from both ends in turn makes a cyclic line a band of half-width 2.
+  const auto n = static_cast<int>(batch.rows);
+  const auto place = [n](Index row) { return std::min(2 * row, 2 * (n - row) - 1); };
+  const int half_width = 2;
+  const int band_rows = 3 * half_width + 1;
+  const int columns = 1;
+  Values x(batch.d.size());
+  for (Index line = 0; line < batch.lines && n > 0; ++line) {
+    Values band(Index{band_rows} * n);
+    Values rhs(n);
+    for (Index row = 0; row < n; ++row) {
+      const auto add = [&](Index column, Wide value) {
+        const Index j = place((column + n) % n);
+        band[j * band_rows + Index{2} * half_width + place(row) - j] += value;
+      };
+      const Equation terms = equation(batch, line, row);
+      add(row - 1, terms.a);
+      add(row, terms.b);
+      add(row + 1, terms.c);
+      rhs[place(row)] = terms.d;
+    }
+    std::vector<int> pivots(n);
+    int info = 0;
+    zgbsv_(&n, &half_width, &half_width, &columns, band.data(), &band_rows, pivots.data(),
+           rhs.data(), &n, &info);
+    if (info != 0) throw std::logic_error("the test's matrix is singular");
+    for (Index row = 0; row < n; ++row) x[batch.at(line, row)] = rhs[place(row)];
+  }
+  return x;
+}
+
+double residual(const Batch& batch, const Values& x) {
+  double worst = 0;
+  for (Index line = 0; line < batch.lines; ++line) {
+    const auto at = [&](Index row) { return x[batch.at(line, (row + batch.rows) % batch.rows)]; };
+    double defect = 0;
+    double norm = 0;
+    double size = 0;
+    for (Index row = 0; row < batch.rows; ++row) {
+      const auto [a, b, c, d] = equation(batch, line, row);
+      defect = worse(defect, std::abs(d - a * at(row - 1) - b * at(row) - c * at(row + 1)), 1);
+      norm = std::max(norm, std::abs(a) + std::abs(b) + std::abs(c));
+      size = std::max(size, std::abs(at(row)));
+    }
+    worst = worse(worst, defect, norm * size * batch.scalars.epsilon());
+  }
+  return worst;
+}
+
+double relative_error(const Batch& batch, const Values& x, const Values& expected) {
+  double worst = 0;
+  for (Index line = 0; line < batch.lines; ++line) {
+    double error = 0;
+    double size = 0;
+    for (Index cell = batch.at(line, 0); cell < batch.at(line + 1, 0); ++cell) {
+      error = worse(error, std::abs(x[cell] - expected[cell]), 1);
+      size = std::max(size, std::abs(expected[cell]));
+    }
+    worst = worse(worst, error, size);
+  }
+  return worst;
+}
+
+}  // namespace test

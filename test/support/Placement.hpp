@@ -1,0 +1,110 @@
+#pragma once
+
+#include "Batch.hpp"
+
+#include <Kokkos_Core.hpp>
+
+#include <cstring>
+#include <limits>
+#include <utility>
+#include <vector>
+
+namespace test {
+
+/// Where the cells of an array lie in a buffer that also has unused cells.
+struct Placement {
+  Placement(const std::vector<Index>& array_extents, const std::vector<int>& order, Index halo,
+            Index gap)
+      : extents(array_extents), strides(extents.size()), size(1 + gap) {
+    for (const int dimension : order) {
+      strides[dimension] = size;
+      origin += halo * size;
+      size *= extents[dimension] + 2 * halo;
+    }
+  }
+
+  std::vector<Index> extents;
+  std::vector<Index> strides;
+  Index size;
+  Index origin = 0;
+};
+
+/// An array and its host image. Unused cells hold NaN, so reading one spoils the answer.
+struct Image {
+  explicit Image(Placement where)
+      : placement(std::move(where)),
+        cells(placement.size, std::numeric_limits<double>::quiet_NaN()) {}
+
+  /// Indices in a dimension of extent 1 are ignored.
+  Wide& operator[](const std::vector<Index>& indices) {
+    Index offset = placement.origin;
+    for (std::size_t dimension = 0; dimension < indices.size(); ++dimension) {
+      if (placement.extents[dimension] > 1)
+        offset += indices[dimension] * placement.strides[dimension];
+    }
+    return cells[offset];
+  }
+
+  Placement placement;
+  Values cells;
+};
+
+template <class T, int Rank>
+struct Pointers {
+  using type = typename Pointers<T*, Rank - 1>::type;
+};
+template <class T>
+struct Pointers<T, 0> {
+  using type = T;
+};
+
+/// An Image in the default memory space.
+template <class T>
+class DeviceArray {
+ public:
+  explicit DeviceArray(const Image& image)
+      : placement_(image.placement),
+        sent_("sent", image.cells.size()),
+        buffer_("buffer", image.cells.size()) {
+    for (std::size_t k = 0; k < sent_.size(); ++k) {
+      if constexpr (std::is_same_v<T, bool>) {
+        sent_(k) = image.cells[k] != 0.0;
+      } else if constexpr (std::is_floating_point_v<T>) {
+        sent_(k) = static_cast<T>(image.cells[k].real());
+      } else {
+        sent_(k) = Kokkos::complex<double>(image.cells[k]);
+      }
+    }
+    Kokkos::deep_copy(buffer_, sent_);
+  }
+
+  template <int Rank>
+  auto view() const {
+    Kokkos::LayoutStride layout;
+    for (int dimension = 0; dimension < Rank; ++dimension) {
+      layout.dimension[dimension] = placement_.extents[dimension];
+      layout.stride[dimension] = std::max<Index>(placement_.strides[dimension], 1);
+    }
+    return Kokkos::View<typename Pointers<T, Rank>::type, Kokkos::LayoutStride>(
+        buffer_.data() + placement_.origin, layout);
+  }
+
+  bool is_unchanged() const {
+    const auto now = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), buffer_);
+    return now.size() == 0 || std::memcmp(now.data(), sent_.data(), now.size() * sizeof(T)) == 0;
+  }
+
+  void read_into(Image& image) const {
+    const auto now = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), buffer_);
+    for (std::size_t k = 0; k < now.size(); ++k) {
+      image.cells[k] = Wide(Kokkos::real(now(k)), Kokkos::imag(now(k)));
+    }
+  }
+
+ private:
+  Placement placement_;
+  Kokkos::View<T*, Kokkos::HostSpace> sent_;
+  Kokkos::View<T*> buffer_;
+};
+
+}  // namespace test

@@ -1,0 +1,250 @@
+#include "Trial.hpp"
+
+#include "Placement.hpp"
+
+#include <PascalTDMA.hpp>
+
+#include <catch2/catch_test_macros.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace test {
+namespace {
+
+namespace tdma = PascalTDMA;
+using Exec = Kokkos::DefaultExecutionSpace;
+using Indices = std::vector<Index>;
+
+// Powers of two, so that `into` can be undone almost exactly.
+constexpr double into_scale = 4;
+constexpr double into_keep = -0.5;
+
+Indices line_indices(const Trial& trial, Index line) {
+  Indices indices;
+  for (const Index extent : trial.line_extents) {
+    indices.push_back(line % extent);
+    line /= extent;
+  }
+  return indices;
+}
+
+Indices with_axis(const Trial& trial, Indices indices, Index row) {
+  indices.insert(indices.begin() + trial.axis, row);
+  return indices;
+}
+
+/// This rank's arrays.
+struct Images {
+  Image a, b, c, rhs, x, shifts, pinned;
+};
+
+Images blank_images(const Trial& trial, Index rows) {
+  const auto field = [&](const std::vector<int>& order, unsigned broadcast) {
+    Indices extents = trial.line_extents;
+    for (std::size_t k = 0; k < extents.size(); ++k) {
+      if ((broadcast >> k & 1U) != 0) extents[k] = 1;
+    }
+    return Image({with_axis(trial, extents, rows), order, trial.halo, trial.gap});
+  };
+  const std::vector<int>& order = trial.matrix_order.empty() ? trial.order : trial.matrix_order;
+  std::vector<int> line_order(trial.line_extents.size());
+  std::iota(line_order.rbegin(), line_order.rend(), 0);
+  const Image per_line({trial.line_extents, line_order, trial.halo, trial.gap});
+  return {field(order, trial.broadcast[0]),
+          field(order, trial.broadcast[1]),
+          field(order, trial.broadcast[2]),
+          field(order, 0),
+          field(trial.order, 0),
+          per_line,
+          per_line};
+}
+
+template <class Coef, class Scalar, int Rank>
+tdma::Status solve_images(const Trial& trial, const Batch& batch, Images& images) {
+  const DeviceArray<Coef> a(images.a);
+  const DeviceArray<Coef> b(images.b);
+  const DeviceArray<Coef> c(images.c);
+  const DeviceArray<Coef> shifts(images.shifts);
+  const DeviceArray<bool> pinned(images.pinned);
+  const DeviceArray<Scalar> rhs(images.rhs);
+  const DeviceArray<Scalar> x(images.x);
+  const auto field = x.template view<Rank>();
+  const auto plan = tdma::detail::PlanAccess::tuned(
+      trial.tuning, Exec(), MPI_COMM_WORLD, field,
+      {.axis = trial.axis, .cyclic = batch.cyclic, .transport = trial.transport});
+
+  const auto solve = [&](const auto& matrix) {
+    if (trial.target == Target::in_place) {
+      tdma::solve(plan, matrix, field);
+    } else if (trial.target == Target::out_of_place) {
+      tdma::solve(plan, matrix, rhs.template view<Rank>(), field);
+    } else {
+      const double keep = trial.target == Target::accumulated ? into_keep : 0;
+      tdma::solve(plan, matrix, rhs.template view<Rank>(), tdma::into(field, into_scale, keep));
+    }
+  };
+  const tdma::Tridiagonal matrix{a.template view<Rank>(), b.template view<Rank>(),
+                                 c.template view<Rank>()};
+  if (batch.shifts.empty() && batch.pinned.empty()) {
+    solve(matrix);
+  } else {
+    const auto diagonal = tdma::shifted(matrix.diagonal, shifts.template view<Rank - 1>());
+    solve(tdma::pinned(tdma::Tridiagonal{matrix.lower, diagonal, matrix.upper},
+                       pinned.template view<Rank - 1>()));
+  }
+
+  tdma::Status status = tdma::check(plan);
+  const bool inputs_keep_their_bits = a.is_unchanged() && b.is_unchanged() && c.is_unchanged() &&
+                                      shifts.is_unchanged() && rhs.is_unchanged();
+  CHECK(inputs_keep_their_bits);
+  x.read_into(images.x);
+  return status;
+}
+
+template <class Coef, class Scalar>
+tdma::Status solve_any_rank(const Trial& trial, const Batch& batch, Images& images) {
+  constexpr std::array solvers{solve_images<Coef, Scalar, 1>, solve_images<Coef, Scalar, 2>,
+                               solve_images<Coef, Scalar, 3>, solve_images<Coef, Scalar, 4>};
+  return solvers.at(trial.line_extents.size())(trial, batch, images);
+}
+
+template <class Real>
+tdma::Status solve_any_scalar(const Trial& trial, const Batch& batch, Images& images) {
+  using Complex = Kokkos::complex<Real>;
+  if (batch.scalars.complex_matrix) return solve_any_rank<Complex, Complex>(trial, batch, images);
+  if (batch.scalars.complex_field) return solve_any_rank<Real, Complex>(trial, batch, images);
+  return solve_any_rank<Real, Real>(trial, batch, images);
+}
+
+tdma::detail::Share own_rows(const Trial& trial, Index rows) {
+  if (trial.rows_by_rank.empty()) return own_share(rows);
+  const auto here = trial.rows_by_rank.begin() + own_rank();
+  return {std::accumulate(trial.rows_by_rank.begin(), here, Index{0}), *here};
+}
+
+template <class T>
+void print_list(std::ostream& out, const char* name, const T& values) {
+  out << ' ' << name << " {";
+  for (const auto value : values) out << ' ' << value;
+  out << " }";
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const Trial& trial) {
+  out << "axis " << trial.axis << " halo " << trial.halo << " gap " << trial.gap << " target "
+      << static_cast<int>(trial.target) << " transport " << name(trial.transport)
+      << " emulate_teams " << trial.tuning.emulate_teams << " largest_team "
+      << trial.tuning.largest_team << " force_exchange " << trial.tuning.force_exchange;
+  print_list(out, "line_extents", trial.line_extents);
+  print_list(out, "order", trial.order);
+  print_list(out, "matrix_order", trial.matrix_order);
+  print_list(out, "broadcast", trial.broadcast);
+  print_list(out, "rows_by_rank", trial.rows_by_rank);
+  return out;
+}
+
+Trial plain_trial(const Batch& batch, bool rows_fastest, const Tuning& tuning) {
+  Trial trial{.line_extents = {batch.lines}, .tuning = tuning};
+  if (rows_fastest) trial.order = {1, 0};
+  return trial;
+}
+
+std::vector<Tuning> kernel_families() {
+  std::vector<Tuning> families(1);
+  if (tdma::detail::runs_on_host<Exec>) families.push_back({.emulate_teams = true});
+  return families;
+}
+
+Tuning with_small_limits(Tuning tuning) {
+  tuning.largest_team = 12;
+  tuning.preferred_team = 6;
+  tuning.narrowest_team_row = 16;
+  tuning.preferred_team_row = 24;
+  tuning.longest_tile = 20;
+  tuning.tile_chunk = 9;
+  tuning.tile_bytes = 1 << 14;
+  return tuning;
+}
+
+void apply_broadcast(const Trial& trial, Batch& batch) {
+  const std::array diagonals{&batch.a, &batch.b, &batch.c};
+  for (std::size_t which = 0; which < diagonals.size(); ++which) {
+    for (Index line = 0; line < batch.lines; ++line) {
+      const Indices indices = line_indices(trial, line);
+      Index source = 0;
+      for (std::size_t k = indices.size(); k-- > 0;) {
+        const bool shared = (trial.broadcast[which] >> k & 1U) != 0;
+        source = source * trial.line_extents[k] + (shared ? 0 : indices[k]);
+      }
+      Values& values = *diagonals[which];
+      for (Index row = 0; row < batch.rows; ++row) {
+        values[batch.at(line, row)] = values[batch.at(source, row)];
+      }
+    }
+  }
+}
+
+Outcome run(const Trial& trial, const Batch& batch) {
+  const tdma::detail::Share rows = own_rows(trial, batch.rows);
+  const auto for_each_cell = [&](const auto& visit) {
+    for (Index line = 0; line < batch.lines; ++line) {
+      Indices indices = with_axis(trial, line_indices(trial, line), 0);
+      for (Index& row = indices[trial.axis]; row < rows.count; ++row) {
+        visit(indices, batch.at(line, rows.first + row));
+      }
+    }
+  };
+  const bool accumulates = trial.target == Target::accumulated;
+  const bool scales = accumulates || trial.target == Target::scaled;
+
+  Images images = blank_images(trial, rows.count);
+  for_each_cell([&](const Indices& indices, Index cell) {
+    images.a[indices] = batch.a[cell];
+    images.b[indices] = batch.b[cell];
+    images.c[indices] = batch.c[cell];
+    images.rhs[indices] = batch.d[cell];
+    if (trial.target == Target::in_place || accumulates) images.x[indices] = batch.d[cell];
+  });
+  for (Index line = 0; line < batch.lines; ++line) {
+    const Indices indices = line_indices(trial, line);
+    images.shifts[indices] = batch.shifts.empty() ? 0 : batch.shifts[line];
+    images.pinned[indices] = !batch.pinned.empty() && batch.pinned[line] ? 1 : 0;
+  }
+
+  Outcome outcome{Values(batch.d.size()), batch.scalars.single
+                                              ? solve_any_scalar<float>(trial, batch, images)
+                                              : solve_any_scalar<double>(trial, batch, images)};
+  for_each_cell([&](const Indices& indices, Index cell) {
+    const Wide result = std::exchange(images.x[indices], std::nan(""));
+    const Wide kept = accumulates ? into_keep * batch.d[cell] : 0;
+    outcome.x[cell] = scales ? (result - kept) / into_scale : result;
+  });
+  const bool only_x_was_written =
+      std::ranges::all_of(images.x.cells, [](Wide value) { return std::isnan(value.real()); });
+  CHECK(only_x_was_written);
+  MPI_Allreduce(MPI_IN_PLACE, outcome.x.data(), static_cast<int>(2 * outcome.x.size()), MPI_DOUBLE,
+                MPI_SUM, MPI_COMM_WORLD);
+  return outcome;
+}
+
+Values check_solves(const Trial& trial, const Batch& batch) {
+  CAPTURE(trial, batch.rows, batch.cyclic, batch.scalars.single, batch.scalars.complex_field,
+          batch.scalars.complex_matrix);
+  const Outcome outcome = run(trial, batch);
+  CHECK(outcome.status.message().empty());
+  CHECK(residual(batch, outcome.x) < 30);
+  return outcome.x;
+}
+
+void check_against_lapack(const Trial& trial, const Batch& batch) {
+  const Values x = check_solves(trial, batch);
+  CAPTURE(trial, batch.rows, batch.cyclic, batch.scalars.single);
+  // The batch is the same everywhere, so one rank's word is enough.
+  if (own_rank() == 0) {
+    CHECK(relative_error(batch, x, reference_solution(batch)) < 30 * batch.scalars.epsilon());
+  }
+}
+
+}  // namespace test

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "Batch.hpp"
+
+#include <PascalTDMA/Options.hpp>
+#include <PascalTDMA/Status.hpp>
+#include <PascalTDMA/detail/Tuning.hpp>
+
+#include <array>
+#include <ostream>
+#include <vector>
+
+namespace test {
+
+using PascalTDMA::detail::Tuning;
+
+enum class Target { in_place, out_of_place, scaled, accumulated };
+
+/// How a Batch is put in memory, spread over the ranks, and solved.
+struct Trial {
+  std::vector<Index> line_extents;  ///< of the dimensions but the axis; their product is the lines
+  int axis = 1;
+  std::vector<int> order{0, 1};         ///< x's dimensions, fastest first
+  std::vector<int> matrix_order{};      ///< the same for every other array; empty for x's
+  Index halo = 0;                       ///< unused cells on both sides, in every dimension
+  Index gap = 0;                        ///< unused cells after each cell
+  std::array<unsigned, 3> broadcast{};  ///< per diagonal, a bit for each line extent that is 1
+  std::vector<Index> rows_by_rank{};    ///< empty for an even split
+  Target target = Target::in_place;
+  PascalTDMA::Transport transport = PascalTDMA::Transport::automatic;
+  Tuning tuning{};
+};
+
+std::ostream& operator<<(std::ostream& out, const Trial& trial);
+
+/// A field of rank 2.
+Trial plain_trial(const Batch& batch, bool rows_fastest, const Tuning& tuning = {});
+
+/// The default kernels, and on a CPU the GPU's too.
+std::vector<Tuning> kernel_families();
+
+/// Limits so small that short lines take several chunks and levels.
+Tuning with_small_limits(Tuning tuning);
+
+/// Makes the lines that share an entry of a broadcast diagonal agree on it.
+void apply_broadcast(const Trial& trial, Batch& batch);
+
+struct Outcome {
+  Values x;  ///< of all ranks
+  PascalTDMA::Status status;
+};
+
+/// Collective. Also checks that inputs and unused cells keep their bits.
+Outcome run(const Trial& trial, const Batch& batch);
+
+/// Runs, and checks the status and the residual. Returns the solution.
+Values check_solves(const Trial& trial, const Batch& batch);
+
+/// For well-conditioned batches: also compares with LAPACK.
+void check_against_lapack(const Trial& trial, const Batch& batch);
+
+}  // namespace test

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <PascalTDMA/detail/Index.hpp>
+#include <PascalTDMA/detail/Partition.hpp>
+
+#include <mpi.h>
+
+namespace test {
+
+using PascalTDMA::detail::Index;
+
+inline int own_rank() {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+inline int rank_count() {
+  int size = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  return size;
+}
+
+inline bool is_last_rank() { return own_rank() == rank_count() - 1; }
+
+/// This rank's part of an even split.
+inline PascalTDMA::detail::Share own_share(Index rows) {
+  return PascalTDMA::detail::share_of(rows, rank_count(), own_rank());
+}
+
+}  // namespace test
