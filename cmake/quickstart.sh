@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Sets up PascalTDMA's dependencies, builds it, and runs a solve or the tests.
-set -euo pipefail
+set -eo pipefail
 
 usage() {
   cat <<'TEXT'
@@ -29,6 +29,7 @@ build() {
   local testing=$1 target=$2 stamp=$build_dir/quickstart-prefix-path fresh=()
   # CMake remembers where it found Kokkos, so other dependencies need a fresh configuration.
   [[ -f $stamp && $(<"$stamp") == "$prefix_path" ]] || fresh=(--fresh)
+  rm -f "$stamp"
   step "Configuring in $build_dir"
   cmake -S "$source_dir" -B "$build_dir" "${fresh[@]}" -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_PREFIX_PATH="$prefix_path" -DBUILD_TESTING="$testing" "${cmake_options[@]}"
@@ -37,7 +38,7 @@ build() {
   cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}" --target "$target"
 }
 
-cores() { getconf _NPROCESSORS_ONLN; }
+cores() { env -u OMP_NUM_THREADS nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
 
 run_demonstration() {
   local threads=$(($(cores) / ranks)) launcher
@@ -65,18 +66,19 @@ ranks=${PASCAL_TDMA_RANKS:-4}
 case $1 in
   run)
     [[ $ranks =~ ^[1-9][0-9]*$ ]] || fail "PASCAL_TDMA_RANKS is '$ranks' but must be a positive number"
-    set_up
+    # With the user's own Kokkos, this works offline.
+    if [[ -n ${Kokkos_ROOT:-} ]]; then set_up library; else set_up everything; fi
     build OFF laplace
     run_demonstration
     ;;
   test)
-    set_up
+    set_up everything
     build ON all
     step "Testing"
     ctest --test-dir "$build_dir" --output-on-failure --no-tests=error
     ;;
   deps)
-    set_up
+    set_up everything
     step "Ready. Pass this to CMake as CMAKE_PREFIX_PATH:"
     echo "$prefix_path"
     ;;

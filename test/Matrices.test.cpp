@@ -137,6 +137,19 @@ TEST_CASE("Upwind flow that converges or diverges", "[ranks]") {
   check_accurate(batch);
 }
 
+TEST_CASE("Barely dominant lines whose coupling reaches far", "[ranks]") {
+  for (const bool cyclic : {false, true}) {
+    Batch batch = random_batch(60, Index{2048} * rank_count(), {}, cyclic);
+    for_each_cell(batch, [&](Index line, Index, Index cell) {
+      batch.a[cell] = -0.1 * static_cast<double>(line % 3);
+      batch.c[cell] = -1;
+      batch.b[cell] = 1 + 2e-5 * static_cast<double>(line + 1) - batch.a[cell];
+      batch.d[cell] = 1;
+    });
+    check_accurate(batch);
+  }
+}
+
 TEST_CASE("Positive definite matrices that are not dominant", "[ranks]") {
   // L D L^T, with entries of L up to 1.5.
   Batch batch = random_batch(40, 700);

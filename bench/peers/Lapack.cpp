@@ -1,8 +1,8 @@
 #include "Peer.hpp"
 
-#include <PascalTDMA/detail/Spaces.hpp>
-
+#include <array>
 #include <type_traits>
+#include <vector>
 
 // NOLINTBEGIN(readability-identifier-naming): Fortran's names
 extern "C" {
@@ -13,31 +13,59 @@ void dgtsv_(const int*, const int*, double*, double*, double*, double*, const in
 
 namespace bench {
 
-template <class T>
-Peers lapack_peers([[maybe_unused]] const Problem<T>& problem) {
 #ifdef BENCH_HAS_LAPACK
-  if (PascalTDMA::detail::runs_on_host<Exec> && problem.rows_fastest) {
-    const auto solve_line = [problem](Index line) {
-      const auto rows = static_cast<int>(problem.rows);
-      const Index at = line * rows;
-      const int columns = 1;
-      int info = 0;
-      const auto call = [&](auto gtsv) {
-        gtsv(&rows, &columns, problem.a.data() + at + 1, problem.b.data() + at,
-             problem.c.data() + at, problem.x.data() + at, &rows, &info);
-      };
-      if constexpr (std::is_same_v<T, float>) {
-        call(sgtsv_);
-      } else {
-        call(dgtsv_);
-      }
-    };
-    const Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Index> lines(0, problem.lines);
-    return {{"lapack-gtsv", [=] { Kokkos::parallel_for("bench::gtsv", lines, solve_line); }}};
+namespace {
+
+template <class T>
+void gtsv(int rows, T* a, T* b, T* c, T* x) {
+  const int columns = 1;
+  int info = 0;
+  if constexpr (std::is_same_v<T, float>) {
+    sgtsv_(&rows, &columns, a + 1, b, c, x, &rows, &info);
+  } else {
+    dgtsv_(&rows, &columns, a + 1, b, c, x, &rows, &info);
   }
-#endif
+}
+
+/// LAPACK needs contiguous rows, so other lines are copied, as a user would have to.
+template <class T>
+void solve_line(const Problem<T>& problem, Index line) {
+  const auto rows = static_cast<int>(problem.rows);
+  if (problem.rows_fastest) {
+    gtsv(rows, &problem.a(line, 0), &problem.b(line, 0), &problem.c(line, 0), &problem.x(line, 0));
+    return;
+  }
+  thread_local std::array<std::vector<T>, 4> copies;
+  for (std::vector<T>& copy : copies) copy.resize(rows);
+  auto& [a, b, c, x] = copies;
+  for (int row = 0; row < rows; ++row) {
+    a[row] = problem.a(line, row);
+    b[row] = problem.b(line, row);
+    c[row] = problem.c(line, row);
+    x[row] = problem.x(line, row);
+  }
+  gtsv(rows, a.data(), b.data(), c.data(), x.data());
+  for (int row = 0; row < rows; ++row) problem.x(line, row) = x[row];
+}
+
+}  // namespace
+
+template <class T>
+Peers lapack_peers(const Problem<T>& problem) {
+  return {{"lapack-gtsv", [problem] {
+             Kokkos::parallel_for("bench::gtsv", Range(0, problem.lines),
+                                  [&](Index line) { solve_line(problem, line); });
+           }}};
+}
+
+#else
+
+template <class T>
+Peers lapack_peers(const Problem<T>& /*problem*/) {
   return {};
 }
+
+#endif
 
 template Peers lapack_peers(const Problem<float>&);
 template Peers lapack_peers(const Problem<double>&);

@@ -41,27 +41,36 @@ install_packages() {
     as_root=(sudo)
   fi
   step "Installing with apt: $*"
-  # An interrupted install must be finished before apt accepts another.
-  "${as_root[@]}" dpkg --configure -a >&2
+  as_root+=(env DEBIAN_FRONTEND=noninteractive)
+  # After an interruption dpkg finishes what it can, and apt repairs the rest.
+  "${as_root[@]}" dpkg --configure -a >&2 || true
   "${as_root[@]}" apt-get update >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y --no-install-recommends "$@" >&2
+  "${as_root[@]}" apt-get install -y --fix-broken --no-install-recommends >&2
+  "${as_root[@]}" apt-get install -y --no-install-recommends "$@" >&2
 }
 
 is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
 
+is_at_least() { [[ $(printf '%s\n' "$2" "$1" | sort -V | head -n 1) == "$2" ]]; }
+
+# Debian's mpich package has mpicxx without the headers.
+have_mpi() { have mpicxx && have mpiexec && mpicxx -E -x c++ - <<<'#include <mpi.h>' &>/dev/null; }
+
 install_system_packages() {
-  local missing=()
+  local scope=$1 missing=() version
   have "${CXX:-c++}" || missing+=(g++)
   have make || missing+=(make)
   have cmake || missing+=(cmake)
-  { have mpicxx && have mpiexec; } || missing+=(mpich libmpich-dev)
+  have_mpi || missing+=(mpich libmpich-dev)
   if is_debian; then
-    is_installed liblapack-dev || is_installed libopenblas-dev || missing+=(liblapack-dev)
+    [[ $scope == library ]] || is_installed liblapack-dev || is_installed libopenblas-dev ||
+      missing+=(liblapack-dev)
     ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
   elif ((${#missing[@]} > 0)); then
     explain_other_system "${missing[0]}"
   fi
+  version=$(cmake --version | awk 'NR == 1 { print $3 }')
+  is_at_least "$version" 3.25 || fail "CMake is $version but must be 3.25 or later"
 }
 
 # apt with a source list and a state of its own. It checks signatures as usual.
@@ -79,26 +88,24 @@ system_mirror() {
 
 release_name() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
 
-read_package_lists() {
-  [[ -z ${lists_are_read:-} ]] || return 0
-  local mirror=${PASCAL_TDMA_MIRROR:-$(system_mirror "$(release_name)")} suite
+# Points the private apt at one suite.
+use_suite() {
+  local suite=$1 mirror=${PASCAL_TDMA_MIRROR:-$(system_mirror "$(release_name)")}
   [[ -n $mirror ]] || fail "apt names no Debian mirror; set PASCAL_TDMA_MIRROR to the URL of one"
-  step "Reading the package lists of newer Debian suites"
+  step "Reading the package list of Debian $suite"
   mkdir -p "$cache/apt/lists/partial" "$cache/apt/cache/archives/partial"
-  for suite in bookworm-backports trixie unstable experimental; do
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
-  done >"$cache/apt/sources.list"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
+    >"$cache/apt/sources.list"
   private_apt apt-get update --error-on=any >&2 ||
-    fail "could not read the package lists at $mirror; check the network or set PASCAL_TDMA_MIRROR"
-  lists_are_read=yes
+    fail "could not read $suite at $mirror; check the network or set PASCAL_TDMA_MIRROR"
+  current_suite=$suite
 }
 
-# Unpacks packages (name/suite) below the given root.
+# Unpacks packages of the current suite below the given root.
 unpack() {
-  local root=$1 archive
-  shift
-  step "Downloading $*"
-  (cd "$staging" && private_apt apt-get download "$@" >&2)
+  local root=$1 archive packages=("${@:2}")
+  step "Downloading ${packages[*]}"
+  (cd "$staging" && private_apt apt-get download "${packages[@]/%//$current_suite}" >&2)
   for archive in "$staging"/*.deb; do
     dpkg -x "$archive" "$root"
     rm "$archive"
@@ -112,7 +119,6 @@ provide() {
     step "$package is in $prefix"
     return
   fi
-  read_package_lists
   staging=$cache/staging
   rm -rf "$staging"
   mkdir -p "$staging" "$prefix"
@@ -123,9 +129,10 @@ provide() {
 
 kokkos_recipe() {
   local runtime_package config lib
+  use_suite unstable
   runtime_package=$(private_apt apt-cache depends libkokkos-dev/unstable |
     awk '$1 == "Depends:" && $2 ~ /^libkokkos/ { print $2 }')
-  unpack "$staging" libkokkos-dev/unstable "$runtime_package/unstable"
+  unpack "$staging" libkokkos-dev "$runtime_package"
   config=$(dirname "$staging"/usr/lib/*/cmake/Kokkos/KokkosConfig.cmake)
   lib=${config%/cmake/Kokkos}
   # The package names an absolute include path, and two archives that it does not ship.
@@ -138,7 +145,8 @@ kokkos_recipe() {
 # That Kokkos needs a newer glibc than Debian 12 has. Programs that link it get a private one.
 add_newer_runtime() {
   local config=$1 lib=$2 loader
-  unpack "$staging/runtime" libc6/trixie libstdc++6/trixie libgomp1/trixie libgcc-s1/trixie
+  use_suite trixie
+  unpack "$staging/runtime" libc6 libstdc++6 libgomp1 libgcc-s1
   mv "$staging/runtime${lib#"$staging"}" "$lib/runtime"
   loader=$(basename "$lib"/runtime/ld-linux*.so.*)
   cat >>"$config/KokkosTargets.cmake" <<TEXT
@@ -155,7 +163,8 @@ TEXT
 # the batched routines are header-only and run on any back end.
 kokkos_kernels_recipe() {
   local include=$staging/usr/include/trilinos config=$staging/usr/lib/cmake/KokkosKernels
-  unpack "$staging" libtrilinos-kokkos-kernels-dev/experimental
+  use_suite experimental
+  unpack "$staging" libtrilinos-kokkos-kernels-dev
   truncate --size 0 "$include"/generated_specializations_hpp/*
   sed -i -E '/^#define KOKKOSKERNELS_(INST_|TEST_ETI|.*TPL|.*HOST_ONLY)/d' \
     "$include/KokkosKernels_config.h"
@@ -177,18 +186,29 @@ TEXT
 # A static library must be no newer than the compiler that links it.
 catch2_recipe() {
   if [[ $(release_name) == bookworm ]]; then
-    unpack "$staging" libcatch2-dev/bookworm-backports
+    use_suite bookworm-backports
   else
-    unpack "$staging" libcatch2-dev/trixie
+    use_suite trixie
   fi
+  unpack "$staging" libcatch2-dev
 }
 
+# CMake would pass over an unsuitable Kokkos and take the cached one without a word.
+require_suitable_kokkos() {
+  local file version
+  file=$(find -L "$1" -maxdepth 5 -name KokkosConfigVersion.cmake -print -quit 2>/dev/null) || true
+  [[ -n $file ]] || fail "Kokkos_ROOT is $1, which holds no installed Kokkos"
+  version=$(sed -n 's/^set(PACKAGE_VERSION "\([0-9.]*\)")/\1/p' "$file")
+  is_at_least "$version" 5 || fail "the Kokkos in $1 is $version but must be 5.0 or later"
+}
+
+# The scope is "library", or "everything" for the tests and the benchmark's peers too.
 # shellcheck disable=SC2034 # prefix_path is the result.
 set_up() {
+  local scope=$1
   prefix_path=$prefix
   if [[ -n ${Kokkos_ROOT:-} ]]; then
-    [[ -n $(find -L "$Kokkos_ROOT" -maxdepth 5 -name KokkosConfig.cmake -print -quit 2>/dev/null) ]] ||
-      fail "Kokkos_ROOT is $Kokkos_ROOT, which holds no KokkosConfig.cmake"
+    require_suitable_kokkos "$Kokkos_ROOT"
     Kokkos_ROOT=$(cd "$Kokkos_ROOT" && pwd)
     step "Using the Kokkos in $Kokkos_ROOT"
     prefix_path="$Kokkos_ROOT;$prefix_path"
@@ -196,7 +216,7 @@ set_up() {
     explain_other_system Kokkos
   fi
   [[ -z ${KokkosKernels_ROOT:-} ]] || prefix_path="$KokkosKernels_ROOT;$prefix_path"
-  install_system_packages
+  install_system_packages "$scope"
   if ! is_debian; then
     step "This is not Debian: the tests need Catch2 3 and LAPACK where CMake finds them"
     return
@@ -207,7 +227,9 @@ set_up() {
   exec 9>"$cache/lock"
   flock --nonblock 9 || { step "Waiting for another set-up in $cache" && flock 9; }
   [[ -n ${Kokkos_ROOT:-} ]] || provide Kokkos kokkos_recipe
-  [[ -n ${KokkosKernels_ROOT:-} ]] || provide KokkosKernels kokkos_kernels_recipe
-  provide Catch2 catch2_recipe
+  if [[ $scope == everything ]]; then
+    [[ -n ${KokkosKernels_ROOT:-} ]] || provide KokkosKernels kokkos_kernels_recipe
+    provide Catch2 catch2_recipe
+  fi
   exec 9>&-
 }

@@ -16,28 +16,32 @@
 
 namespace PascalTDMA::detail {
 
-/// Solves or reduces one line of an interface system. Those are small next to the rows they stand
-/// for, so a scalar loop serves. Each pivot row replaces a Segment that has been merged.
+/// Segments per chunk of an interface system: few, for the reason that TileSweep's runs are short.
+inline constexpr Index interface_chunk = 32;
+
+/// Sweeps one chunk of an interface system. Those are small next to the rows they stand for, so a
+/// scalar loop serves. Each pivot row replaces a Segment that has been merged.
 template <class Coef, class Value>
 void sweep_interface(const Interface<Coef, Value>& system, const Pass<Coef, Value>& pass,
-                     Index line) {
-  PackedSegment<Coef, Value>* const segments = system.segments.at(line, 0);
-  const Index stride = system.segments.row_stride;
+                     Index line, Index chunk) {
+  const Index first = chunk * interface_chunk;
+  const Index end = std::min(first + interface_chunk, system.length);
+  const auto segment = [&](Index k) -> auto& { return *system.segments.at(line, k); };
   Health<RealOf<Value>> health;
-  Segment<Coef, Value> merged = as_segment(segments[0]);
-  for (Index k = 1; k < system.length; ++k) {
-    const Solved<Coef, Value> pivot = merge(merged, segments[k * stride], health);
-    if (pass.step != Step::reduce) segments[k * stride].first = pivot;
+  Segment<Coef, Value> merged = as_segment(segment(first));
+  for (Index k = first + 1; k < end; ++k) {
+    const Solved<Coef, Value> pivot = merge(merged, segment(k), health);
+    if (pass.step != Step::reduce) segment(k).first = pivot;
   }
-  const Ends<Value> ends = pass.conclude(line, 0, merged, pass.given_ends(line, 0), health);
+  const Ends<Value> ends = pass.conclude(line, chunk, merged, pass.given_ends(line, chunk), health);
   if (pass.step != Step::reduce) {
     Value last = ends.last;
-    for (Index k = system.length - 1; k > 0; --k) {
-      const Value before = back_substitute(segments[k * stride].first, ends.before, last);
+    for (Index k = end - 1; k > first; --k) {
+      const Value before = back_substitute(segment(k).first, ends.before, last);
       *system.ends.at(line, k) = {before, last};
       last = before;
     }
-    *system.ends.at(line, 0) = {ends.before, last};
+    *system.ends.at(line, first) = {ends.before, last};
     health.require_finite(last);
   }
   pass.alarm.report(line, health);
@@ -52,14 +56,17 @@ struct TileKernels {
 
   template <class System>
   Chunking shape(Index lines, Index length, bool /*rows_are_fastest*/, bool /*one_pass*/) const {
-    return is_interface<System> ? Chunking{1, length} : choose_chunking(lines, length, tuning);
+    if (is_interface<System>) return {divide_up(length, interface_chunk), interface_chunk};
+    return choose_chunking(lines, length, tuning);
   }
 
   template <class System, class Coef, class Value>
   void run(const System& system, const Pass<Coef, Value>& pass, const Chunking& chunking) const {
     if constexpr (is_interface<System>) {
-      Kokkos::parallel_for(kernel_label(pass.step), Range(exec, 0, system.lines),
-                           [&](Index line) { sweep_interface(system, pass, line); });
+      Kokkos::parallel_for(
+          kernel_label(pass.step), Range(exec, 0, system.lines * chunking.chunks), [&](Index item) {
+            sweep_interface(system, pass, item % system.lines, item / system.lines);
+          });
     } else if (pass.step == Step::whole && !pass.cyclic) {
       run_rows<false>(system, pass, chunking);
     } else {

@@ -1,0 +1,119 @@
+#include "Measure.hpp"
+
+#include "Bandwidth.hpp"
+#include "Problem.hpp"
+#include "Ranks.hpp"
+#include "Verify.hpp"
+#include "peers/Peer.hpp"
+
+#include <PascalTDMA.hpp>
+
+#include <algorithm>
+#include <iostream>
+
+namespace bench {
+namespace {
+
+namespace tdma = PascalTDMA;
+
+/// Words that a solve must move per cell: it reads four and writes one, and across ranks it reads
+/// the four twice.
+constexpr int floor_words(bool exchanges) { return exchanges ? 9 : 5; }
+
+template <class T>
+class CaseRunner {
+ public:
+  CaseRunner(const Flags& flags, const Case& spec, const BandwidthProbe& probe)
+      : flags_(flags), spec_(spec), problem_(spec, flags.cyclic), probe_(probe) {}
+
+  void run(std::vector<Result>& results) const {
+    results.push_back(run_library());
+    if (rank_count() > 1 || flags_.cyclic) return;
+    run_peers("baseline", baseline_peers<T>, results);
+    run_peers("cusparse", cusparse_peers<T>, results);
+    run_peers("kokkos-kernels", kokkos_kernels_peers<T>, results);
+    run_peers("lapack", lapack_peers<T>, results);
+  }
+
+ private:
+  Result time_and_verify(const std::string& solver, bool exchanges, const Work& restore,
+                         const Work& solve) const {
+    const double bytes = largest_over_ranks(static_cast<double>(problem_.x.size() * sizeof(T)));
+    Result result;
+    result.solver = solver;
+    result.spec = spec_;
+    // The probe alternates with the solves, since a shared machine's bandwidth drifts.
+    std::vector<double> solves;
+    std::vector<double> probes;
+    time_once(restore, solve);
+    for (int run = 0; run < flags_.repeats; ++run) {
+      probes.push_back(time_once([] {}, [&] { probe_.run(); }));
+      solves.push_back(time_once(restore, solve));
+    }
+    result.timing = summarise(solves);
+    result.bandwidth = probe_.bytes() / summarise(probes).median;
+    result.floor_seconds = floor_words(exchanges) * bytes / result.bandwidth;
+    result.residual = residual(problem_);
+    result.verified = result.residual < residual_limit;
+    return result;
+  }
+
+  Result run_library() const {
+    const bool exchanges = flags_.distributed || rank_count() > 1;
+    const tdma::detail::Tuning tuning{.force_exchange = exchanges};
+    const auto plan =
+        tdma::detail::PlanAccess::tuned(tuning, Exec(), MPI_COMM_WORLD, problem_.x,
+                                        {.cyclic = flags_.cyclic, .transport = flags_.transport});
+    const tdma::Tridiagonal matrix{problem_.a, problem_.b, problem_.c};
+    const Work restore = [&] { problem_.restore(); };
+    const Work solve = [&] { tdma::solve(plan, matrix, problem_.x); };
+
+    Result result = time_and_verify("PascalTDMA", exchanges, restore, solve);
+    result.phases = time_phases(flags_.repeats, restore, solve);
+    result.workspace_bytes = largest_over_ranks(static_cast<double>(plan.workspace_bytes()));
+    if (exchanges) result.transport = name(plan.transport());
+    if (const tdma::Status status = tdma::check(plan); !status.ok()) {
+      if (own_rank() == 0) std::cerr << "pascal_tdma_bench: " << status.message() << '\n';
+      result.verified = false;
+    }
+    return result;
+  }
+
+  void run_peers(const std::string& family, Peers (*make)(const Problem<T>&),
+                 std::vector<Result>& results) const {
+    const bool named = std::ranges::count(flags_.peers, family) > 0;
+    if (!named && std::ranges::count(flags_.peers, "all") == 0) return;
+    const Peers peers = make(problem_);
+    if (named && peers.empty()) {
+      std::cerr << "pascal_tdma_bench: " << family << " does not run this case in this build\n";
+    }
+    for (const Peer& peer : peers) {
+      const T sign = peer.needs_positive_diagonal && problem_.formulas.laplace ? -1 : 1;
+      results.push_back(
+          time_and_verify(peer.name, false, [&] { problem_.restore(sign); }, peer.solve));
+      results.back().workspace_bytes = static_cast<double>(peer.workspace_bytes);
+    }
+  }
+
+  const Flags& flags_;
+  const Case& spec_;
+  Problem<T> problem_;
+  const BandwidthProbe& probe_;
+};
+
+}  // namespace
+
+Report measure(const Flags& flags) {
+  Report report{Exec::name(), rank_count(), Exec().concurrency(), flags.cyclic, {}};
+  const BandwidthProbe probe;
+  for (const Case& spec : flags.cases) {
+    if (spec.type == "float") {
+      CaseRunner<float>(flags, spec, probe).run(report.results);
+    } else {
+      CaseRunner<double>(flags, spec, probe).run(report.results);
+    }
+  }
+  return report;
+}
+
+}  // namespace bench
