@@ -132,7 +132,7 @@ TEST_CASE("A moved plan works, and the one it left says so", "[ranks]") {
   const Field x = filled(lines, rows, 6);
   tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.cyclic = true});
   const tdma::Plan moved = std::move(plan);
-  // NOLINTNEXTLINE(bugprone-use-after-move,clang-analyzer-cplusplus.Move): that is the test
+  // NOLINTNEXTLINE(bugprone-use-after-move): that is the test
   CHECK(error_of([&] { tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x); }) ==
         "solve: the plan has been moved from");
   tdma::solve(moved, tdma::Tridiagonal{1, 4, 1}, x);

@@ -59,7 +59,7 @@ TEST_CASE("A distributed solve shows its five steps and allocates nothing", "[ra
   const auto plan =
       tdma::detail::PlanAccess::tuned({.force_exchange = true}, Exec(), MPI_COMM_WORLD, x);
   Events seen = events_of([&] { tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x); });
-  seen.regions.erase(std::unique(seen.regions.begin(), seen.regions.end()), seen.regions.end());
+  seen.regions.erase(std::ranges::unique(seen.regions).begin(), seen.regions.end());
   CHECK(seen.regions == std::vector<std::string>{"PascalTDMA::reduce", "PascalTDMA::exchange",
                                                  "PascalTDMA::reduced solve",
                                                  "PascalTDMA::exchange back",

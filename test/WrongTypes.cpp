@@ -4,6 +4,7 @@
 
 namespace tdma = PascalTDMA;
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): never called, but it must be compiled
 void solve_with_types() {
   const Kokkos::DefaultExecutionSpace exec;
   const Kokkos::View<double**> x("x", 4, 4);

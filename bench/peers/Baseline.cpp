@@ -1,6 +1,7 @@
 #include "Peer.hpp"
 
 namespace bench {
+namespace {
 
 /// The Thomas algorithm with one thread per line, as in PaScaL_TDMA 2.1.
 template <class T>
@@ -23,6 +24,8 @@ void solve_per_line(const Problem<T>& problem) {
         }
       });
 }
+
+}  // namespace
 
 template <class T>
 Peers baseline_peers(const Problem<T>& problem) {

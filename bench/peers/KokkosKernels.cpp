@@ -8,6 +8,7 @@
 namespace bench {
 
 #ifdef BENCH_HAS_KOKKOS_KERNELS
+namespace {
 
 template <class T>
 void factor_and_solve(const Problem<T>& problem) {
@@ -26,6 +27,8 @@ void factor_and_solve(const Problem<T>& problem) {
                                                                                             x);
       });
 }
+
+}  // namespace
 
 template <class T>
 Peers kokkos_kernels_peers(const Problem<T>& problem) {

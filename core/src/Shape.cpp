@@ -31,7 +31,7 @@ Index Shape::matching_stride(std::string_view what, const ArrayLayout& array, in
                              int dimension, bool may_broadcast) const {
   const Index actual = array.extents[own_dimension];
   const Index expected = extents_[dimension];
-  if (actual != expected && !(may_broadcast && actual == 1)) {
+  if (actual != expected && (!may_broadcast || actual != 1)) {
     fail(what, ".extent(", own_dimension, ") is ", actual, " but the plan expects ", expected,
          may_broadcast && expected != 1 ? " or 1" : "");
   }

@@ -8,6 +8,8 @@
 
 namespace tdma = PascalTDMA;
 
+namespace {
+
 using Exec = Kokkos::DefaultExecutionSpace;
 
 constexpr int side = 64;
@@ -63,6 +65,8 @@ bool solve_and_compare(int rank, int ranks) {
   // The matrix's condition number is about 0.4 rows^2.
   return status.ok() && error < 0.4 * rows * rows * std::numeric_limits<double>::epsilon();
 }
+
+}  // namespace
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);

@@ -7,8 +7,8 @@
 namespace PascalTDMA::detail {
 namespace {
 
-constexpr Index narrowest_tile = gathered_lanes<float>;
-constexpr Index widest_tile = 512;
+constexpr Index narrowest_tile = gathered_lanes<double>;
+constexpr Index widest_tile = 432;
 
 // A lane's state and its staged row take less than 8 more rows, in fewer than 16 arrays.
 constexpr Index lane_bytes(Index rows, Index cell_bytes) { return (rows + 8) * cell_bytes; }
@@ -24,14 +24,15 @@ Chunking choose_chunking(Index lines, Index length, const Tuning& tuning) {
 }
 
 Index tile_scratch_bytes(Index lanes, Index rows, Index cell_bytes) {
-  return lanes * lane_bytes(rows, cell_bytes) + padding;
+  return skewed_lanes(lanes) * lane_bytes(rows, cell_bytes) + padding;
 }
 
 int choose_tile_width(Index span, Index lines, const Chunking& chunking, Index cell_bytes,
                       Index workers, Index scratch_bytes) {
   const Index fitting = (scratch_bytes / workers - padding) / lane_bytes(chunking.rows, cell_bytes);
+  const Index storable = fitting - (skewed_lanes(fitting) - fitting);
   const Index fair_share = divide_up(lines * chunking.chunks, workers);
-  const Index most = std::clamp(std::min(fitting, fair_share) / narrowest_tile * narrowest_tile,
+  const Index most = std::clamp(std::min(storable, fair_share) / narrowest_tile * narrowest_tile,
                                 narrowest_tile, widest_tile);
   // Equal tiles of whole vectors.
   return static_cast<int>(round_up(divide_up(span, divide_up(span, most)), narrowest_tile));

@@ -9,7 +9,7 @@ namespace PascalTDMA::detail {
 
 template <class Exec>
 inline constexpr bool runs_on_host =
-    Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+    bool(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible);
 
 template <class View, class Exec>
 concept AccessibleFrom =

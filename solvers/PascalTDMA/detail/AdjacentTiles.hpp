@@ -95,7 +95,7 @@ class AdjacentTiles {
         chunking_(chunking),
         width_(width),
         span_(adjacent_lines(system)),
-        sweep_(arena, width, pass.step == Step::reduce ? 0 : chunking.rows),
+        sweep_(arena, skewed_lanes(width), pass.step == Step::reduce ? 0 : chunking.rows),
         lower_(system.lower, arena, width),
         diagonal_(system.diagonal, arena, width),
         upper_(system.upper, arena, width),

@@ -215,8 +215,12 @@ class GatheredTiles {
   }
 
   void sweep_back(const Tile& tile) const {
+    // Carried in registers: through memory, each row would wait for the store of the one before.
+    std::array<Value, width> x{};
+    std::copy_n(sweep_.solution(tile.rows - 1), tile.lanes, x.begin());
     for (Index row = tile.rows - 2; row >= 0; --row) {
-      sweep_.substitute(row, sweep_.solution(row + 1), sweep_.solution(row), 0, tile.lanes);
+      sweep_.substitute(row, x.data(), x.data(), 0, width);
+      for_each_lane(width, [&x, kept = sweep_.solution(row)](int lane) { kept[lane] = x[lane]; });
     }
     const Output<Value> output = system_.output;
     const Index stride = output.cells.row_stride;

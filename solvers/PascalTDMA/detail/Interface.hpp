@@ -35,7 +35,7 @@ struct Interface {
   }
 
   static Interface in(Arena& arena, Index lines, Index length) {
-    Element* const segments = arena.take<Element>(lines * length);
+    auto* const segments = arena.take<Element>(lines * length);
     return in(segments, arena.take<Ends<Value>>(lines * length), lines, length);
   }
 

@@ -131,7 +131,7 @@ class TeamKernel {
     own.lane = AlongRows ? thread / shape_.runs : own.tree_lane;
     own.run = AlongRows ? thread - own.lane * shape_.runs : own.tree_row;
     const int rows_left = tile.rows - own.run * run_length;
-    own.count = own.lane >= tile.lanes ? 0 : rows_left < run_length ? rows_left : run_length;
+    own.count = own.lane < tile.lanes ? Kokkos::min(rows_left, int{run_length}) : 0;
     if (own.count > 0) {
       system_.load(tile.first_line + own.lane, tile.first_row + own.run * run_length, own.count,
                    own.elements);

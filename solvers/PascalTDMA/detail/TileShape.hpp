@@ -14,12 +14,16 @@ struct Chunking {
 
 Chunking choose_chunking(Index lines, Index length, const Tuning& tuning);
 
-/// Lanes of a gathered tile: two AVX vectors in flight, to hide a division's latency.
+/// Lanes of a gathered tile: enough vectors in flight to hide a division's latency.
 template <class Value>
-inline constexpr int gathered_lanes = sizeof(Value) == sizeof(float) ? 16 : 8;
+inline constexpr int gathered_lanes = sizeof(Value) > sizeof(double) ? 8 : 16;
 
 /// Rows that a gathered tile transposes at a time: a cache line of doubles.
 inline constexpr int gathered_rows = 8;
+
+/// The lanes that a tile's arrays have room for. Were wide arrays a multiple of 4 KiB apart, they
+/// would compete for the same cache sets: cyclic lines then take 1.5 times as long.
+constexpr Index skewed_lanes(Index lanes) { return lanes < 64 ? lanes : lanes + 40; }
 
 /// Bytes of scratch for a tile whose sweep keeps `cell_bytes` per cell, at most.
 Index tile_scratch_bytes(Index lanes, Index rows, Index cell_bytes);

@@ -32,7 +32,7 @@ class TileSweep {
 
  public:
   /// Keeps the pivot rows of `rows` rows. With 0 it keeps only the latest, and can only reduce.
-  TileSweep(Arena& arena, int width, Index rows)
+  TileSweep(Arena& arena, Index width, Index rows)
       : pitch_(rows == 0 ? 0 : width),
         a_(arena.take<Coef>(Bordered ? width * (rows + 1) : 0)),
         c_(arena.take<Coef>(width * (rows + 1))),
