@@ -10,27 +10,24 @@
 
 #include <algorithm>
 #include <iostream>
+#include <optional>
 #include <stdexcept>
+#include <string>
 
 namespace {
 
 enum ExitStatus { done, failed, bad_flag };
 
-ExitStatus run(int argc, char** argv) {
+ExitStatus run(const bench::Flags& flags, const std::string& mistake) {
   const bool prints = bench::own_rank() == 0;
-  bench::Flags flags;
-  try {
-    flags = bench::parse_flags({argv + 1, argv + argc});
-  } catch (const std::invalid_argument& error) {
-    if (prints) std::cerr << "pascal_tdma_bench: " << error.what() << "; see --help\n";
+  if (!mistake.empty()) {
+    if (prints) std::cerr << "pascal_tdma_bench: " << mistake << "; see --help\n";
     return bad_flag;
   }
   if (flags.help) {
     if (prints) std::cout << bench::usage();
     return done;
   }
-
-  const Kokkos::ScopeGuard kokkos(argc, argv);
   try {
     const bench::Report report = bench::measure(flags);
     if (prints) bench::print(std::cout, report, flags.format);
@@ -52,8 +49,18 @@ ExitStatus run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  bench::Flags flags;
+  std::string mistake;
+  try {
+    flags = bench::parse_flags({argv + 1, argv + argc});
+  } catch (const std::invalid_argument& error) {
+    mistake = error.what();
+  }
+  // Kokkos first: Open MPI 5 turns its GPU transport on only if it finds a CUDA context.
+  std::optional<Kokkos::ScopeGuard> kokkos;
+  if (mistake.empty() && !flags.help) kokkos.emplace(argc, argv);
   MPI_Init(&argc, &argv);
-  const ExitStatus status = run(argc, argv);
+  const ExitStatus status = run(flags, mistake);
   MPI_Finalize();
   return status;
 }

@@ -5,16 +5,14 @@
 #include <catch2/catch_session.hpp>
 
 int main(int argc, char** argv) {
+  // Kokkos first: Open MPI 5 turns its GPU transport on only if it finds a CUDA context.
+  const Kokkos::ScopeGuard kokkos(argc, argv);
   MPI_Init(&argc, &argv);
-  int verdict = 0;
-  {
-    const Kokkos::ScopeGuard kokkos(argc, argv);
-    Catch::Session session;
-    verdict = session.applyCommandLine(argc, argv);
-    // Every rank must run the tests in the same order.
-    session.configData().runOrder = Catch::TestRunOrder::Declared;
-    if (verdict == 0) verdict = session.run();
-  }
+  Catch::Session session;
+  int verdict = session.applyCommandLine(argc, argv);
+  // Every rank must run the tests in the same order.
+  session.configData().runOrder = Catch::TestRunOrder::Declared;
+  if (verdict == 0) verdict = session.run();
   MPI_Allreduce(MPI_IN_PLACE, &verdict, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
   MPI_Finalize();
   return verdict;

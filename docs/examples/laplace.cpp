@@ -69,8 +69,8 @@ bool solve_and_compare(int rank, int ranks) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
+  MPI_Init(&argc, &argv);
   int rank = 0;
   int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -1,4 +1,4 @@
-#include <PascalTDMA/detail/TeamShape.hpp>
+#include <PascalTDMA/detail/team/TeamShape.hpp>
 
 #include <algorithm>
 
@@ -7,7 +7,8 @@ namespace PascalTDMA::detail {
 TeamShape choose_team_shape(Index lines, Index length, bool one_pass, const TeamLimits& limits,
                             int concurrency, const Tuning& tuning) {
   const Index largest = std::min(limits.threads, tuning.largest_team);
-  const Index preferred = std::min<Index>(largest, tuning.preferred_team);
+  const Index preferred = std::min<Index>(
+      largest, limits.along_rows ? tuning.preferred_team_along_rows : tuning.preferred_team);
   const auto lanes_spanning = [&](int bytes) {
     const Index lanes = limits.along_rows ? 1 : bytes / limits.element_bytes;
     return std::clamp<Index>(lanes, 1, std::min(lines, preferred));
@@ -18,7 +19,8 @@ TeamShape choose_team_shape(Index lines, Index length, bool one_pass, const Team
   // A line stays whole if a team can hold it, unless two passes are due anyway.
   const Index line_runs = divide_up(length, limits.run_length);
   Index runs = line_runs;
-  if (line_runs > largest / (one_pass ? fewest_lanes : good_lanes)) {
+  if (line_runs >
+      (one_pass ? largest / fewest_lanes : std::min(largest, 2 * preferred) / good_lanes)) {
     const Index most_runs = std::max<Index>(preferred / good_lanes, 1);
     runs = divide_up(line_runs, divide_up(line_runs, most_runs));
   }

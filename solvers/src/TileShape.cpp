@@ -1,4 +1,4 @@
-#include <PascalTDMA/detail/TileShape.hpp>
+#include <PascalTDMA/detail/tile/TileShape.hpp>
 
 #include <PascalTDMA/detail/Arena.hpp>
 

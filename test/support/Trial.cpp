@@ -160,6 +160,7 @@ std::vector<Tuning> kernel_families() {
 Tuning with_small_limits(Tuning tuning) {
   tuning.largest_team = 12;
   tuning.preferred_team = 6;
+  tuning.preferred_team_along_rows = 3;
   tuning.narrowest_team_row = 16;
   tuning.preferred_team_row = 24;
   tuning.longest_tile = 20;

@@ -7,9 +7,9 @@
 #include <PascalTDMA/detail/Levels.hpp>
 #include <PascalTDMA/detail/RowSystem.hpp>
 #include <PascalTDMA/detail/Spaces.hpp>
-#include <PascalTDMA/detail/TeamKernels.hpp>
-#include <PascalTDMA/detail/TileKernels.hpp>
 #include <PascalTDMA/detail/Tuning.hpp>
+#include <PascalTDMA/detail/team/TeamKernels.hpp>
+#include <PascalTDMA/detail/tile/TileKernels.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -79,6 +79,7 @@ class PlanState {
                        distribution.options.transport, request_bytes, sizeof(Ends<Scalar>));
     }
     faults = FaultLog<Exec>(exec, lines);
+    if constexpr (!runs_on_host<Exec>) reserve_team_scratch(exec);
 
     // A plan serves every layout, and a complex field takes a real matrix too.
     Index row_bytes = 0;

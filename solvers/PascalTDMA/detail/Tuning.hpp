@@ -16,9 +16,11 @@ struct Tuning {
   /// Threads per team where there is a choice: several teams then share a multiprocessor, and one
   /// loads while another computes.
   int preferred_team = 256;
+  /// The same where rows are contiguous, so that a team needs no neighbouring lines.
+  int preferred_team_along_rows = 64;
   /// Bytes of a row that a team must span for DRAM to run near its peak, and that it spans at best.
   int narrowest_team_row = 64;
-  int preferred_team_row = 256;
+  int preferred_team_row = 128;
 
   /// Longer lines take two passes on a CPU, in chunks of `tile_chunk` rows.
   Index longest_tile = 2048;

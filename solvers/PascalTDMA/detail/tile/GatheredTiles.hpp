@@ -4,8 +4,8 @@
 #include <PascalTDMA/detail/CompilerHints.hpp>
 #include <PascalTDMA/detail/Diagonals.hpp>
 #include <PascalTDMA/detail/Interface.hpp>
-#include <PascalTDMA/detail/TileShape.hpp>
-#include <PascalTDMA/detail/TileSweep.hpp>
+#include <PascalTDMA/detail/tile/TileShape.hpp>
+#include <PascalTDMA/detail/tile/TileSweep.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <PascalTDMA/detail/AdjacentTiles.hpp>
 #include <PascalTDMA/detail/Arena.hpp>
 #include <PascalTDMA/detail/CompilerHints.hpp>
-#include <PascalTDMA/detail/GatheredTiles.hpp>
 #include <PascalTDMA/detail/Interface.hpp>
 #include <PascalTDMA/detail/Partition.hpp>
-#include <PascalTDMA/detail/TileShape.hpp>
+#include <PascalTDMA/detail/tile/AdjacentTiles.hpp>
+#include <PascalTDMA/detail/tile/GatheredTiles.hpp>
+#include <PascalTDMA/detail/tile/TileShape.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <PascalTDMA/detail/Interface.hpp>
-#include <PascalTDMA/detail/TeamKernel.hpp>
-#include <PascalTDMA/detail/TeamShape.hpp>
+#include <PascalTDMA/detail/team/TeamKernel.hpp>
+#include <PascalTDMA/detail/team/TeamShape.hpp>
 
 #include <type_traits>
 
@@ -16,8 +16,9 @@ struct TeamKernels {
 
   template <class System>
   TeamShape shape(Index lines, Index length, bool rows_are_fastest, bool one_pass) const {
-    const TeamLimits limits =
-        rows_are_fastest ? TeamBudget<System, true>::limits : TeamBudget<System, false>::limits;
+    using Budget = TeamBudget<System>;
+    const TeamLimits limits{Budget::threads, Budget::run_length, sizeof(typename System::Value),
+                            rows_are_fastest};
     return choose_team_shape(lines, length, one_pass, limits, exec.concurrency(), tuning);
   }
 

@@ -1,29 +1,26 @@
 #pragma once
 
 #include <PascalTDMA/detail/CompilerHints.hpp>
-#include <PascalTDMA/detail/Crew.hpp>
 #include <PascalTDMA/detail/Elimination.hpp>
 #include <PascalTDMA/detail/Interface.hpp>
-#include <PascalTDMA/detail/TeamShape.hpp>
+#include <PascalTDMA/detail/team/Crew.hpp>
+#include <PascalTDMA/detail/team/TeamShape.hpp>
 
 #include <Kokkos_Core.hpp>
 
 namespace PascalTDMA::detail {
 
 /// The register and scratch budget of a team kernel, from the size of what it holds.
-template <class System, bool AlongRows>
+template <class System>
 struct TeamBudget {
   using Value = typename System::Value;
 
   /// One Segment per thread must fit in the 48 KiB of level-0 scratch.
   static constexpr int threads = sizeof(Segment<typename System::Coef, Value>) <= 64 ? 512 : 256;
 
-  /// Across lines a run fills half of a thread's registers. Along rows it is one 32-byte sector, so
-  /// that a warp's loads share cache lines.
-  static constexpr int run_length =
-      is_interface<System> ? 4 : (sizeof(Value) == sizeof(float) ? 16 : 8) / (AlongRows ? 2 : 1);
-
-  static constexpr TeamLimits limits{threads, run_length, sizeof(Value), AlongRows};
+  /// A run of rows fills half of a thread's registers.
+  static constexpr int row_run = sizeof(Value) == sizeof(float) ? 16 : 8;
+  static constexpr int run_length = is_interface<System> ? 4 : row_run;
 };
 
 /// The GPU kernel. Each thread reduces a run of a line in registers, the team merges the runs in a
@@ -33,7 +30,7 @@ class TeamKernel {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
   using Element = typename System::Element;
-  using Budget = TeamBudget<System, AlongRows>;
+  using Budget = TeamBudget<System>;
   static constexpr int run_length = Budget::run_length;
 
   struct Registers {
