@@ -3,6 +3,7 @@ add_executable(
   Flags.cpp
   Main.cpp
   Measure.cpp
+  Methods.cpp
   Report.cpp
   Timing.cpp
   peers/Baseline.cpp

@@ -5,6 +5,7 @@
 #include <limits>
 #include <sstream>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 namespace bench {
@@ -42,23 +43,19 @@ struct Setting {
     return words;
   }
 
-  int count(const std::string& text, const std::string& expected) const {
+  int count(const std::string& text, const std::string& expected, int least = 1) const {
     int number = 0;
     const char* const end = text.data() + text.size();
     const auto [stop, error] = std::from_chars(text.data(), end, number);
-    if (error != std::errc() || stop != end || number < 1) refuse(expected);
+    if (error != std::errc() || stop != end || number < least) refuse(expected);
     return number;
   }
 
-  std::vector<std::pair<Index, Index>> shapes() const {
+  std::pair<Index, Index> shape(const std::string& text) const {
     const std::string expected = "LINESxROWS, each from 1 to 2147483647, such as 65536x256";
-    std::vector<std::pair<Index, Index>> result;
-    for (const std::string& shape : split(value, ',')) {
-      const Words extents = split(shape, 'x');
-      if (extents.size() != 2) refuse(expected);
-      result.emplace_back(count(extents[0], expected), count(extents[1], expected));
-    }
-    return result;
+    const Words extents = split(text, 'x');
+    if (extents.size() != 2) refuse(expected);
+    return {count(extents[0], expected), count(extents[1], expected)};
   }
 
   PascalTDMA::Transport transport() const {
@@ -69,34 +66,76 @@ struct Setting {
   }
 };
 
-/// The flags that take lists. Every combination is a Case.
-struct Sweep {
-  std::vector<std::pair<Index, Index>> shapes{{65536, 256}};
-  Words layouts{"line"};
-  Words types{"double"};
-  Words matrices{"random"};
-
-  std::vector<Case> cases() const {
-    std::vector<Case> result;
-    for (const auto& [lines, rows] : shapes) {
-      for (const std::string& layout : layouts) {
-        for (const std::string& type : types) {
-          for (const std::string& matrix : matrices) {
-            result.push_back({lines, rows, layout, type, matrix});
-          }
-        }
-      }
-    }
-    return result;
-  }
+/// A flag that takes a list of words. Every combination of all lists is a Case.
+struct WordFlag {
+  std::string name;
+  std::string Case::* member;
+  Words choices;
 };
 
+const WordFlag* find_word_flag(const std::string& name) {
+  static const std::vector<WordFlag> all{
+      {"--layout", &Case::layout, {"line", "middle", "row"}},
+      {"--type", &Case::type, {"float", "double", "complex-float", "complex-double"}},
+      {"--matrix", &Case::matrix, {"random", "laplace", "complex"}},
+      {"--form", &Case::form, {"cell", "row", "number", "shifted", "callable"}},
+      {"--method", &Case::method, {"solve", "factored", "refactor", "team", "thread"}},
+      {"--output", &Case::output, {"in-place", "out-of-place", "accumulate"}}};
+  const auto found = std::ranges::find(all, name, &WordFlag::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
+bool takes_list(const std::string& flag) {
+  return flag == "--shape" || flag == "--halo" || find_word_flag(flag) != nullptr;
+}
+
+/// Replaces each Case by one for each value in the list.
+void multiply(std::vector<Case>& cases, const Setting& list) {
+  std::vector<Case> result;
+  for (Case spec : cases) {
+    for (const std::string& word : split(list.value, ',')) {
+      if (const WordFlag* flag = find_word_flag(list.flag)) {
+        spec.*flag->member = Setting{list.flag, word}.choice(flag->choices);
+      } else if (list.flag == "--halo") {
+        spec.halo = list.count(word, "a whole number of cells", 0);
+      } else {
+        std::tie(spec.lines, spec.rows) = list.shape(word);
+      }
+      result.push_back(spec);
+    }
+  }
+  cases = result;
+}
+
+void require_possible(const Case& spec, bool distributed) {
+  const bool in_kernel = spec.method == "team" || spec.method == "thread";
+  const Setting method{"--method", spec.method};
+  if (spec.matrix == "complex" && !spec.type.starts_with("complex")) {
+    Setting{"--type", spec.type}.refuse("complex with --matrix complex");
+  }
+  if (spec.form == "callable" && spec.type != "double") {
+    Setting{"--type", spec.type}.refuse("double with --form callable");
+  }
+  if (in_kernel && spec.type != "double") {
+    Setting{"--type", spec.type}.refuse("double with --method " + spec.method);
+  }
+  if (in_kernel && (spec.form == "number" || spec.form == "callable")) {
+    Setting{"--form", spec.form}.refuse("cell, row or shifted with --method " + spec.method);
+  }
+  if (in_kernel && distributed) method.refuse("solve, factored or refactor with --distributed");
+}
+
 }  // namespace
+
+bool is_dense(const Case& spec) {
+  return spec.layout != "middle" && spec.halo == 0 && spec.form == "cell" &&
+         spec.method == "solve" && spec.output == "in-place";
+}
 
 Flags parse_flags(std::span<char* const> arguments) {
   Flags flags;
   flags.peers = {"all"};
-  Sweep sweep;
+  std::vector<Setting> lists;
   for (std::size_t next = 0; next < arguments.size();) {
     const std::string argument = arguments[next++];
     const std::size_t equals = argument.find('=');
@@ -112,14 +151,9 @@ Flags parse_flags(std::span<char* const> arguments) {
       flags.cyclic = true;
     } else if (argument == "--distributed") {
       flags.distributed = true;
-    } else if (flag == "--shape") {
-      sweep.shapes = setting().shapes();
-    } else if (flag == "--layout") {
-      sweep.layouts = setting().list({"line", "row"});
-    } else if (flag == "--type") {
-      sweep.types = setting().list({"float", "double"});
-    } else if (flag == "--matrix") {
-      sweep.matrices = setting().list({"random", "laplace"});
+    } else if (takes_list(flag)) {
+      std::erase_if(lists, [&](const Setting& earlier) { return earlier.flag == flag; });
+      lists.push_back(setting());
     } else if (flag == "--transport") {
       flags.transport = setting().transport();
     } else if (flag == "--repeats") {
@@ -134,7 +168,9 @@ Flags parse_flags(std::span<char* const> arguments) {
       throw std::invalid_argument("unknown flag '" + argument + "'");
     }
   }
-  flags.cases = sweep.cases();
+  flags.cases.resize(1);
+  for (const Setting& list : lists) multiply(flags.cases, list);
+  for (const Case& spec : flags.cases) require_possible(spec, flags.distributed);
   return flags;
 }
 
@@ -142,19 +178,26 @@ std::string_view usage() {
   return R"(Usage: [mpiexec -n RANKS] pascal_tdma_bench [FLAGS]
 
 Times PascalTDMA and its peers. Inputs are restored before each solve, and the answer is verified.
-The first four flags take lists with commas; every combination is run.
 
-  --shape LINESxROWS   rows are split over the ranks (default 65536x256)
-  --layout L           the fastest index: line or row (default line)
-  --type T             float or double (default double)
-  --matrix M           random (symmetric, dominant) or laplace (1,-2,1); both are stored per cell
-                       (default random)
+These take lists with commas, and every combination is run. The first value named is the default.
+  --shape LINESxROWS   65536x256; rows are split over the ranks, and lines form a near square
+  --layout L           line, row: that index is the fastest; middle: rows are the middle index
+  --halo N             0; unused cells on both sides of every array, in all three dimensions
+  --type T             double, float, complex-double, complex-float: the scalar of x
+  --matrix M           random (symmetric, dominant), laplace (1,-2,1), complex (random)
+  --form F             cell, row (one line's rows), number, shifted (row, plus a value per line),
+                       callable (in double)
+  --method M           solve, factored (a solve with factors), refactor; or in double on one rank,
+                       team (team_solve), thread (thread_solve)
+  --output O           in-place, out-of-place, accumulate
+
+These hold for the whole run.
   --cyclic             periodic lines; laplace is then shifted to be regular
   --distributed        take the distributed path on one rank too, to time a rank's kernels
   --transport T        automatic, host or device (default automatic)
   --repeats N          timed solves, after one to warm up (default 7)
   --peers P            all, none, or a list of baseline, cusparse, kokkos-kernels, lapack; they run
-                       on open lines on one rank (default all that this build has)
+                       on one rank, on open, real, dense problems (default all in this build)
   --format F           table, csv or json (default table)
   --help               this text
 

@@ -14,12 +14,19 @@ using Index = std::int64_t;
 
 /// One problem to measure. The strings hold the values of the flags of the same names.
 struct Case {
-  Index lines;
-  Index rows;  ///< over all ranks
-  std::string layout;
-  std::string type;
-  std::string matrix;
+  Index lines = 65536;
+  Index rows = 256;  ///< over all ranks
+  std::string layout = "line";
+  Index halo = 0;
+  std::string type = "double";
+  std::string matrix = "random";
+  std::string form = "cell";
+  std::string method = "solve";
+  std::string output = "in-place";
 };
+
+/// Whether it is the one kind of problem that the peers take.
+bool is_dense(const Case& spec);
 
 struct Flags {
   std::vector<Case> cases;

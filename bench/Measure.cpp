@@ -1,6 +1,7 @@
 #include "Measure.hpp"
 
 #include "Bandwidth.hpp"
+#include "Methods.hpp"
 #include "Problem.hpp"
 #include "Ranks.hpp"
 #include "Verify.hpp"
@@ -14,13 +15,7 @@
 namespace bench {
 namespace {
 
-namespace tdma = PascalTDMA;
-
-/// Words that a solve must move per cell: it reads four and writes one, and across ranks it reads
-/// the four twice.
-constexpr int floor_words(bool exchanges) { return exchanges ? 9 : 5; }
-
-template <class T>
+template <class Coef, class Value>
 class CaseRunner {
  public:
   CaseRunner(const Flags& flags, const Case& spec, const BandwidthProbe& probe)
@@ -28,31 +23,35 @@ class CaseRunner {
 
   void run(std::vector<Result>& results) const {
     results.push_back(run_library());
-    if (rank_count() > 1 || flags_.cyclic) return;
-    run_peers("baseline", baseline_peers<T>, results);
-    run_peers("cusparse", cusparse_peers<T>, results);
-    run_peers("kokkos-kernels", kokkos_kernels_peers<T>, results);
-    run_peers("lapack", lapack_peers<T>, results);
+    if constexpr (!Complex<Value>) {
+      if (rank_count() > 1 || flags_.cyclic || !is_dense(spec_)) return;
+      run_peers("baseline", baseline_peers<Value>, results);
+      run_peers("cusparse", cusparse_peers<Value>, results);
+      run_peers("kokkos-kernels", kokkos_kernels_peers<Value>, results);
+      run_peers("lapack", lapack_peers<Value>, results);
+    }
   }
 
  private:
   Result time_and_verify(const std::string& solver, bool exchanges, const Work& restore,
-                         const Work& solve) const {
-    const double bytes = largest_over_ranks(static_cast<double>(problem_.x.size() * sizeof(T)));
+                         const Calls& calls) const {
+    const double bytes = largest_over_ranks(
+        static_cast<double>(problem_.x.size() * floor_bytes<Coef, Value>(spec_, exchanges)));
     Result result;
     result.solver = solver;
     result.spec = spec_;
     // The probe alternates with the solves, since a shared machine's bandwidth drifts.
     std::vector<double> solves;
     std::vector<double> probes;
-    time_once(restore, solve);
+    time_once(restore, calls.timed);
     for (int run = 0; run < flags_.repeats; ++run) {
       probes.push_back(time_once([] {}, [&] { probe_.run(); }));
-      solves.push_back(time_once(restore, solve));
+      solves.push_back(time_once(restore, calls.timed));
     }
     result.timing = summarise(solves);
     result.bandwidth = probe_.bytes() / summarise(probes).median;
-    result.floor_seconds = floor_words(exchanges) * bytes / result.bandwidth;
+    result.floor_seconds = bytes / result.bandwidth;
+    calls.finish();
     result.residual = residual(problem_);
     result.verified = result.residual < residual_limit;
     return result;
@@ -61,16 +60,17 @@ class CaseRunner {
   Result run_library() const {
     const bool exchanges = flags_.distributed || rank_count() > 1;
     const tdma::detail::Tuning tuning{.force_exchange = exchanges};
-    const auto plan =
-        tdma::detail::PlanAccess::tuned(tuning, Exec(), MPI_COMM_WORLD, problem_.x,
-                                        {.cyclic = flags_.cyclic, .transport = flags_.transport});
-    const tdma::Tridiagonal matrix{problem_.a, problem_.b, problem_.c};
+    const auto plan = tdma::detail::PlanAccess::tuned(
+        tuning, Exec(), MPI_COMM_WORLD, problem_.x,
+        {.axis = 1, .cyclic = flags_.cyclic, .transport = flags_.transport});
     const Work restore = [&] { problem_.restore(); };
-    const Work solve = [&] { tdma::solve(plan, matrix, problem_.x); };
+    const Calls calls = calls_for(spec_, problem_, plan);
 
-    Result result = time_and_verify("PascalTDMA", exchanges, restore, solve);
-    result.phases = time_phases(flags_.repeats, restore, solve);
-    result.workspace_bytes = largest_over_ranks(static_cast<double>(plan.workspace_bytes()));
+    Result result = time_and_verify("PascalTDMA", exchanges, restore, calls);
+    if (spec_.method != "refactor")
+      result.phases = time_phases(flags_.repeats, restore, calls.timed);
+    result.workspace_bytes =
+        largest_over_ranks(static_cast<double>(plan.workspace_bytes() + calls.extra_bytes));
     if (exchanges) result.transport = name(plan.transport());
     if (const tdma::Status status = tdma::check(plan); !status.ok()) {
       if (own_rank() == 0) std::cerr << "pascal_tdma_bench: " << status.message() << '\n';
@@ -79,27 +79,39 @@ class CaseRunner {
     return result;
   }
 
-  void run_peers(const std::string& family, Peers (*make)(const Problem<T>&),
+  void run_peers(const std::string& family, Peers (*make)(const Dense<Coef>&),
                  std::vector<Result>& results) const {
     const bool named = std::ranges::count(flags_.peers, family) > 0;
     if (!named && std::ranges::count(flags_.peers, "all") == 0) return;
-    const Peers peers = make(problem_);
+    const Peers peers = make(Dense(problem_));
     if (named && peers.empty()) {
       std::cerr << "pascal_tdma_bench: " << family << " does not run this case in this build\n";
     }
     for (const Peer& peer : peers) {
-      const T sign = peer.needs_positive_diagonal && problem_.formulas.laplace ? -1 : 1;
+      const RealOf<Value> sign = peer.needs_positive_diagonal && problem_.formulas.laplace ? -1 : 1;
       results.push_back(
-          time_and_verify(peer.name, false, [&] { problem_.restore(sign); }, peer.solve));
+          time_and_verify(peer.name, false, [&] { problem_.restore(sign); }, {peer.solve}));
       results.back().workspace_bytes = static_cast<double>(peer.workspace_bytes);
     }
   }
 
   const Flags& flags_;
   const Case& spec_;
-  Problem<T> problem_;
+  Problem<Coef, Value> problem_;
   const BandwidthProbe& probe_;
 };
+
+template <class Real>
+void run_case(const Flags& flags, const Case& spec, const BandwidthProbe& probe, Report& report) {
+  using Pair = Kokkos::complex<Real>;
+  if (spec.matrix == "complex") {
+    CaseRunner<Pair, Pair>(flags, spec, probe).run(report.results);
+  } else if (spec.type.starts_with("complex")) {
+    CaseRunner<Real, Pair>(flags, spec, probe).run(report.results);
+  } else {
+    CaseRunner<Real, Real>(flags, spec, probe).run(report.results);
+  }
+}
 
 }  // namespace
 
@@ -107,10 +119,10 @@ Report measure(const Flags& flags) {
   Report report{Exec::name(), rank_count(), Exec().concurrency(), flags.cyclic, {}};
   const BandwidthProbe probe;
   for (const Case& spec : flags.cases) {
-    if (spec.type == "float") {
-      CaseRunner<float>(flags, spec, probe).run(report.results);
+    if (spec.type.ends_with("float")) {
+      run_case<float>(flags, spec, probe, report);
     } else {
-      CaseRunner<double>(flags, spec, probe).run(report.results);
+      run_case<double>(flags, spec, probe, report);
     }
   }
   return report;

@@ -1,97 +1,112 @@
 #pragma once
 
 #include "Flags.hpp"
+#include "Formulas.hpp"
 #include "Ranks.hpp"
 
 #include <PascalTDMA/detail/Partition.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <cstdint>
+#include <array>
 #include <string>
+#include <utility>
 
 namespace bench {
 
 using Exec = Kokkos::DefaultExecutionSpace;
 using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
 
-/// The inputs as functions of the line and the global row, so no copy is needed to restore them.
-/// The matrix is symmetric and definite, since pttrf takes no other.
+/// Indexed (i, row, k). Line number i + k * extent(0) runs along the middle index, wherever the
+/// layout puts that in memory.
 template <class T>
-struct Formulas {
-  Index rows;
-  bool laplace;
-  bool cyclic;
+using Field = Kokkos::View<T***, Kokkos::LayoutStride>;
 
-  /// From -1 to 1.
-  KOKKOS_FUNCTION static T noise(Index line, Index row, int stream) {
-    auto bits = static_cast<std::uint64_t>(line) * 0x9e3779b97f4a7c15U +
-                static_cast<std::uint64_t>(3 * row + stream + 1) * 0xd1b54a32d192ed03U;
-    bits = (bits ^ bits >> 32U) * 0xbf58476d1ce4e5b9U;
-    return static_cast<T>(static_cast<int>(bits >> 40U)) / T(1 << 23) - T(1);
-  }
-
-  /// Couples `row` and the row after it.
-  KOKKOS_FUNCTION T upper(Index line, Index row) const {
-    if (row == rows - 1 && !cyclic) return 0;
-    return laplace ? T(1) : noise(line, row, 0);
-  }
-  KOKKOS_FUNCTION T lower(Index line, Index row) const {
-    return upper(line, row == 0 ? rows - 1 : row - 1);
-  }
-  KOKKOS_FUNCTION T diagonal(Index line, Index row) const {
-    if (laplace) return cyclic ? T(-2.001) : T(-2);
-    return T(3) + noise(line, row, 1) / 2;
-  }
-  KOKKOS_FUNCTION T rhs(Index line, Index row) const { return noise(line, row, 2); }
-};
-
-/// This rank's rows of a Case, stored per cell.
-template <class T>
+/// This rank's rows of a Case.
+template <class CoefType, class ValueType>
 struct Problem {
-  using Field = Kokkos::View<T**, Kokkos::LayoutStride>;
+  using Coef = CoefType;
+  using Value = ValueType;
 
   Problem(const Case& spec, bool cyclic)
-      : formulas{spec.rows, spec.matrix == "laplace", cyclic},
+      : formulas(spec, cyclic),
         lines(spec.lines),
+        inner(nearest_square_side(spec.lines)),
         first_row(share(spec).first),
         rows(share(spec).count),
         rows_fastest(spec.layout == "row"),
-        a(field("lower")),
-        b(field("diagonal")),
-        c(field("upper")),
-        x(field("x")) {}
+        a(diagonal(spec, "lower")),
+        b(diagonal(spec, "diagonal")),
+        c(diagonal(spec, "upper")),
+        lambda("lambda", inner, lines / inner),
+        x(field<Value>(spec, "x", inner, lines / inner, spec.halo)),
+        rhs(spec.output == "in-place"
+                ? x
+                : field<Value>(spec, "rhs", inner, lines / inner, spec.halo)) {}
+
+  KOKKOS_FUNCTION Value& x_at(Index line, Index row) const {
+    return x(line % inner, row, line / inner);
+  }
 
   /// With `sign` -1 the system is negated, which leaves its solution.
-  void restore(T sign = 1) const {
+  void restore(RealOf<Value> sign = 1) const {
     const Problem self = *this;
-    const Index fast = rows_fastest ? rows : lines;
     Kokkos::parallel_for(
         "bench::restore", Range(0, lines * rows), KOKKOS_LAMBDA(Index cell) {
-          const Index line = self.rows_fastest ? cell / fast : cell % fast;
-          const Index row = self.first_row + (self.rows_fastest ? cell % fast : cell / fast);
-          self.a.data()[cell] = sign * self.formulas.lower(line, row);
-          self.b.data()[cell] = sign * self.formulas.diagonal(line, row);
-          self.c.data()[cell] = sign * self.formulas.upper(line, row);
-          self.x.data()[cell] = sign * self.formulas.rhs(line, row);
+          const Index line = self.rows_fastest ? cell / self.rows : cell % self.lines;
+          const Index row = self.rows_fastest ? cell % self.rows : cell / self.lines;
+          const Index global = self.first_row + row;
+          const Index i = line % self.inner;
+          const Index k = line / self.inner;
+          if (line < static_cast<Index>(self.a.extent(0) * self.a.extent(2))) {
+            self.a(i, row, k) = sign * self.formulas.lower(line, global);
+            self.b(i, row, k) = sign * self.formulas.diagonal(line, global);
+            self.c(i, row, k) = sign * self.formulas.upper(line, global);
+          }
+          if (row == 0) self.lambda(i, k) = self.formulas.shift(line);
+          self.x(i, row, k) = 0;
+          self.rhs(i, row, k) = sign * self.formulas.rhs(line, global);
         });
   }
 
-  Formulas<T> formulas;
+  Formulas<Coef, Value> formulas;
   Index lines;
+  Index inner;
   Index first_row;
   Index rows;
   bool rows_fastest;
-  Field a, b, c, x;
+  Field<Coef> a, b, c;  ///< of one line, unless the form is `cell`
+  Kokkos::View<Coef**, Kokkos::LayoutLeft> lambda;
+  Field<Value> x, rhs;
 
  private:
   static PascalTDMA::detail::Share share(const Case& spec) {
     return PascalTDMA::detail::share_of(spec.rows, rank_count(), own_rank());
   }
 
-  Field field(const std::string& label) const {
-    return Field(label, Kokkos::LayoutStride(lines, rows_fastest ? rows : 1, rows,
-                                             rows_fastest ? 1 : lines));
+  static Index nearest_square_side(Index count) {
+    Index side = 1;
+    for (Index divisor = 2; divisor * divisor <= count; ++divisor) {
+      if (count % divisor == 0) side = divisor;
+    }
+    return count / side;
+  }
+
+  Field<Coef> diagonal(const Case& spec, const std::string& label) const {
+    if (spec.form == "cell") return field<Coef>(spec, label, inner, lines / inner, spec.halo);
+    return field<Coef>(spec, label, 1, 1, 0);
+  }
+
+  template <class T>
+  Field<T> field(const Case& spec, const std::string& label, Index first, Index last,
+                 Index halo) const {
+    const std::array extents{first + 2 * halo, rows + 2 * halo, last + 2 * halo};
+    std::array order{0, 1, 2};
+    if (spec.layout != "middle") std::swap(order[1], order[rows_fastest ? 0 : 2]);
+    const Field<T> whole(label,
+                         Kokkos::LayoutStride::order_dimensions(3, order.data(), extents.data()));
+    const auto interior = [&](int dimension) { return std::pair(halo, extents[dimension] - halo); };
+    return Kokkos::subview(whole, interior(0), interior(1), interior(2));
   }
 };
 

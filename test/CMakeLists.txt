@@ -43,6 +43,7 @@ add_test_program(
   support/Trial.cpp
   Check.test.cpp
   Errors.test.cpp
+  Factors.test.cpp
   Forms.test.cpp
   Matrices.test.cpp
   Ordering.test.cpp
@@ -50,6 +51,7 @@ add_test_program(
   Selection.test.cpp
   Sizes.test.cpp
   Splits.test.cpp
+  TeamSolve.test.cpp
   Transport.test.cpp)
 add_mpi_test(ranks_1 1 2 pascal_tdma_tests)
 foreach(ranks 2 3 4 7)

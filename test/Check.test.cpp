@@ -15,19 +15,16 @@ void check_reported(const std::string& cause, const auto& spoil) {
   const Values expected = reference_solution(healthy);
   Batch batch = healthy;
   for (const Index line : {13, 17}) spoil(batch, batch.at(line, 0));
-  for (const Tuning& tuning : kernel_families()) {
-    for (const bool rows_fastest : {false, true}) {
-      const Trial trial = plain_trial(batch, rows_fastest, tuning);
-      CAPTURE(trial);
-      Outcome outcome = run(trial, batch);
-      CHECK_THAT(outcome.status.message(), ContainsSubstring("line 13, x(13, :), ") &&
-                                               ContainsSubstring(cause) &&
-                                               ContainsSubstring("2 of 21 lines are bad"));
-      for (const Index line : {13, 17}) {
-        std::copy_n(&expected[batch.at(line, 0)], rows, &outcome.x[batch.at(line, 0)]);
-      }
-      CHECK(residual(healthy, outcome.x) < 30);
+  for (const Trial& trial : all_kernel_trials(batch)) {
+    CAPTURE(trial);
+    Outcome outcome = run(trial, batch);
+    CHECK_THAT(outcome.status.message(), ContainsSubstring("line 13, x(13, :), ") &&
+                                             ContainsSubstring(cause) &&
+                                             ContainsSubstring("2 of 21 lines are bad"));
+    for (const Index line : {13, 17}) {
+      std::copy_n(&expected[batch.at(line, 0)], rows, &outcome.x[batch.at(line, 0)]);
     }
+    CHECK(residual(healthy, outcome.x) < 30);
   }
 }
 

@@ -27,22 +27,29 @@ struct Entries {
 
 double exact(Index line, Index row) { return std::cos(static_cast<double>(3 * line + row)); }
 
-/// Solves with `matrix`, whose entries are a, b and c, and compares with the exact solution.
+/// Solves with `matrix`, whose entries are a, b and c, and with its factors. Compares with the
+/// exact solution.
 template <class View = Field, class Matrix>
 void check_exact(const Matrix& matrix, Entries a, Entries b, Entries c, bool cyclic = false) {
   const Index first = own_share(rows).first;
   const auto at = [&](Index line, Index row) {
     return cyclic || (row >= 0 && row < rows) ? exact(line, (row + rows) % rows) : 0;
   };
-  const auto x = field_of<View>(lines, own_share(rows).count, [&](Index line, Index local_row) {
+  const auto rhs = [&](Index line, Index local_row) {
     const Index row = first + local_row;
     return a(line, row) * at(line, row - 1) + b(line, row) * at(line, row) +
            c(line, row) * at(line, row + 1);
-  });
-  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.cyclic = cyclic});
-  tdma::solve(plan, matrix, x);
-  CHECK(tdma::check(plan).ok());
-  CHECK(distance(x, [&](Index line, Index row) { return exact(line, first + row); }) < 1e-14);
+  };
+  const Index count = own_share(rows).count;
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, View("shape", lines, count), {.cyclic = cyclic});
+  const auto check_with = [&](const auto& given) {
+    const auto x = field_of<View>(lines, count, rhs);
+    tdma::solve(plan, given, x);
+    CHECK(tdma::check(plan).ok());
+    CHECK(distance(x, [&](Index line, Index row) { return exact(line, first + row); }) < 1e-14);
+  };
+  check_with(matrix);
+  check_with(tdma::factor(plan, matrix));
 }
 
 using Left = Kokkos::View<double**, Kokkos::LayoutLeft>;
@@ -74,6 +81,41 @@ TEST_CASE("Callables, one of them shifted by a number", "[ranks]") {
   const tdma::Tridiagonal matrix{a.on_this_rank(), tdma::shifted(b.on_this_rank(), 2), 1};
   check_exact<Left>(matrix, a, {6, 0.5, 0.1}, {1, 0, 0}, true);
   check_exact<Right>(matrix, a, {6, 0.5, 0.1}, {1, 0, 0});
+}
+
+/// Tells the indices of a field of rank 3 apart.
+struct CellDiagonal {
+  KOKKOS_FUNCTION double operator()(int i, int j, int k) const { return 4 + i + 10 * j + 100 * k; }
+};
+
+template <class Layout>
+void check_callable_of_rank_3(int axis) {
+  const Kokkos::View<double***, Layout> x("x", 5, 20, 3);
+  const auto host = Kokkos::create_mirror_view(x);
+  const auto for_each_cell = [&](const auto& visit) {
+    for (int cell = 0; cell < 300; ++cell) visit(cell % 5, cell / 5 % 20, cell / 100);
+  };
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.axis = axis, .cyclic = true});
+  const auto check_with = [&](const auto& given) {
+    for_each_cell([&](int i, int j, int k) { host(i, j, k) = CellDiagonal()(i, j, k) + 2; });
+    Kokkos::deep_copy(x, host);
+    tdma::solve(plan, given, x);
+    Kokkos::deep_copy(host, x);
+    int wrong = 0;
+    for_each_cell(
+        [&](int i, int j, int k) { wrong += std::abs(host(i, j, k) - 1) < 1e-14 ? 0 : 1; });
+    CHECK(wrong == 0);
+  };
+  const tdma::Tridiagonal matrix{1, CellDiagonal(), 1};
+  check_with(matrix);
+  check_with(tdma::factor(plan, matrix));
+}
+
+TEST_CASE("A callable gets x's own indices, on any axis", "[ranks]") {
+  for (const int axis : {0, 1, 2}) {
+    check_callable_of_rank_3<Kokkos::LayoutLeft>(axis);
+    check_callable_of_rank_3<Kokkos::LayoutRight>(axis);
+  }
 }
 
 TEST_CASE("A plan serves other Views, in other layouts", "[ranks]") {

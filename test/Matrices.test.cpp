@@ -20,6 +20,11 @@ std::vector<Trial> trials_for(const Batch& batch) {
     trials.push_back(plain_trial(batch, !tuning.emulate_teams, tuning));
     trials.push_back(plain_trial(batch, false, with_small_limits(tuning)));
   }
+  const std::size_t unfactored = trials.size();
+  for (std::size_t k = 0; k < unfactored; ++k) {
+    trials.push_back(trials[k]);
+    trials.back().factored = true;
+  }
   return trials;
 }
 
@@ -162,6 +167,24 @@ TEST_CASE("Positive definite matrices that are not dominant", "[ranks]") {
     batch.b[cell] = pivot(cell) + (row == 0 ? 0 : factor(cell - 1) * batch.a[cell].real());
   });
   check_accurate(batch);
+}
+
+TEST_CASE("A pinned row ignores its right-hand side", "[ranks]") {
+  for (const Index rows : {1, 16, 21}) {
+    Batch batch = random_batch(20, rows);
+    batch.pinned.assign(batch.lines, true);
+    for (Index line = 0; line < batch.lines; ++line) batch.d[batch.at(line, 0)] = std::nan("");
+    check_accurate(batch);
+  }
+}
+
+TEST_CASE("One cyclic matrix of 5 rows, and thousands of right-hand sides", "[ranks]") {
+  Batch batch = random_batch(3001, 5, {}, true);
+  for (Trial trial : trials_for(batch)) {
+    trial.broadcast = {1, 1, 1};
+    apply_broadcast(trial, batch);
+    check_against_lapack(trial, batch);
+  }
 }
 
 TEST_CASE("Pinning makes singular Laplacians regular", "[ranks]") {

@@ -69,6 +69,20 @@ TEST_CASE("A distributed solve shows its five steps and allocates nothing", "[ra
   CHECK(seen.allocations.empty());
 }
 
+TEST_CASE("refactor, and a solve with factors, allocate nothing", "[ranks]") {
+  const Field x = filled(40, 5000, 1);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
+  const tdma::Tridiagonal matrix{1, filled(40, 5000, 4), 1};
+  auto factors = tdma::factor(plan, matrix);
+  const Events seen = events_of([&] {
+    tdma::refactor(plan, matrix, factors);
+    tdma::solve(plan, factors, x);
+  });
+  CHECK(std::ranges::all_of(seen.kernels, is_ours));
+  CHECK(seen.fences.size() == (rank_count() > 1 ? 3 : 0));
+  CHECK(seen.allocations.empty());
+}
+
 TEST_CASE("workspace_bytes counts every allocation of a plan", "[ranks]") {
   const Field x = filled(30000, 40, 1);
   std::size_t reported = 0;

@@ -40,6 +40,7 @@ class Draw {
     result.rows_by_rank.resize(rank_count());
     for (Index& rows : result.rows_by_rank) rows = below(most_rows);
     result.target = static_cast<Target>(below(4));
+    result.factored = one_in(2);
     if (one_in(2)) result.transport = PascalTDMA::Transport::host;
     const std::vector<Tuning> families = kernel_families();
     result.tuning = families[below(std::ssize(families))];

@@ -13,11 +13,9 @@ void check_all_kernels(Index lines, Index rows, bool force_exchange = false) {
   for (const bool single : {false, true}) {
     for (const bool cyclic : {false, true}) {
       const Batch batch = random_batch(lines, rows, {.single = single}, cyclic);
-      for (Tuning tuning : kernel_families()) {
-        tuning.force_exchange = force_exchange;
-        for (const bool rows_fastest : {false, true}) {
-          check_against_lapack(plain_trial(batch, rows_fastest, tuning), batch);
-        }
+      for (Trial trial : all_kernel_trials(batch)) {
+        trial.tuning.force_exchange = force_exchange;
+        check_against_lapack(trial, batch);
       }
     }
   }
@@ -59,8 +57,7 @@ TEST_CASE("Few long lines", "[serial]") {
 TEST_CASE("Enough lines for teams of full width on a GPU", "[serial]") {
   for (const Index rows : {70, 520}) {
     const Batch batch = random_batch(4500, rows);
-    for (const bool rows_fastest : {false, true})
-      check_solves(plain_trial(batch, rows_fastest), batch);
+    for (const Trial& trial : all_kernel_trials(batch)) check_solves(trial, batch);
   }
 }
 
@@ -70,11 +67,7 @@ TEST_CASE("Each rank's rows around the limits of a chunk", "[ranks]") {
     // Some ranks get one row more than the limit.
     const Batch batch =
         random_batch(35, local_rows * ranks + ranks / 2, {.single = local_rows == 8});
-    for (const Tuning& tuning : kernel_families()) {
-      for (const bool rows_fastest : {false, true}) {
-        check_against_lapack(plain_trial(batch, rows_fastest, tuning), batch);
-      }
-    }
+    for (const Trial& trial : all_kernel_trials(batch)) check_against_lapack(trial, batch);
   }
 }
 

@@ -21,6 +21,8 @@ void check_split(Index lines, const auto& rows_of_rank) {
       trial.transport = cyclic ? PascalTDMA::Transport::host : PascalTDMA::Transport::automatic;
       trial.tuning.force_exchange = true;
       check_against_lapack(trial, batch);
+      trial.factored = true;
+      check_against_lapack(trial, batch);
     }
   }
 }

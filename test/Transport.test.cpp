@@ -54,8 +54,8 @@ TEST_CASE("Routes skip ranks without rows", "[serial]") {
   CHECK(routes.holders() == 2);
   CHECK(routes.held_blocks(8).counts == std::vector{4, 4, 2});
   CHECK(routes.held_blocks(8).offsets == std::vector{0, 4, 8});
-  CHECK(routes.owned_blocks(8).counts == std::vector{4, 0, 4});
-  CHECK(routes.owned_blocks(8).offsets == std::vector{0, 4, 4});
+  CHECK(routes.owned_blocks(routes.owned_lines().count, 8).counts == std::vector{4, 0, 4});
+  CHECK(routes.owned_blocks(routes.owned_lines().count, 8).offsets == std::vector{0, 4, 4});
 }
 
 TEST_CASE("Routes refuse counts that overflow an int", "[serial]") {

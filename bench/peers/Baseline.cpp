@@ -5,7 +5,7 @@ namespace {
 
 /// The Thomas algorithm with one thread per line, as in PaScaL_TDMA 2.1.
 template <class T>
-void solve_per_line(const Problem<T>& problem) {
+void solve_per_line(const Dense<T>& problem) {
   Kokkos::parallel_for(
       "bench::thread per line", Range(0, problem.lines), KOKKOS_LAMBDA(Index line) {
         T c = 0;
@@ -28,11 +28,11 @@ void solve_per_line(const Problem<T>& problem) {
 }  // namespace
 
 template <class T>
-Peers baseline_peers(const Problem<T>& problem) {
+Peers baseline_peers(const Dense<T>& problem) {
   return {{"thread-per-line", [problem] { solve_per_line(problem); }}};
 }
 
-template Peers baseline_peers(const Problem<float>&);
-template Peers baseline_peers(const Problem<double>&);
+template Peers baseline_peers(const Dense<float>&);
+template Peers baseline_peers(const Dense<double>&);
 
 }  // namespace bench

@@ -45,7 +45,7 @@ Peer make_peer(const std::string& name, Query query, Solve solve, Call call) {
 }  // namespace
 
 template <class T>
-Peers cusparse_peers(const Problem<T>& problem) {
+Peers cusparse_peers(const Dense<T>& problem) {
   if (problem.rows < 3 || problem.lines * problem.rows > std::numeric_limits<int>::max()) return {};
   const auto rows = static_cast<int>(problem.rows);
   const auto lines = static_cast<int>(problem.lines);
@@ -75,13 +75,13 @@ Peers cusparse_peers(const Problem<T>& problem) {
 #else
 
 template <class T>
-Peers cusparse_peers(const Problem<T>& /*problem*/) {
+Peers cusparse_peers(const Dense<T>& /*problem*/) {
   return {};
 }
 
 #endif
 
-template Peers cusparse_peers(const Problem<float>&);
-template Peers cusparse_peers(const Problem<double>&);
+template Peers cusparse_peers(const Dense<float>&);
+template Peers cusparse_peers(const Dense<double>&);
 
 }  // namespace bench

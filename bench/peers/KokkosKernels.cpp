@@ -11,7 +11,7 @@ namespace bench {
 namespace {
 
 template <class T>
-void factor_and_solve(const Problem<T>& problem) {
+void factor_and_solve(const Dense<T>& problem) {
   namespace batched = KokkosBatched;
   Kokkos::parallel_for(
       "bench::pttrf and pttrs", Range(0, problem.lines), KOKKOS_LAMBDA(Index line) {
@@ -31,7 +31,7 @@ void factor_and_solve(const Problem<T>& problem) {
 }  // namespace
 
 template <class T>
-Peers kokkos_kernels_peers(const Problem<T>& problem) {
+Peers kokkos_kernels_peers(const Dense<T>& problem) {
   return {{.name = "kokkos-kernels-pttrs",
            .solve = [problem] { factor_and_solve(problem); },
            .needs_positive_diagonal = true}};
@@ -40,13 +40,13 @@ Peers kokkos_kernels_peers(const Problem<T>& problem) {
 #else
 
 template <class T>
-Peers kokkos_kernels_peers(const Problem<T>& /*problem*/) {
+Peers kokkos_kernels_peers(const Dense<T>& /*problem*/) {
   return {};
 }
 
 #endif
 
-template Peers kokkos_kernels_peers(const Problem<float>&);
-template Peers kokkos_kernels_peers(const Problem<double>&);
+template Peers kokkos_kernels_peers(const Dense<float>&);
+template Peers kokkos_kernels_peers(const Dense<double>&);
 
 }  // namespace bench

@@ -29,7 +29,7 @@ void gtsv(int rows, T* a, T* b, T* c, T* x) {
 
 /// LAPACK needs contiguous rows, so other lines are copied, as a user would have to.
 template <class T>
-void solve_line(const Problem<T>& problem, Index line) {
+void solve_line(const Dense<T>& problem, Index line) {
   const auto rows = static_cast<int>(problem.rows);
   if (problem.rows_fastest) {
     gtsv(rows, &problem.a(line, 0), &problem.b(line, 0), &problem.c(line, 0), &problem.x(line, 0));
@@ -51,7 +51,7 @@ void solve_line(const Problem<T>& problem, Index line) {
 }  // namespace
 
 template <class T>
-Peers lapack_peers(const Problem<T>& problem) {
+Peers lapack_peers(const Dense<T>& problem) {
   return {{"lapack-gtsv", [problem] {
              Kokkos::parallel_for("bench::gtsv", Range(0, problem.lines),
                                   [&](Index line) { solve_line(problem, line); });
@@ -61,13 +61,13 @@ Peers lapack_peers(const Problem<T>& problem) {
 #else
 
 template <class T>
-Peers lapack_peers(const Problem<T>& /*problem*/) {
+Peers lapack_peers(const Dense<T>& /*problem*/) {
   return {};
 }
 
 #endif
 
-template Peers lapack_peers(const Problem<float>&);
-template Peers lapack_peers(const Problem<double>&);
+template Peers lapack_peers(const Dense<float>&);
+template Peers lapack_peers(const Dense<double>&);
 
 }  // namespace bench

@@ -9,7 +9,31 @@
 
 namespace bench {
 
-/// Another solver, ready to solve one Problem in place. It may overwrite the coefficients.
+/// A real Problem that is stored per cell, without gaps, as (line, row).
+template <class T>
+struct Dense {
+  explicit Dense(const Problem<T, T>& problem)
+      : lines(problem.lines),
+        rows(problem.rows),
+        rows_fastest(problem.rows_fastest),
+        a(flat(problem.a)),
+        b(flat(problem.b)),
+        c(flat(problem.c)),
+        x(flat(problem.x)) {}
+
+  using Array = Kokkos::View<T**, Kokkos::LayoutStride, Kokkos::MemoryUnmanaged>;
+
+  Array flat(const Field<T>& field) const {
+    return Array(field.data(), Kokkos::LayoutStride(lines, rows_fastest ? rows : 1, rows,
+                                                    rows_fastest ? 1 : lines));
+  }
+
+  Index lines, rows;
+  bool rows_fastest;
+  Array a, b, c, x;
+};
+
+/// Another solver, ready to solve one problem in place. It may overwrite the coefficients.
 struct Peer {
   std::string name;
   Work solve;
@@ -21,12 +45,12 @@ using Peers = std::vector<Peer>;
 
 // Each gives the routines that suit the problem's layout and this build's back end, maybe none.
 template <class T>
-Peers baseline_peers(const Problem<T>& problem);
+Peers baseline_peers(const Dense<T>& problem);
 template <class T>
-Peers cusparse_peers(const Problem<T>& problem);
+Peers cusparse_peers(const Dense<T>& problem);
 template <class T>
-Peers kokkos_kernels_peers(const Problem<T>& problem);
+Peers kokkos_kernels_peers(const Dense<T>& problem);
 template <class T>
-Peers lapack_peers(const Problem<T>& problem);
+Peers lapack_peers(const Dense<T>& problem);
 
 }  // namespace bench

@@ -43,10 +43,16 @@ const Blocks& Routes::held_blocks(std::size_t record_bytes) {
                  [&](int owner) { return share_of(held_records(), ranks(), owner).count; });
 }
 
-const Blocks& Routes::owned_blocks(std::size_t record_bytes) {
-  const Index owned = owned_lines().count;
+const Blocks& Routes::shared_blocks(Index count, std::size_t record_bytes) {
+  held_.counts.assign(ranks(),
+                      holds_rows_[rank_] ? static_cast<int>(count * words_in(record_bytes)) : 0);
+  held_.offsets.assign(ranks(), 0);
+  return held_;
+}
+
+const Blocks& Routes::owned_blocks(Index count, std::size_t record_bytes) {
   return lay_out(owned_, ranks(), record_bytes,
-                 [&](int holder) { return holds_rows_[holder] ? owned : 0; });
+                 [&](int holder) { return holds_rows_[holder] ? count : 0; });
 }
 
 }  // namespace PascalTDMA::detail

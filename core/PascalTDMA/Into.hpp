@@ -16,7 +16,8 @@ struct Into {
 
 /// As the output of `solve`: u = scale * solution + keep * u. With `keep` 0, u is not read.
 template <class View, class Scale, class Keep = int>
-detail::Into<View, Scale, Keep> into(const View& u, const Scale& scale, const Keep& keep = 0) {
+KOKKOS_FUNCTION detail::Into<View, Scale, Keep> into(const View& u, const Scale& scale,
+                                                     const Keep& keep = 0) {
   static_assert(detail::Number<Scale> && detail::Number<Keep>,
                 "PascalTDMA::into: the factors must be numbers");
   return {u, scale, keep};

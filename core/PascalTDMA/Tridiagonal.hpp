@@ -1,5 +1,7 @@
 #pragma once
 
+#include <Kokkos_Macros.hpp>
+
 namespace PascalTDMA {
 
 /// Row i reads lower(i) x(i-1) + diagonal(i) x(i) + upper(i) x(i+1) = rhs(i).
@@ -34,13 +36,14 @@ struct Pinned {
 
 /// The main diagonal plus `lambda`: a number, or a View with one value per line.
 template <class Diagonal, class Shift>
-detail::Shifted<Diagonal, Shift> shifted(const Diagonal& diagonal, const Shift& lambda) {
+KOKKOS_FUNCTION detail::Shifted<Diagonal, Shift> shifted(const Diagonal& diagonal,
+                                                         const Shift& lambda) {
   return {diagonal, lambda};
 }
 
 /// `matrix`, with the first row of each line marked in `singular` replaced by x = 0.
 template <class Lower, class Diagonal, class Upper, class Marks>
-detail::Pinned<Tridiagonal<Lower, Diagonal, Upper>, Marks> pinned(
+KOKKOS_FUNCTION detail::Pinned<Tridiagonal<Lower, Diagonal, Upper>, Marks> pinned(
     const Tridiagonal<Lower, Diagonal, Upper>& matrix, const Marks& singular) {
   return {matrix, singular};
 }

@@ -19,3 +19,6 @@ endfunction()
 
 add_example(first_solve 2)
 add_example(laplace 3)
+add_example(heat_adi 8)
+add_example(channel_poisson 3)
+add_example(compact_derivative 2)

@@ -1,43 +1,45 @@
 #pragma once
 
+#include <PascalTDMA/Factors.hpp>
 #include <PascalTDMA/Into.hpp>
 #include <PascalTDMA/Plan.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>
-#include <PascalTDMA/detail/Arguments.hpp>
-#include <PascalTDMA/detail/Driver.hpp>
+#include <PascalTDMA/detail/FieldArguments.hpp>
+#include <PascalTDMA/detail/MatrixArguments.hpp>
+#include <PascalTDMA/detail/Precompiled.hpp>
 
 #include <concepts>
 
 namespace PascalTDMA {
 namespace detail {
 
-template <class Target>
-const auto& field_of(const Target& target) {
-  if constexpr (is_a<Target, Into>) {
-    return target.field;
-  } else {
-    return target;
+/// Returns read(); if that throws an Error, tells the other ranks first.
+template <class Scalar, class Exec, class Read>
+auto or_refuse(PlanState<Scalar, Exec>& plan, const Read& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    refuse(plan, error.what());
   }
 }
 
-template <class Scalar, class Exec, class Matrix, class Rhs, class Field>
-constexpr void require_solve_types() {
-  static_assert(is_a<Matrix, Tridiagonal> || is_a<Matrix, Pinned>,
-                "PascalTDMA::solve: A must be a Tridiagonal, or the result of pinned");
-  static_assert(View<Field>, "PascalTDMA::solve: x must be a View");
-  static_assert(View<Rhs>, "PascalTDMA::solve: rhs must be a View");
-  static_assert(Field::rank() >= 1 && Field::rank() <= max_rank,
-                "PascalTDMA::solve: x must have rank 1 to 4");
-  static_assert(!std::is_const_v<typename Field::value_type>,
-                "PascalTDMA::solve: x must not be const");
-  static_assert(std::same_as<typename Field::non_const_value_type, Scalar>,
-                "PascalTDMA::solve: x must hold the plan's scalar type");
-  static_assert(AccessibleFrom<Field, Exec>,
-                "PascalTDMA::solve: x must be in a memory space that the plan's execution space "
-                "can access");
-  static_assert(Rhs::rank() == Field::rank(), "PascalTDMA::solve: rhs must have the rank of x");
-  static_assert(std::same_as<typename Rhs::non_const_value_type, Scalar>,
-                "PascalTDMA::solve: rhs must hold the plan's scalar type");
+template <int Rank, class Scalar, class Exec, Unfactored Matrix>
+void solve_with(PlanState<Scalar, Exec>& plan, const Matrix& A, const Traversal& traversal,
+                const Fields<Scalar>& fields) {
+  const MatrixReader<Scalar, Exec, Rank> reader(plan.distribution, traversal);
+  auto matrix = or_refuse(plan, [&] { return reader.read(A); });
+  solve_system(plan, RowSystem<decltype(matrix), Scalar>{matrix, fields});
+}
+
+template <int Rank, class Scalar, class Exec>
+void solve_with(PlanState<Scalar, Exec>& plan, const Factors<Scalar, Exec>& A,
+                const Traversal& traversal, const Fields<Scalar>& fields) {
+  const auto* const factors = or_refuse(plan, [&] { return &FactorsAccess::state(A, plan); });
+  if (factors->complex) {
+    solve_system(plan, factors->template system<Scalar>(traversal, fields));
+  } else {
+    solve_system(plan, factors->template system<RealOf<Scalar>>(traversal, fields));
+  }
 }
 
 }  // namespace detail
@@ -48,20 +50,21 @@ constexpr void require_solve_types() {
 /// and blocks while it exchanges. Numerical failure is reported by `check`.
 template <class Scalar, class Exec, class Matrix, class Rhs, class Target>
 void solve(const Plan<Scalar, Exec>& plan, const Matrix& A, const Rhs& rhs, const Target& x) {
+  static_assert(detail::Unfactored<Matrix> || std::same_as<Matrix, Factors<Scalar, Exec>>,
+                "PascalTDMA::solve: A must be a Tridiagonal, the result of pinned, or Factors of "
+                "the plan's types");
   const auto& field = detail::field_of(x);
   using Field = std::remove_cvref_t<decltype(field)>;
-  detail::require_solve_types<Scalar, Exec, Matrix, Rhs, Field>();
+  detail::require_field_types<Scalar, Exec, Rhs, Field>();
 
   auto& state = detail::PlanAccess::state(plan, "solve");
-  const auto read_arguments = [&] {
-    try {
-      return detail::ArgumentReader<Scalar, Exec, Field::rank()>(state.distribution, field)
-          .system(A, rhs, x);
-    } catch (const Error& error) {
-      detail::refuse(state, error.what());
-    }
-  };
-  detail::solve_system(state, read_arguments());
+  const detail::Shape& shape = state.distribution.shape;
+  const detail::Traversal traversal(shape, detail::or_refuse(state, [&] {
+                                      return shape.field_strides("x", detail::layout_of(field));
+                                    }));
+  const auto fields = detail::or_refuse(
+      state, [&] { return detail::read_fields<Scalar, Exec>(traversal, rhs, x); });
+  detail::solve_with<Field::rank()>(state, A, traversal, fields);
 }
 
 /// In place: `x` holds the right-hand side before, and the solution after.

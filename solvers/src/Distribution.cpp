@@ -4,8 +4,10 @@
 #include <PascalTDMA/detail/TransportChoice.hpp>
 
 #include <algorithm>
+#include <numeric>
 #include <sstream>
 #include <string>
+#include <tuple>
 
 namespace PascalTDMA::detail {
 namespace {
@@ -49,6 +51,22 @@ void require_same(const std::string& own_settings, const std::string& first_sett
   }
 }
 
+std::string describe(const Distribution& distribution) {
+  const Shape& shape = distribution.shape;
+  std::ostringstream text;
+  text << (distribution.options.cyclic ? "cyclic" : "open") << " lines along axis " << shape.axis()
+       << " of ";
+  for (int dimension = 0; dimension < shape.rank(); ++dimension) {
+    text << (dimension > 0 ? " x " : "") << shape.extent(dimension);
+  }
+  if (!distribution.exchanges) return text.str();
+  const auto& rows = distribution.rows_by_rank;
+  const auto here = rows.begin() + distribution.rank;
+  text << " from row " << std::reduce(rows.begin(), here) << " of "
+       << std::reduce(rows.begin(), rows.end()) << " on " << rows.size() << " ranks";
+  return text.str();
+}
+
 Transport choose_transport(const PlanRequest& request, Transport wish, const Communicator& comm) {
   if (wish != Transport::automatic) return wish;
   const bool direct = request.in_host_memory || !comm.uses_mpi() || mpi_takes_gpu_memory();
@@ -72,12 +90,23 @@ Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
   options.axis = result.shape.axis();
   options.exchange = Exchange::alltoallv;
   options.transport = choose_transport(request, options.transport, comm);
+  result.strides = request.field.strides;
+  result.rank = comm.rank();
   result.rows_by_rank = comm.gather_from_all(result.shape.rows());
   const auto here = result.rows_by_rank.begin() + comm.rank();
   const auto is_empty = [](Index rows) { return rows == 0; };
   result.starts_lines = std::all_of(result.rows_by_rank.begin(), here, is_empty);
   result.ends_lines = std::all_of(here + 1, result.rows_by_rank.end(), is_empty);
   return result;
+}
+
+void require_same_lines(const Distribution& factored, const Distribution& plan) {
+  const auto essentials = [](const Distribution& of) {
+    return std::tie(of.shape, of.options.cyclic, of.rows_by_rank, of.rank, of.exchanges);
+  };
+  if (essentials(factored) == essentials(plan)) return;
+  fail("the factors are of another plan: they are for ", describe(factored),
+       " but this plan is for ", describe(plan));
 }
 
 }  // namespace PascalTDMA::detail

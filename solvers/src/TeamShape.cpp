@@ -1,6 +1,7 @@
 #include <PascalTDMA/detail/team/TeamShape.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace PascalTDMA::detail {
 
@@ -22,7 +23,8 @@ TeamShape choose_team_shape(Index lines, Index length, bool one_pass, const Team
   if (line_runs >
       (one_pass ? largest / fewest_lanes : std::min(largest, 2 * preferred) / good_lanes)) {
     const Index most_runs = std::max<Index>(preferred / good_lanes, 1);
-    runs = divide_up(line_runs, divide_up(line_runs, most_runs));
+    runs = limits.binary_chunks ? std::bit_floor(static_cast<unsigned>(most_runs))
+                                : divide_up(line_runs, divide_up(line_runs, most_runs));
   }
   const Index chunks = divide_up(line_runs, runs);
 
@@ -32,7 +34,8 @@ TeamShape choose_team_shape(Index lines, Index length, bool one_pass, const Team
   const Index resident_teams = std::max(concurrency / 1024, 1);
   lanes = std::min(lanes, divide_up(lines * chunks, resident_teams));
   lanes = std::min(std::max(lanes / fewest_lanes, Index{1}) * fewest_lanes, lines);
-  return {static_cast<int>(lanes), static_cast<int>(runs), divide_up(lines, lanes), chunks};
+  return {static_cast<int>(lanes), static_cast<int>(runs),
+          static_cast<int>(runs * limits.run_length), divide_up(lines, lanes), chunks};
 }
 
 }  // namespace PascalTDMA::detail

@@ -3,11 +3,11 @@
 #include <PascalTDMA/detail/Arena.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace PascalTDMA::detail {
 namespace {
 
-constexpr Index narrowest_tile = gathered_lanes<double>;
 constexpr Index widest_tile = 432;
 
 // A lane's state and its staged row take less than 8 more rows, in fewer than 16 arrays.
@@ -20,6 +20,13 @@ Chunking choose_chunking(Index lines, Index length, const Tuning& tuning) {
   // Too few lines to fill a vector: their chunks become the lanes.
   const bool few_lines = lines < narrowest_tile / 4 && length >= 4 * tuning.tile_chunk;
   const Index rows = few_lines || length > tuning.longest_tile ? tuning.tile_chunk : length;
+  return {divide_up(length, rows), rows};
+}
+
+Chunking choose_binary_chunking(Index length, int run_length, const Tuning& tuning) {
+  if (length <= tuning.longest_tile) return {1, round_up(length, run_length)};
+  const auto runs = std::bit_ceil(static_cast<unsigned>(divide_up(tuning.tile_chunk, run_length)));
+  const Index rows = Index{runs} * run_length;
   return {divide_up(length, rows), rows};
 }
 

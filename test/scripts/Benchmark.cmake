@@ -13,6 +13,8 @@ bench(0 "--shape LINESxROWS" ${BENCH} --help)
 bench(2 "unknown flag '--shpae'" ${BENCH} --shpae 4x4)
 bench(2 "--repeats needs a value" ${BENCH} --repeats)
 bench(2 "--repeats is '0'" ${BENCH} --repeats=0)
+bench(2 "--halo is '1,-1'" ${BENCH} --halo 1,-1)
+bench(2 "--type is 'double' but must be complex" ${BENCH} --matrix complex)
 bench(2 "--type is 'half' but must be one of float, double" ${BENCH} --type float,half)
 foreach(shape 64 64x 0x4 4x-1 4x4x4 1e3x4 4x4, 99999999999x1)
   bench(2 "--shape is '${shape}'" ${BENCH} --shape ${shape})
@@ -23,6 +25,15 @@ bench(0 "floor_pct.*\nPascalTDMA +70 +33 .*\nthread-per-line " ${BENCH} ${small}
 bench(0 "^solver,lines,[^\n]*\nPascalTDMA,70,33,row,[^\n]*,true,host,[^\n]*\n$"
       ${BENCH} ${small} --layout row --distributed --transport host --peers none --format csv)
 bench(0 "ranks=3 .*PascalTDMA +5 +2 .*true" ${LAUNCHER} ${BENCH} --shape 70x33,5x2 --repeats 1 --cyclic)
+
+# A wrong answer of the library would end these with status 1.
+set(tiny --shape 12x37 --repeats 1 --peers none)
+bench(0 "middle +2 .*callable +refactor" ${BENCH} ${tiny} --layout middle --halo 2 --cyclic
+      --form cell,row,number,shifted,callable --method solve,factored,refactor)
+bench(0 "shifted +thread +accumulate" ${BENCH} ${tiny} --layout row --form cell,shifted
+      --method solve,team,thread --output out-of-place,accumulate)
+bench(0 "complex-double +complex" ${LAUNCHER} ${BENCH} ${tiny} --type complex-float,complex-double
+      --matrix laplace,complex --method factored)
 
 bench(0 "results" ${BENCH} ${small} --layout line,row --type float,double --matrix random,laplace
       --format json)

@@ -70,11 +70,12 @@ tdma::Status solve_images(const Trial& trial, const Batch& batch, Images& images
   const DeviceArray<Scalar> rhs(images.rhs);
   const DeviceArray<Scalar> x(images.x);
   const auto field = x.template view<Rank>();
+  // Made from rhs, whose layout may differ from that of x.
   const auto plan = tdma::detail::PlanAccess::tuned(
-      trial.tuning, Exec(), MPI_COMM_WORLD, field,
+      trial.tuning, Exec(), MPI_COMM_WORLD, rhs.template view<Rank>(),
       {.axis = trial.axis, .cyclic = batch.cyclic, .transport = trial.transport});
 
-  const auto solve = [&](const auto& matrix) {
+  const auto solve_with = [&](const auto& matrix) {
     if (trial.target == Target::in_place) {
       tdma::solve(plan, matrix, field);
     } else if (trial.target == Target::out_of_place) {
@@ -82,6 +83,13 @@ tdma::Status solve_images(const Trial& trial, const Batch& batch, Images& images
     } else {
       const double keep = trial.target == Target::accumulated ? into_keep : 0;
       tdma::solve(plan, matrix, rhs.template view<Rank>(), tdma::into(field, into_scale, keep));
+    }
+  };
+  const auto solve = [&](const auto& matrix) {
+    if (trial.factored) {
+      solve_with(tdma::factor(plan, matrix));
+    } else {
+      solve_with(matrix);
     }
   };
   const tdma::Tridiagonal matrix{a.template view<Rank>(), b.template view<Rank>(),
@@ -134,9 +142,10 @@ void print_list(std::ostream& out, const char* name, const T& values) {
 
 std::ostream& operator<<(std::ostream& out, const Trial& trial) {
   out << "axis " << trial.axis << " halo " << trial.halo << " gap " << trial.gap << " target "
-      << static_cast<int>(trial.target) << " transport " << name(trial.transport)
-      << " emulate_teams " << trial.tuning.emulate_teams << " largest_team "
-      << trial.tuning.largest_team << " force_exchange " << trial.tuning.force_exchange;
+      << static_cast<int>(trial.target) << " factored " << trial.factored << " transport "
+      << name(trial.transport) << " emulate_teams " << trial.tuning.emulate_teams
+      << " largest_team " << trial.tuning.largest_team << " force_exchange "
+      << trial.tuning.force_exchange;
   print_list(out, "line_extents", trial.line_extents);
   print_list(out, "order", trial.order);
   print_list(out, "matrix_order", trial.matrix_order);
@@ -149,6 +158,19 @@ Trial plain_trial(const Batch& batch, bool rows_fastest, const Tuning& tuning) {
   Trial trial{.line_extents = {batch.lines}, .tuning = tuning};
   if (rows_fastest) trial.order = {1, 0};
   return trial;
+}
+
+std::vector<Trial> all_kernel_trials(const Batch& batch) {
+  std::vector<Trial> trials;
+  for (const Tuning& tuning : kernel_families()) {
+    for (const bool rows_fastest : {false, true}) {
+      for (const bool factored : {false, true}) {
+        trials.push_back(plain_trial(batch, rows_fastest, tuning));
+        trials.back().factored = factored;
+      }
+    }
+  }
+  return trials;
 }
 
 std::vector<Tuning> kernel_families() {

@@ -27,6 +27,7 @@ struct Trial {
   std::array<unsigned, 3> broadcast{};  ///< per diagonal, a bit for each line extent that is 1
   std::vector<Index> rows_by_rank{};    ///< empty for an even split
   Target target = Target::in_place;
+  bool factored = false;
   PascalTDMA::Transport transport = PascalTDMA::Transport::automatic;
   Tuning tuning{};
 };
@@ -35,6 +36,9 @@ std::ostream& operator<<(std::ostream& out, const Trial& trial);
 
 /// A field of rank 2.
 Trial plain_trial(const Batch& batch, bool rows_fastest, const Tuning& tuning = {});
+
+/// Trials of a field of rank 2 in both layouts, with every kernel family, with factors and without.
+std::vector<Trial> all_kernel_trials(const Batch& batch);
 
 /// The default kernels, and on a CPU the GPU's too.
 std::vector<Tuning> kernel_families();

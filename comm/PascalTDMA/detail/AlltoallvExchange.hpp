@@ -8,6 +8,7 @@
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -51,12 +52,25 @@ class AlltoallvExchange {
 
   void send_requests(std::size_t record_bytes) {
     const Kokkos::Profiling::ScopedRegion region("PascalTDMA::exchange");
-    transfer(holder_side(record_bytes), owner_side(requests_, record_bytes));
+    transfer(holder_side(record_bytes),
+             owner_side(requests_, routes_.owned_lines().count, record_bytes));
+  }
+
+  /// Sends the same `count` requests to every rank, which must own as many lines at least.
+  void share_requests(Index count, std::size_t record_bytes) {
+    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::exchange");
+    const Index held = std::min(count, routes_.held_records());
+    transfer({&held_,
+              &held_stage_,
+              &routes_.shared_blocks(count, record_bytes),
+              {0, held * record_bytes}},
+             owner_side(requests_, count, record_bytes));
   }
 
   void send_replies(std::size_t record_bytes) {
     const Kokkos::Profiling::ScopedRegion region("PascalTDMA::exchange back");
-    transfer(owner_side(replies_, record_bytes), holder_side(record_bytes));
+    transfer(owner_side(replies_, routes_.owned_lines().count, record_bytes),
+             holder_side(record_bytes));
   }
 
  private:
@@ -77,11 +91,11 @@ class AlltoallvExchange {
             {0, routes_.held_records() * record_bytes}};
   }
 
-  Side owner_side(const Bytes<Memory>& buffer, std::size_t record_bytes) {
+  Side owner_side(const Bytes<Memory>& buffer, Index per_holder, std::size_t record_bytes) {
     return {&buffer,
             &owned_stage_,
-            &routes_.owned_blocks(record_bytes),
-            {0, routes_.owned_records() * record_bytes}};
+            &routes_.owned_blocks(per_holder, record_bytes),
+            {0, routes_.holders() * per_holder * record_bytes}};
   }
 
   void transfer(const Side& from, const Side& to) const {

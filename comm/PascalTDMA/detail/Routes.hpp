@@ -15,6 +15,7 @@ class Routes {
   /// Refuses sizes at which records of `largest_record` bytes overflow MPI's counts.
   Routes(int rank, const std::vector<Index>& rows_by_rank, Index lines, std::size_t largest_record);
 
+  int ranks() const { return static_cast<int>(holds_rows_.size()); }
   Index holders() const { return holders_; }
   Share owned_lines() const { return share_of(lines_, ranks(), rank_); }
 
@@ -24,12 +25,13 @@ class Routes {
   /// The held records, [line], by owner. Valid until the next call.
   const Blocks& held_blocks(std::size_t record_bytes);
 
-  /// The owned records, [holder][owned line], by holder. Valid until the next call.
-  const Blocks& owned_blocks(std::size_t record_bytes);
+  /// The first `count` held records, for every owner. Valid until the next call.
+  const Blocks& shared_blocks(Index count, std::size_t record_bytes);
+
+  /// `count` records from each holder, [holder][record], by holder. Valid until the next call.
+  const Blocks& owned_blocks(Index count, std::size_t record_bytes);
 
  private:
-  int ranks() const { return static_cast<int>(holds_rows_.size()); }
-
   int rank_;
   Index lines_;
   Index holders_ = 0;

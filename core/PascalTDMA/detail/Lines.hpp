@@ -24,6 +24,12 @@ struct LineMap {
     return (line - rest * inner_extent) * inner_stride +
            (rest - outer * middle_extent) * middle_stride + outer * outer_stride;
   }
+
+  /// How many lines from `line` on, at most `most`, are `inner_stride` apart.
+  int even_lines(Index line, int most) const {
+    const Index rest = inner_extent - (line < inner_extent ? line : line % inner_extent);
+    return rest < most ? static_cast<int>(rest) : most;
+  }
 };
 
 /// Any View, along any axis, as lines and rows. This is the only array type that kernels see.

@@ -42,6 +42,8 @@ class Shape {
   Shape() = default;
   Shape(const ArrayLayout& field, int axis);
 
+  bool operator==(const Shape&) const = default;
+
   int rank() const { return rank_; }
   int axis() const { return axis_; }
   Index extent(int dimension) const { return extents_[dimension]; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <PascalTDMA/detail/Index.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
@@ -14,6 +16,18 @@ inline constexpr bool runs_on_host =
 template <class View, class Exec>
 concept AccessibleFrom =
     bool(Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible);
+
+/// Passes a GPU's kernel as an argument; constant memory would make launches wait for each other.
+template <class Policy>
+auto light(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <class Exec>
+auto light_range(const Exec& exec, Index count) {
+  return light(Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, count));
+}
 
 /// Untyped storage: what it holds depends on the matrix of each solve.
 template <class Memory>

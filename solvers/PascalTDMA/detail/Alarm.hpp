@@ -12,6 +12,11 @@ namespace PascalTDMA::detail {
 /// Beyond this Health::growth a line needs pivoting. docs/method.md gives the reason.
 inline constexpr int reliable_growth = 1000;
 
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION bool is_reliable(const Health<Real>& health) {
+  return health.growth <= Real(reliable_growth);
+}
+
 /// What a line is flagged for, most telling first. A fault in a rank's own rows spreads to the
 /// other ranks through the interface, where it is only `inherited`.
 enum class Fault { breakdown, inherited_breakdown, growth, inherited_growth };
@@ -29,13 +34,20 @@ struct Alarm {
 
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION void report(Index line, const Health<Real>& health) const {
-    if (health.growth <= Real(reliable_growth)) return;
+    if (is_reliable(health)) return;
     const Fault own = Kokkos::isfinite(health.growth) ? Fault::growth : Fault::breakdown;
     const unsigned fault = static_cast<unsigned>(own) + (own_rows ? 0 : 1);
     const auto number = static_cast<std::uint64_t>(first_number + line_number(line));
     const auto bit = number % lines_per_word * bits_per_line + fault;
     Kokkos::atomic_or(flags + number / lines_per_word, std::uint32_t{1} << bit);
     Kokkos::atomic_or(any, std::uint32_t{1});
+  }
+
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void require_finite(Index line, const Value& value) const {
+    Health<RealOf<Value>> health;
+    health.require_finite(value);
+    report(line, health);
   }
 };
 

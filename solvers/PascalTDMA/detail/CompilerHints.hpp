@@ -13,6 +13,13 @@
 #define PASCALTDMA_UNROLL
 #endif
 
+// The same on a CPU too, where a loop over lanes only vectorises once its inner loops are gone.
+#if defined(__GNUC__) && !defined(__CUDACC__)
+#define PASCALTDMA_UNROLL_EVERYWHERE _Pragma("GCC unroll 32")
+#else
+#define PASCALTDMA_UNROLL_EVERYWHERE PASCALTDMA_UNROLL
+#endif
+
 #if defined(_OPENMP)
 #define PASCALTDMA_SIMD _Pragma("omp simd")
 #else

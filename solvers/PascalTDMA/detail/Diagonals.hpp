@@ -13,15 +13,25 @@
 
 namespace PascalTDMA::detail {
 
-/// Calls visit(k, cell) for `count` rows of a line, at most Most, from `row` on. k is a constant
-/// once this is unrolled, so arrays that it indexes stay in registers.
-template <int Most, class T, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Lines<T>& cells, Index line, Index row,
-                                              int count, const Visit& visit) {
-  Index offset = cells.line_offset(line) + row * cells.row_stride;
+/// `count` consecutive rows.
+struct Run {
+  static constexpr int step = 1;
+  Index first;
+  int count;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int k) const { return k < count; }
+};
+
+/// Calls visit(k, cell) for those of the first Most rows that `rows` has. k is a constant once this
+/// is unrolled, so arrays that it indexes stay in registers.
+template <int Most, class T, class Rows, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Lines<T>& cells, Index line, const Rows& rows,
+                                              const Visit& visit) {
+  const Index stride = rows.step * cells.row_stride;
+  Index offset = cells.line_offset(line) + rows.first * cells.row_stride;
   PASCALTDMA_UNROLL
-  for (int k = 0; k < Most; ++k, offset += cells.row_stride) {
-    if (k < count) visit(k, cells.data[offset]);
+  for (int k = 0; k < Most; ++k, offset += stride) {
+    if (rows.has(k)) visit(k, cells.data[offset]);
   }
 }
 
@@ -51,15 +61,15 @@ struct Stored {
     return is_number() ? number : *cells.at(line, row);
   }
 
-  /// Calls take(k, entry) for `count` rows, at most Most, from `row` on.
+  /// Calls take(k, entry) for the rows of a run, of which there are at most Most.
   template <int Most, class Take>
-  KOKKOS_FORCEINLINE_FUNCTION void read(Index line, Index row, int count, const Take& take) const {
+  KOKKOS_FORCEINLINE_FUNCTION void read(Index line, const Run& rows, const Take& take) const {
     if (is_number()) {
       PASCALTDMA_UNROLL
       for (int k = 0; k < Most; ++k) take(k, number);
       return;
     }
-    for_each_row<Most>(cells, line, row, count, take);
+    for_each_row<Most>(cells, line, rows, take);
   }
 };
 
@@ -104,11 +114,11 @@ struct Computed {
   }
 
   template <int Most, class Take>
-  KOKKOS_FORCEINLINE_FUNCTION void read(Index line, Index row, int count, const Take& take) const {
-    const Cursor cursor = from(line, row);
+  KOKKOS_FORCEINLINE_FUNCTION void read(Index line, const Run& rows, const Take& take) const {
+    const Cursor cursor = from(line, rows.first);
     PASCALTDMA_UNROLL
     for (int k = 0; k < Most; ++k) {
-      if (k < count) take(k, cursor[k]);
+      if (rows.has(k)) take(k, cursor[k]);
     }
   }
 };

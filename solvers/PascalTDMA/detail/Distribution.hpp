@@ -20,13 +20,19 @@ struct PlanRequest {
 /// A request that all ranks agree on, and this rank's place in it.
 struct Distribution {
   Shape shape;
-  Options options;  ///< with the axis and every `automatic` resolved
+  Options options;         ///< with the axis and every `automatic` resolved
+  PerDimension strides{};  ///< of the field that the plan was made from: the likeliest layout
   std::vector<Index> rows_by_rank;
+  int rank = 0;
+  bool exchanges = false;
   bool starts_lines = true;  ///< whether no rank before this one has rows
   bool ends_lines = true;
 };
 
 /// Collective. Throws on every rank if any rank's request is wrong, or if two differ.
 Distribution agree_on(const PlanRequest& request, const Communicator& comm);
+
+/// Throws unless factors that were made under one Distribution hold under another.
+void require_same_lines(const Distribution& factored, const Distribution& plan);
 
 }  // namespace PascalTDMA::detail

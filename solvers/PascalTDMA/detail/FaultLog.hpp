@@ -35,6 +35,14 @@ class FaultLog {
     return {.any = words_.data(), .flags = words_.data() + 1, .line_number = line_number};
   }
 
+  /// For the reduced systems of the lines from `first_number` on.
+  Alarm owner_alarm(Index first_number) const {
+    Alarm result = alarm({.inner_stride = 1});
+    result.first_number = first_number;
+    result.own_rows = false;
+    return result;
+  }
+
   void record_refusal(const std::string& message) {
     if (refusal_.empty()) refusal_ = message;
   }

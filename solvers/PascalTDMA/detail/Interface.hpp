@@ -1,53 +1,27 @@
 #pragma once
 
-#include <PascalTDMA/detail/Alarm.hpp>
-#include <PascalTDMA/detail/Arena.hpp>
 #include <PascalTDMA/detail/Diagonals.hpp>
 #include <PascalTDMA/detail/Elimination.hpp>
-#include <PascalTDMA/detail/Lines.hpp>
+#include <PascalTDMA/detail/Pass.hpp>
 
 #include <Kokkos_Core.hpp>
 
 namespace PascalTDMA::detail {
 
-/// A reduced system: per line, one Segment for each chunk or rank, and the Ends that solve it.
-/// Kernels solve it just as they solve a RowSystem.
-template <class CoefType, class ValueType>
-struct Interface {
+/// A reduced system of Segments. Kernels solve it just as they solve a RowSystem.
+template <class CoefType, class Value>
+struct Interface : Records<PackedSegment<CoefType, Value>, Value> {
   using Coef = CoefType;
-  using Value = ValueType;
   using Element = PackedSegment<Coef, Value>;
+  using Reduced = Interface;
 
-  static constexpr bool rows_are_fastest = false;
-
-  Lines<Element> segments;
-  Lines<Ends<Value>> ends;
-  Index lines = 0;
-  Index length = 0;
-
-  /// Lays both arrays out as [length][lines], with a line at the place that `map` gives.
-  static Interface in(void* segments, void* ends, Index lines, Index length,
-                      const LineMap& map = {.inner_stride = 1}) {
-    return {{static_cast<Element*>(segments), map, lines},
-            {static_cast<Ends<Value>*>(ends), map, lines},
-            lines,
-            length};
-  }
-
-  static Interface in(Arena& arena, Index lines, Index length) {
-    auto* const segments = arena.take<Element>(lines * length);
-    return in(segments, arena.take<Ends<Value>>(lines * length), lines, length);
-  }
-
-  static Index arena_bytes(Index lines, Index length) {
-    return Arena::bytes_for<Element>(lines * length) +
-           Arena::bytes_for<Ends<Value>>(lines * length);
+  static Interface chunk_level(const Records<Element, Value>& records, Index /*chunk_rows*/) {
+    return {records};
   }
 
   template <int Most>
-  KOKKOS_FORCEINLINE_FUNCTION void load(Index line, Index first, int count,
-                                        Element (&run)[Most]) const {
-    for_each_row<Most>(segments, line, first, count,
+  KOKKOS_FORCEINLINE_FUNCTION void load(Index line, const Run& rows, Element (&run)[Most]) const {
+    for_each_row<Most>(this->segments, line, rows,
                        [&](int k, const Element& segment) { run[k] = segment; });
   }
 
@@ -56,9 +30,9 @@ struct Interface {
                                           Element (& /*run*/)[Most]) const {}
 
   template <int Most>
-  KOKKOS_FORCEINLINE_FUNCTION void store(Index line, Index first, int count, Value before,
+  KOKKOS_FORCEINLINE_FUNCTION void store(Index line, const Run& rows, Value before,
                                          const Value (&x)[Most]) const {
-    for_each_row<Most>(ends, line, first, count, [&](int k, Ends<Value>& result) {
+    for_each_row<Most>(this->ends, line, rows, [&](int k, Ends<Value>& result) {
       result = {before, x[k]};
       before = x[k];
     });
@@ -66,43 +40,21 @@ struct Interface {
 };
 
 template <class System>
-inline constexpr bool is_interface = false;
+inline constexpr bool is_interface = std::is_same_v<System, typename System::Reduced>;
+
 template <class Coef, class Value>
-inline constexpr bool is_interface<Interface<Coef, Value>> = true;
+using EliminationPass = Pass<PackedSegment<Coef, Value>, Value>;
 
-enum class Step {
-  whole,        ///< a chunk is a whole line: solve it
-  reduce,       ///< hand each chunk's Segment to the interface; write no solution
-  reconstruct,  ///< reduce each chunk again, and finish it from the interface's Ends
-};
-
-/// What one sweep over a system does with a chunk once it is reduced. The Step is a run-time value
-/// so that both passes run the same instructions: passes that round differently lose accuracy.
+/// The Ends of a reduced chunk. `given` is passed in so that a kernel can start that load early.
 template <class Coef, class Value>
-struct Pass {
-  Step step;
-  bool cyclic;
-  Alarm alarm;
-  Interface<Coef, Value> interface;
-
-  /// Apart from `conclude`, so that a kernel can start this load early.
-  KOKKOS_FORCEINLINE_FUNCTION Ends<Value> given_ends(Index line, Index chunk) const {
-    return step == Step::reconstruct ? *interface.ends.at(line, chunk) : Ends<Value>{};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Ends<Value> conclude(Index line, Index chunk,
-                                                   const Segment<Coef, Value>& reduced,
-                                                   const Ends<Value>& given,
-                                                   Health<RealOf<Value>>& health) const {
-    if (step == Step::whole) return close_line(reduced, cyclic, health);
-    if (step == Step::reduce) *interface.segments.at(line, chunk) = pack(reduced, health);
-    return given;
-  }
-};
-
-inline const char* kernel_label(Step step) {
-  if (step == Step::whole) return "PascalTDMA::solve lines";
-  return step == Step::reduce ? "PascalTDMA::reduce chunks" : "PascalTDMA::reconstruct chunks";
+KOKKOS_FORCEINLINE_FUNCTION Ends<Value> conclude_chunk(const EliminationPass<Coef, Value>& pass,
+                                                       Index line, Index chunk,
+                                                       const Segment<Coef, Value>& reduced,
+                                                       const Ends<Value>& given,
+                                                       Health<RealOf<Value>>& health) {
+  if (pass.step == Step::whole) return close_line(reduced, pass.cyclic, health);
+  if (pass.step == Step::reduce) *pass.interface.segments.at(line, chunk) = pack(reduced, health);
+  return given;
 }
 
 }  // namespace PascalTDMA::detail

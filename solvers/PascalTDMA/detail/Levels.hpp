@@ -1,24 +1,24 @@
 #pragma once
 
 // A line too long for one chunk is reduced to a shorter system of the same kind, and so on.
-// `Kernels` is TeamKernels or TileKernels.
+// `Kernels` is TeamKernels or TileKernels, or ReplayKernels over either.
 
 #include <PascalTDMA/detail/Arena.hpp>
-#include <PascalTDMA/detail/Interface.hpp>
+#include <PascalTDMA/detail/Pass.hpp>
 
 #include <optional>
 
 namespace PascalTDMA::detail {
 
 /// Sweeps the levels of systems whose lines are whole, or go on in other ranks.
-template <class Kernels, class Coef, class Value>
+template <class Kernels, class Summary, class Value>
 struct Levels {
-  using Reduced = Interface<Coef, Value>;
+  using Reduced = Records<Summary, Value>;
 
   const Kernels& kernels;
   bool cyclic;
   Alarm alarm;
-  /// Where each line's one Segment goes and its Ends come from; none if the lines are whole.
+  /// Where each line's one Summary goes and its Ends come from; none if the lines are whole.
   std::optional<Reduced> ranks;
 
   /// Reduces every level, and solves the last if the lines are whole.
@@ -32,7 +32,7 @@ struct Levels {
     }
     const Reduced chunks = Reduced::in(arena, system.lines, shape.chunks);
     kernels.run(system, pass(Step::reduce, chunks), shape);
-    reduce(chunks, arena);
+    reduce(system.chunk_level(chunks, shape.rows), arena);
   }
 
   /// Finishes what `reduce` left unsolved, last level first.
@@ -44,7 +44,7 @@ struct Levels {
       return;
     }
     const Reduced chunks = Reduced::in(arena, system.lines, shape.chunks);
-    reconstruct(chunks, arena);
+    reconstruct(system.chunk_level(chunks, shape.rows), arena);
     kernels.run(system, pass(Step::reconstruct, chunks), shape);
   }
 
@@ -61,8 +61,8 @@ struct Levels {
                                           !ranks);
   }
 
-  Pass<Coef, Value> pass(Step step, const Reduced& interface) const {
-    Pass<Coef, Value> result{step, cyclic, alarm, interface};
+  Pass<Summary, Value> pass(Step step, const Reduced& interface) const {
+    Pass<Summary, Value> result{step, cyclic, alarm, interface};
     // The first pass has seen this rank's own faults. What is new in the second came from outside.
     if (step == Step::reconstruct) result.alarm.own_rows = false;
     return result;
@@ -73,7 +73,7 @@ struct Levels {
 template <class System, class Kernels>
 Index level_bytes(const Kernels& kernels, Index lines, Index length, bool rows_are_fastest,
                   bool one_pass) {
-  using Reduced = Interface<typename System::Coef, typename System::Value>;
+  using Reduced = typename System::Reduced;
   if (lines == 0 || length == 0) return 0;
   const Index chunks =
       kernels.template shape<System>(lines, length, rows_are_fastest, one_pass).chunks;

@@ -8,6 +8,7 @@
 #include <PascalTDMA/detail/RowSystem.hpp>
 #include <PascalTDMA/detail/Spaces.hpp>
 #include <PascalTDMA/detail/Tuning.hpp>
+#include <PascalTDMA/detail/factored/ReplayKernels.hpp>
 #include <PascalTDMA/detail/team/TeamKernels.hpp>
 #include <PascalTDMA/detail/tile/TileKernels.hpp>
 
@@ -39,6 +40,8 @@ class PlanState {
         tuning(constants) {
     comm.together([&] { allocate(); });
   }
+
+  bool uses_teams() const { return !runs_on_host<Exec> || tuning.emulate_teams; }
 
   /// Calls work(kernels) with this plan's kernel family.
   template <class Work>
@@ -72,7 +75,8 @@ class PlanState {
   void allocate() {
     const Index lines = distribution.shape.lines();
     const Index rows = distribution.shape.rows();
-    if (comm.size() > 1 || (comm.uses_mpi() && tuning.force_exchange)) {
+    distribution.exchanges = comm.size() > 1 || (comm.uses_mpi() && tuning.force_exchange);
+    if (distribution.exchanges) {
       constexpr std::size_t request_bytes = sizeof(PackedSegment<Scalar, Scalar>);
       exchange.emplace(exec, comm,
                        Routes(comm.rank(), distribution.rows_by_rank, lines, request_bytes),
@@ -81,31 +85,36 @@ class PlanState {
     faults = FaultLog<Exec>(exec, lines);
     if constexpr (!runs_on_host<Exec>) reserve_team_scratch(exec);
 
-    // A plan serves every layout, and a complex field takes a real matrix too.
+    // A plan serves every layout, with or without factors. A complex field takes a real matrix too.
     Index row_bytes = 0;
     Index rank_bytes = 0;
-    const auto make_room = [&]<class Coef>(const auto& kernels) {
+    const auto make_room = [&]<class System>(const auto& family) {
+      const auto kernels = kernels_for<System>(family);
       for (const bool rows_are_fastest : {false, true}) {
-        row_bytes = std::max(row_bytes, level_bytes<RowSystem<Coef, Scalar>>(
-                                            kernels, lines, rows, rows_are_fastest, !exchange));
+        row_bytes = std::max(
+            row_bytes, level_bytes<System>(kernels, lines, rows, rows_are_fastest, !exchange));
       }
       if (!exchange) return;
       const Routes& routes = exchange->routes();
       rank_bytes = std::max(
-          rank_bytes, level_bytes<Interface<Coef, Scalar>>(kernels, routes.owned_lines().count,
-                                                           routes.holders(), false, true));
+          rank_bytes, level_bytes<typename System::Reduced>(kernels, routes.owned_lines().count,
+                                                            routes.holders(), false, true));
     };
-    with_kernels([&](const auto& kernels) {
-      make_room.template operator()<Scalar>(kernels);
-      make_room.template operator()<RealOf<Scalar>>(kernels);
+    with_kernels([&](const auto& family) {
+      make_room.template operator()<StoredSystem<Scalar, Scalar>>(family);
+      make_room.template operator()<StoredSystem<RealOf<Scalar>, Scalar>>(family);
+      make_room.template operator()<FactoredRows<Scalar, Scalar>>(family);
     });
     row_levels_ = allocate_bytes<Memory>(exec, "PascalTDMA::row levels", row_bytes);
     rank_levels_ = allocate_bytes<Memory>(exec, "PascalTDMA::rank levels", rank_bytes);
 
-    if (runs_on_host<Exec> && !tuning.emulate_teams && lines > 0 && rows > 0) {
+    if (!uses_teams() && lines > 0 && rows > 0) {
+      const Index replayed_rows = choose_binary_chunking(rows, factored_run<Scalar>, tuning).rows;
       tile_scratch_ = allocate_bytes<Memory>(
           exec, "PascalTDMA::tile scratch",
-          total_tile_scratch_bytes(lines, rows, sizeof(Scalar), exec.concurrency(), tuning));
+          std::max(
+              total_tile_scratch_bytes(lines, rows, sizeof(Scalar), exec.concurrency(), tuning),
+              tile_scratch_bytes(narrowest_tile, replayed_rows, replay_cell_bytes<Scalar>)));
     }
   }
 

@@ -36,9 +36,7 @@ class Crew {
     if (emulated) bytes += threads * sizeof(Registers) + alignof(Registers);
     Kokkos::TeamPolicy<Exec, Bounds> policy(exec, static_cast<int>(teams), emulated ? 1 : threads);
     policy.set_scratch_size(scratch_level, Kokkos::PerTeam(bytes));
-    // Passes the kernel as an argument; constant memory would make launches wait for each other.
-    return Kokkos::Experimental::require(policy,
-                                         Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+    return light(policy);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Crew(const Member& member, int threads, int slots)

@@ -3,8 +3,10 @@
 #include <PascalTDMA/detail/CompilerHints.hpp>
 #include <PascalTDMA/detail/Elimination.hpp>
 #include <PascalTDMA/detail/Interface.hpp>
+#include <PascalTDMA/detail/SegmentTree.hpp>
 #include <PascalTDMA/detail/team/Crew.hpp>
 #include <PascalTDMA/detail/team/TeamShape.hpp>
+#include <PascalTDMA/detail/team/TeamTile.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -43,34 +45,11 @@ class TeamKernel {
 
   using Team = Crew<Exec, Registers, Segment<Coef, Value>>;
 
-  /// A team's part of the system.
-  struct Tile {
-    Index first_line, chunk, first_row;
-    int lanes, rows, runs;
-  };
-
-  /// Slot (run, lane) holds a Segment until that is merged into the one before it. Its `first` then
-  /// keeps the pivot row of that merge, and its `last.d` the unknown just before the run.
-  struct Tree {
-    Segment<Coef, Value>* slots;
-    int lanes, runs;
-
-    /// The padding spreads the tree's power-of-two strides over the memory banks.
-    KOKKOS_FORCEINLINE_FUNCTION static int padded(int index) { return index + (index >> 4); }
-
-    KOKKOS_FORCEINLINE_FUNCTION Segment<Coef, Value>& slot(int run, int lane) const {
-      return slots[padded(run * lanes + lane)];
-    }
-
-    /// Past the last run, this is the chunk's last unknown, kept in the root's spare row.
-    KOKKOS_FORCEINLINE_FUNCTION Value& x_before(int run, int lane) const {
-      return run < runs ? slot(run, lane).last.d : slot(0, lane).first.d;
-    }
-  };
+  using Tree = SegmentTree<Coef, Value>;
 
  public:
-  static void launch(const Exec& exec, const System& system, const Pass<Coef, Value>& pass,
-                     const TeamShape& shape) {
+  static void launch(const Exec& exec, const System& system,
+                     const EliminationPass<Coef, Value>& pass, const TeamShape& shape) {
     using Bounds = Kokkos::LaunchBounds<Budget::threads, 1>;
     const int threads = shape.lanes * shape.runs;
     Kokkos::parallel_for(kernel_label(pass.step),
@@ -82,7 +61,8 @@ class TeamKernel {
   KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
     const int threads = shape_.lanes * shape_.runs;
     Team team(member, threads, Tree::padded(threads));
-    const Tile tile = find_tile(member.league_rank(), member.league_size());
+    const TeamTile tile =
+        find_tile<AlongRows, run_length>(member, shape_, pass_.step, system_.lines, system_.length);
     const Tree tree{team.slots(), shape_.lanes, tile.runs};
 
     // The barrier after the loads keeps the compiler from sinking each behind a division.
@@ -101,26 +81,10 @@ class TeamKernel {
   }
 
  private:
-  TeamKernel(const System& system, const Pass<Coef, Value>& pass, const TeamShape& shape)
+  TeamKernel(const System& system, const EliminationPass<Coef, Value>& pass, const TeamShape& shape)
       : system_(system), pass_(pass), shape_(shape) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Tile find_tile(int team, int teams) const {
-    // The second pass starts where the first ended, on data that is still in the cache.
-    const unsigned place = pass_.step == Step::reconstruct ? teams - 1 - team : team;
-    const auto fastest = static_cast<unsigned>(AlongRows ? shape_.chunks : shape_.groups);
-    const unsigned slow = place / fastest;
-    const unsigned fast = place - slow * fastest;
-    const Index chunk = AlongRows ? fast : slow;
-    const Index first_line = Index{AlongRows ? slow : fast} * shape_.lanes;
-    const int most_rows = shape_.runs * run_length;
-    const Index first_row = chunk * most_rows;
-    const auto lanes =
-        static_cast<int>(Kokkos::min<Index>(shape_.lanes, system_.lines - first_line));
-    const auto rows = static_cast<int>(Kokkos::min<Index>(most_rows, system_.length - first_row));
-    return {first_line, chunk, first_row, lanes, rows, (rows + run_length - 1) / run_length};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void load(const Tile& tile, int thread, Registers& own) const {
+  KOKKOS_FORCEINLINE_FUNCTION void load(const TeamTile& tile, int thread, Registers& own) const {
     // A register that only some paths set would stay reserved through the whole kernel.
     own = {};
     own.tree_row = thread / shape_.lanes;
@@ -130,22 +94,25 @@ class TeamKernel {
     const int rows_left = tile.rows - own.run * run_length;
     own.count = own.lane < tile.lanes ? Kokkos::min(rows_left, int{run_length}) : 0;
     if (own.count > 0) {
-      system_.load(tile.first_line + own.lane, tile.first_row + own.run * run_length, own.count,
-                   own.elements);
+      system_.load(tile.first_line + own.lane, rows_of(tile, own), own.elements);
     }
     if (is_root(tile, own)) {
       own.given = pass_.given_ends(tile.first_line + own.tree_lane, tile.chunk);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static bool is_root(const Tile& tile, const Registers& own) {
+  KOKKOS_FORCEINLINE_FUNCTION static Run rows_of(const TeamTile& tile, const Registers& own) {
+    return {tile.first_row + own.run * run_length, own.count};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_root(const TeamTile& tile, const Registers& own) {
     return own.tree_row == 0 && own.tree_lane < tile.lanes;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void reduce_run(const Tile& tile, const Tree& tree,
+  KOKKOS_FORCEINLINE_FUNCTION void reduce_run(const TeamTile& tile, const Tree& tree,
                                               Registers& own) const {
     const Index line = tile.first_line + own.lane;
-    if (own.count > 0) system_.adjust(line, tile.first_row + own.run * run_length, own.elements);
+    if (own.count > 0) system_.adjust(line, rows_of(tile, own).first, own.elements);
     Health<RealOf<Value>> health;
     Segment<Coef, Value> run = as_segment(own.elements[0]);
     PASCALTDMA_UNROLL
@@ -157,58 +124,51 @@ class TeamKernel {
     pass_.alarm.report(line, health);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void merge_pair(const Tile& tile, const Tree& tree, int gap,
+  KOKKOS_FORCEINLINE_FUNCTION void merge_pair(const TeamTile& tile, const Tree& tree, int gap,
                                               const Registers& own) const {
     const int left = 2 * gap * own.tree_row;
     if (left + gap >= tile.runs || own.tree_lane >= tile.lanes) return;
     Health<RealOf<Value>> health;
-    Segment<Coef, Value>& right = tree.slot(left + gap, own.tree_lane);
-    right.first = merge(tree.slot(left, own.tree_lane), right, health);
+    tree.merge_pair(left, gap, own.tree_lane, health);
     pass_.alarm.report(tile.first_line + own.tree_lane, health);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void conclude(const Tile& tile, const Tree& tree,
+  KOKKOS_FORCEINLINE_FUNCTION void conclude(const TeamTile& tile, const Tree& tree,
                                             const Registers& own) const {
     if (!is_root(tile, own)) return;
     const Index line = tile.first_line + own.tree_lane;
     Health<RealOf<Value>> health;
-    const Ends<Value> ends =
-        pass_.conclude(line, tile.chunk, tree.slot(0, own.tree_lane), own.given, health);
-    tree.x_before(0, own.tree_lane) = ends.before;
-    tree.x_before(tile.runs, own.tree_lane) = ends.last;
+    tree.set_ends(own.tree_lane, conclude_chunk(pass_, line, tile.chunk,
+                                                tree.slot(0, own.tree_lane), own.given, health));
     pass_.alarm.report(line, health);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void split_pair(const Tile& tile, const Tree& tree, int gap,
-                                                     const Registers& own) {
+  KOKKOS_FORCEINLINE_FUNCTION static void split_pair(const TeamTile& tile, const Tree& tree,
+                                                     int gap, const Registers& own) {
     const int left = 2 * gap * own.tree_row;
-    const int lane = own.tree_lane;
-    if (left + gap >= tile.runs || lane >= tile.lanes) return;
-    Segment<Coef, Value>& right = tree.slot(left + gap, lane);
-    right.last.d = back_substitute(right.first, tree.x_before(left, lane),
-                                   tree.x_before(left + 2 * gap, lane));
+    if (left + gap >= tile.runs || own.tree_lane >= tile.lanes) return;
+    tree.split_pair(left, gap, own.tree_lane);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void finish_run(const Tile& tile, const Tree& tree,
+  KOKKOS_FORCEINLINE_FUNCTION void finish_run(const TeamTile& tile, const Tree& tree,
                                               const Registers& own) const {
     if (own.count <= 0) return;
-    const Value before = tree.x_before(own.run, own.lane);
+    const auto [before, last] = tree.ends(own.run, own.lane);
     Value x[run_length];
-    x[run_length - 1] = tree.x_before(own.run + 1, own.lane);
+    x[run_length - 1] = last;
     PASCALTDMA_UNROLL
     for (int k = run_length - 1; k > 0; --k) {
       x[k - 1] = back_substitute(own.pivots[k - 1], before, x[k]);
     }
     // Anything that is not finite has spread to the first unknown.
-    Health<RealOf<Value>> health;
-    health.require_finite(x[0]);
+    const Value first = x[0];
     const Index line = tile.first_line + own.lane;
-    system_.store(line, tile.first_row + own.run * run_length, own.count, before, x);
-    pass_.alarm.report(line, health);
+    system_.store(line, rows_of(tile, own), before, x);
+    pass_.alarm.require_finite(line, first);
   }
 
   System system_;
-  Pass<Coef, Value> pass_;
+  EliminationPass<Coef, Value> pass_;
   TeamShape shape_;
 };
 

@@ -23,7 +23,8 @@ struct TeamKernels {
   }
 
   template <class System, class Coef, class Value>
-  void run(const System& system, const Pass<Coef, Value>& pass, const TeamShape& shape) const {
+  void run(const System& system, const EliminationPass<Coef, Value>& pass,
+           const TeamShape& shape) const {
     if constexpr (!is_interface<System>) {
       if (system.rows_are_fastest) {
         TeamKernel<Exec, System, true>::launch(exec, system, pass, shape);

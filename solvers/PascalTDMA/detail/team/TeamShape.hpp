@@ -11,12 +11,14 @@ struct TeamLimits {
   int run_length;  ///< elements in one thread's registers
   int element_bytes;
   bool along_rows;  ///< neighbouring threads take neighbouring runs, not neighbouring lines
+  bool binary_chunks = false;  ///< a line may only be cut every 2^k runs
 };
 
 /// A team takes one chunk of `lanes` neighbouring lines, and cuts each into `runs`, one per thread.
 struct TeamShape {
   int lanes;
   int runs;
+  int rows;      ///< of every chunk but the last
   Index groups;  ///< of `lanes` lines
   Index chunks;  ///< per line
 };

@@ -88,8 +88,8 @@ class AdjacentTiles {
     return system.lines / span * divide_up(span, width) * chunking.chunks;
   }
 
-  AdjacentTiles(const System& system, const Pass<Coef, Value>& pass, const Chunking& chunking,
-                int width, Arena arena)
+  AdjacentTiles(const System& system, const EliminationPass<Coef, Value>& pass,
+                const Chunking& chunking, int width, Arena arena)
       : system_(system),
         pass_(pass),
         chunking_(chunking),
@@ -187,7 +187,8 @@ class AdjacentTiles {
     for (int lane = 0; lane < tile.lanes; ++lane) {
       const Index line = tile.line + lane;
       sweep_.close(last, lane, given[lane], [&](const auto& chunk, auto& health) {
-        return pass_.conclude(line, tile.chunk, chunk, pass_.given_ends(line, tile.chunk), health);
+        return conclude_chunk(pass_, line, tile.chunk, chunk, pass_.given_ends(line, tile.chunk),
+                              health);
       });
     }
   }
@@ -227,7 +228,7 @@ class AdjacentTiles {
   }
 
   const System& system_;
-  const Pass<Coef, Value>& pass_;
+  const EliminationPass<Coef, Value>& pass_;
   Chunking chunking_;
   int width_;
   Index span_;

@@ -73,8 +73,8 @@ class GatheredTiles {
     return inner_tiles(system, chunking) + divide_up(system.lines, width);
   }
 
-  GatheredTiles(const System& system, const Pass<Coef, Value>& pass, const Chunking& chunking,
-                int /*width*/, Arena arena)
+  GatheredTiles(const System& system, const EliminationPass<Coef, Value>& pass,
+                const Chunking& chunking, int /*width*/, Arena arena)
       : system_(system),
         pass_(pass),
         chunking_(chunking),
@@ -209,7 +209,7 @@ class GatheredTiles {
       const Index line = tile.line[lane];
       const Index chunk = tile.chunk[lane];
       sweep_.close(last, lane, given[lane], [&](const auto& reduced, auto& health) {
-        return pass_.conclude(line, chunk, reduced, pass_.given_ends(line, chunk), health);
+        return conclude_chunk(pass_, line, chunk, reduced, pass_.given_ends(line, chunk), health);
       });
     }
   }
@@ -245,7 +245,7 @@ class GatheredTiles {
   }
 
   const System& system_;
-  const Pass<Coef, Value>& pass_;
+  const EliminationPass<Coef, Value>& pass_;
   Chunking chunking_;
   TileSweep<Coef, Value, Bordered> sweep_;
   BlockReader<Coef, decltype(System::lower), width> lower_;

@@ -4,6 +4,7 @@
 #include <PascalTDMA/detail/CompilerHints.hpp>
 #include <PascalTDMA/detail/Interface.hpp>
 #include <PascalTDMA/detail/Partition.hpp>
+#include <PascalTDMA/detail/Spaces.hpp>
 #include <PascalTDMA/detail/tile/AdjacentTiles.hpp>
 #include <PascalTDMA/detail/tile/GatheredTiles.hpp>
 #include <PascalTDMA/detail/tile/TileShape.hpp>
@@ -22,7 +23,7 @@ inline constexpr Index interface_chunk = 32;
 /// Sweeps one chunk of an interface system. Those are small next to the rows they stand for, so a
 /// scalar loop serves. Each pivot row replaces a Segment that has been merged.
 template <class Coef, class Value>
-void sweep_interface(const Interface<Coef, Value>& system, const Pass<Coef, Value>& pass,
+void sweep_interface(const Interface<Coef, Value>& system, const EliminationPass<Coef, Value>& pass,
                      Index line, Index chunk) {
   const Index first = chunk * interface_chunk;
   const Index end = std::min(first + interface_chunk, system.length);
@@ -33,7 +34,8 @@ void sweep_interface(const Interface<Coef, Value>& system, const Pass<Coef, Valu
     const Solved<Coef, Value> pivot = merge(merged, segment(k), health);
     if (pass.step != Step::reduce) segment(k).first = pivot;
   }
-  const Ends<Value> ends = pass.conclude(line, chunk, merged, pass.given_ends(line, chunk), health);
+  const Ends<Value> ends =
+      conclude_chunk(pass, line, chunk, merged, pass.given_ends(line, chunk), health);
   if (pass.step != Step::reduce) {
     Value last = ends.last;
     for (Index k = end - 1; k > first; --k) {
@@ -61,12 +63,14 @@ struct TileKernels {
   }
 
   template <class System, class Coef, class Value>
-  void run(const System& system, const Pass<Coef, Value>& pass, const Chunking& chunking) const {
+  void run(const System& system, const EliminationPass<Coef, Value>& pass,
+           const Chunking& chunking) const {
     if constexpr (is_interface<System>) {
-      Kokkos::parallel_for(
-          kernel_label(pass.step), Range(exec, 0, system.lines * chunking.chunks), [&](Index item) {
-            sweep_interface(system, pass, item % system.lines, item / system.lines);
-          });
+      Kokkos::parallel_for(kernel_label(pass.step),
+                           light_range(exec, system.lines * chunking.chunks), [&](Index item) {
+                             sweep_interface(system, pass, item % system.lines,
+                                             item / system.lines);
+                           });
     } else if (pass.step == Step::whole && !pass.cyclic) {
       run_rows<false>(system, pass, chunking);
     } else {
@@ -74,11 +78,26 @@ struct TileKernels {
     }
   }
 
- private:
-  using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
+  /// Deals the tiles out to the threads. Each has its own part of the scratch.
+  template <class Tiles, class System, class Pass>
+  void run_tiles(const System& system, const Pass& pass, const Chunking& chunking, int width,
+                 Index cell_bytes) const {
+    const Index tiles = Tiles::count(system, chunking, width);
+    const Index bytes = tile_scratch_bytes(width, chunking.rows, cell_bytes);
+    const Index workers = std::min({Index{exec.concurrency()}, tiles, std::ssize(scratch) / bytes});
+    const Index stride = std::ssize(scratch) / workers / Arena::alignment * Arena::alignment;
+    Kokkos::parallel_for(kernel_label(pass.step), light_range(exec, workers), [&](Index worker) {
+      run_vectorised([&] {
+        Tiles kernel(system, pass, chunking, width, Arena(scratch.data() + worker * stride));
+        const Share share = share_of(tiles, workers, worker);
+        for (Index tile = 0; tile < share.count; ++tile) kernel.solve(share.first + tile);
+      });
+    });
+  }
 
+ private:
   template <bool Bordered, class System, class Coef, class Value>
-  void run_rows(const System& system, const Pass<Coef, Value>& pass,
+  void run_rows(const System& system, const EliminationPass<Coef, Value>& pass,
                 const Chunking& chunking) const {
     constexpr Index cell_bytes = (Bordered ? 2 : 1) * sizeof(Coef) + sizeof(Value);
     const Index span = adjacent_lines(system);
@@ -90,22 +109,6 @@ struct TileKernels {
     const int width = choose_tile_width(span, system.lines, chunking, cell_bytes,
                                         exec.concurrency(), std::ssize(scratch));
     run_tiles<AdjacentTiles<System, Bordered>>(system, pass, chunking, width, cell_bytes);
-  }
-
-  template <class Tiles, class System, class Coef, class Value>
-  void run_tiles(const System& system, const Pass<Coef, Value>& pass, const Chunking& chunking,
-                 int width, Index cell_bytes) const {
-    const Index tiles = Tiles::count(system, chunking, width);
-    const Index bytes = tile_scratch_bytes(width, chunking.rows, cell_bytes);
-    const Index workers = std::min({Index{exec.concurrency()}, tiles, std::ssize(scratch) / bytes});
-    const Index stride = std::ssize(scratch) / workers / Arena::alignment * Arena::alignment;
-    Kokkos::parallel_for(kernel_label(pass.step), Range(exec, 0, workers), [&](Index worker) {
-      run_vectorised([&] {
-        Tiles kernel(system, pass, chunking, width, Arena(scratch.data() + worker * stride));
-        const Share share = share_of(tiles, workers, worker);
-        for (Index tile = 0; tile < share.count; ++tile) kernel.solve(share.first + tile);
-      });
-    });
   }
 };
 

@@ -14,9 +14,14 @@ struct Chunking {
 
 Chunking choose_chunking(Index lines, Index length, const Tuning& tuning);
 
+/// The same for factors: in whole runs, and a line is only cut every 2^k of them.
+Chunking choose_binary_chunking(Index length, int run_length, const Tuning& tuning);
+
 /// Lanes of a gathered tile: enough vectors in flight to hide a division's latency.
 template <class Value>
 inline constexpr int gathered_lanes = sizeof(Value) > sizeof(double) ? 8 : 16;
+
+inline constexpr Index narrowest_tile = gathered_lanes<double>;
 
 /// Rows that a gathered tile transposes at a time: a cache line of doubles.
 inline constexpr int gathered_rows = 8;

@@ -1,0 +1,74 @@
+#pragma once
+
+// The ways of calling the library that the flags --form, --method and --output choose among.
+
+#include "Problem.hpp"
+#include "Timing.hpp"
+
+#include <PascalTDMA.hpp>
+
+#include <memory>
+#include <type_traits>
+
+namespace bench {
+
+namespace tdma = PascalTDMA;
+
+/// `timed` is measured. `finish` then leaves the solution in x, if `timed` did not.
+struct Calls {
+  Work timed;
+  Work finish = [] {};
+  std::size_t extra_bytes = 0;
+};
+
+// These compile kernels of their own, and so exist for double only.
+Calls callable_calls(const Case& spec, const Problem<double, double>& problem,
+                     const tdma::Plan<double, Exec>& plan);
+Calls in_kernel_calls(const Case& spec, const Problem<double, double>& problem);
+
+template <class Problem, class Plan, class Matrix>
+Calls calls_with(const Case& spec, const Problem& problem, const Plan& plan, const Matrix& matrix) {
+  const int keep = spec.output == "accumulate" ? 1 : 0;
+  const auto solve = [&plan, &problem, keep](const auto& given) {
+    tdma::solve(plan, given, problem.rhs, tdma::into(problem.x, 1, keep));
+  };
+  if (spec.method == "solve") return {[=] { solve(matrix); }};
+
+  problem.restore();
+  const auto factors =
+      std::make_shared<tdma::Factors<typename Problem::Value, Exec>>(tdma::factor(plan, matrix));
+  const Work replay = [=] { solve(*factors); };
+  if (spec.method == "factored") return {.timed = replay, .extra_bytes = factors->bytes()};
+  return {[=, &plan] { tdma::refactor(plan, matrix, *factors); }, replay, factors->bytes()};
+}
+
+template <class Coef, class Value, class Plan>
+Calls calls_for(const Case& spec, const Problem<Coef, Value>& problem, const Plan& plan) {
+  if constexpr (std::is_same_v<Value, double>) {
+    if (spec.method == "team" || spec.method == "thread") return in_kernel_calls(spec, problem);
+    if (spec.form == "callable") return callable_calls(spec, problem, plan);
+  }
+  if (spec.form == "number") {
+    const Coef coupling = problem.formulas.coupling(0, 0);
+    return calls_with(spec, problem, plan,
+                      tdma::Tridiagonal{coupling, problem.formulas.diagonal(0, 0), coupling});
+  }
+  if (spec.form == "shifted") {
+    return calls_with(
+        spec, problem, plan,
+        tdma::Tridiagonal{problem.a, tdma::shifted(problem.b, problem.lambda), problem.c});
+  }
+  return calls_with(spec, problem, plan, tdma::Tridiagonal{problem.a, problem.b, problem.c});
+}
+
+/// The bytes that a Case must move per cell. Across ranks all that is read is read twice.
+template <class Coef, class Value>
+std::size_t floor_bytes(const Case& spec, bool exchanges) {
+  const std::size_t matrix = spec.form == "cell" ? 3 * sizeof(Coef) : 0;
+  const std::size_t factors = spec.form == "row" || spec.form == "number" ? 0 : 3 * sizeof(Coef);
+  if (spec.method == "refactor") return matrix + factors;
+  const std::size_t read = (spec.method == "factored" ? factors : matrix) + sizeof(Value);
+  return (exchanges ? 2 : 1) * read + (spec.output == "accumulate" ? 2 : 1) * sizeof(Value);
+}
+
+}  // namespace bench

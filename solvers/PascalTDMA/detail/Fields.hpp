@@ -1,0 +1,46 @@
+#pragma once
+
+#include <PascalTDMA/detail/Diagonals.hpp>
+#include <PascalTDMA/detail/Lines.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+/// Where the solution goes: cell = scale * solution + keep * cell.
+template <class Value>
+struct Output {
+  Lines<Value> cells;
+  Value scale = Value(1);
+  Value keep = Value(0);
+  bool scales = false;
+  bool accumulates = false;
+
+  KOKKOS_FORCEINLINE_FUNCTION Value blend(const Value& solution, const Value* cell) const {
+    if (accumulates) return scale * solution + keep * *cell;
+    return scales ? scale * solution : solution;
+  }
+
+  template <int Most, class Rows>
+  KOKKOS_FORCEINLINE_FUNCTION void store(Index line, const Rows& rows, Value (&x)[Most]) const {
+    // Apart from the stores, or each load would wait for the store before it.
+    if (scales) {
+      for_each_row<Most>(cells, line, rows,
+                         [&](int k, const Value& cell) { x[k] = blend(x[k], &cell); });
+    }
+    for_each_row<Most>(cells, line, rows, [&](int k, Value& cell) { cell = x[k]; });
+  }
+};
+
+/// This rank's rows of the right-hand side and of the solution.
+template <class Value>
+struct Fields {
+  Stored<Value> rhs;
+  Output<Value> output;
+  LineMap line_number;
+  Index lines;
+  Index length;
+  bool rows_are_fastest;
+};
+
+}  // namespace PascalTDMA::detail

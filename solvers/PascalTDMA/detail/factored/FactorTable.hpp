@@ -1,0 +1,51 @@
+#pragma once
+
+#include <PascalTDMA/detail/Lines.hpp>
+#include <PascalTDMA/detail/factored/Replay.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+/// Where the words of each distinct matrix lie. Within a block of matrices the same word of each
+/// lies side by side, for vector loads.
+struct TableLayout {
+  Index matrices = 0;
+  Index runs = 0;
+  int block_shift = 0;
+  Index block_stride = 0;
+  Index run_stride = 0;
+  Index word_stride = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index block() const { return Index{1} << block_shift; }
+  Index words() const { return divide_up(matrices, block()) * block_stride; }
+};
+
+/// The factors of a level of runs or of ranks, as kernels see them.
+template <class Coef>
+struct FactorTable {
+  Coef* words = nullptr;
+  TableLayout layout;
+  LineMap line_to_matrix{.inner_stride = 1};
+  Index first_line = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index matrix_of(Index line) const {
+    return line_to_matrix(first_line + line);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION RunWords<Coef> at(Index matrix, Index run) const {
+    return {words + (matrix >> layout.block_shift) * layout.block_stride +
+                (matrix & (layout.block() - 1)) + run * layout.run_stride,
+            layout.word_stride};
+  }
+
+  /// The table of the Joints between chunks of `runs` runs, a power of two.
+  FactorTable every(Index runs) const {
+    FactorTable result = *this;
+    result.layout.runs = divide_up(layout.runs, runs);
+    result.layout.run_stride *= runs;
+    return result;
+  }
+};
+
+}  // namespace PascalTDMA::detail

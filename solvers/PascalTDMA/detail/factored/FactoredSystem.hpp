@@ -1,0 +1,89 @@
+#pragma once
+
+// The twins of RowSystem and Interface for a factored matrix.
+
+#include <PascalTDMA/detail/Fields.hpp>
+#include <PascalTDMA/detail/Pass.hpp>
+#include <PascalTDMA/detail/factored/FactorTable.hpp>
+#include <PascalTDMA/detail/factored/Replay.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+template <class Value>
+using RhsRecords = Records<SegmentRhs<Value>, Value>;
+
+template <class Value>
+using ReplayPass = Pass<SegmentRhs<Value>, Value>;
+
+template <class CoefType, class Value>
+struct FactoredInterface : RhsRecords<Value> {
+  using Coef = CoefType;
+  using Reduced = FactoredInterface;
+
+  FactorTable<Coef> table;
+
+  FactoredInterface chunk_level(const RhsRecords<Value>& records, Index chunk_rows) const {
+    return {records, table.every(chunk_rows)};
+  }
+};
+
+/// Kernels count rows from the start of the first run, which is padded at its front.
+template <class CoefType, class ValueType>
+struct FactoredRows : Fields<ValueType> {
+  using Coef = CoefType;
+  using Value = ValueType;
+  using Reduced = FactoredInterface<Coef, Value>;
+  static constexpr int run_length = factored_run<Value>;
+
+  FactorTable<Coef> table;
+  FactorTable<Coef> rank_table;
+
+  Reduced chunk_level(const RhsRecords<Value>& records, Index chunk_rows) const {
+    return {records, table.every(chunk_rows / run_length)};
+  }
+  Reduced rank_level(const RhsRecords<Value>& records) const { return {records, rank_table}; }
+
+  KOKKOS_FORCEINLINE_FUNCTION int padding() const {
+    return static_cast<int>(-this->length & (run_length - 1));
+  }
+
+  /// A pinned row ignores its right-hand side, even a NaN, which its inverse of 0 would not do.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_pinned(const RunWords<Coef>& first_run) const {
+    return first_run.row(padding()).inverse == Coef(0);
+  }
+};
+
+template <class System>
+inline constexpr bool is_factored =
+    std::is_same_v<typename System::Reduced::Summary, SegmentRhs<typename System::Value>>;
+
+/// Flags a line whose factorisation failed.
+template <class Coef>
+KOKKOS_FORCEINLINE_FUNCTION void report(const Alarm& alarm, Index line,
+                                        const Closing<Coef>& closing) {
+  alarm.report(line, Health<RealOf<Coef>>{magnitude(closing.growth)});
+}
+
+/// The Ends of a reduced chunk. `is_root` says that it is all of the line on this level, and then
+/// `first_run` holds the Closing.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Ends<Value> conclude_chunk(const ReplayPass<Value>& pass, Index line,
+                                                       Index chunk, SegmentRhs<Value> reduced,
+                                                       bool is_root,
+                                                       const RunWords<Coef>& first_run) {
+  if (pass.step == Step::reconstruct) return pass.given_ends(line, chunk);
+  if (is_root) {
+    const Closing<Coef> closing = first_run.closing();
+    reduced.last = (reduced.last - closing.last_c * reduced.first) * closing.inverse;
+    report(pass.alarm, line, closing);
+  }
+  if (pass.step == Step::reduce) {
+    *pass.interface.segments.at(line, chunk) = reduced;
+    pass.alarm.require_finite(line, reduced.last);
+  }
+  return {pass.cyclic ? reduced.last : Value(0), reduced.last};
+}
+
+}  // namespace PascalTDMA::detail

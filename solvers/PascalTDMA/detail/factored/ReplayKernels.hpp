@@ -1,0 +1,122 @@
+#pragma once
+
+#include <PascalTDMA/detail/factored/FactoredSystem.hpp>
+#include <PascalTDMA/detail/factored/ReplayTeamKernel.hpp>
+#include <PascalTDMA/detail/factored/ReplayTiles.hpp>
+#include <PascalTDMA/detail/team/TeamKernels.hpp>
+#include <PascalTDMA/detail/tile/TileKernels.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+/// Segments per chunk of a FactoredInterface.
+inline constexpr int factored_fan_in = 8;
+
+/// One thread per chunk serves on every back end: these systems are small and need no division.
+template <class Exec, class Coef, class Value>
+void replay_interface(const Exec& exec, const FactoredInterface<Coef, Value>& system,
+                      const ReplayPass<Value>& pass, Index chunks) {
+  Kokkos::parallel_for(
+      kernel_label(pass.step), light_range(exec, system.lines * chunks), KOKKOS_LAMBDA(Index item) {
+        const Index line = item % system.lines;
+        const Index chunk = item / system.lines;
+        const Index first = chunk * factored_fan_in;
+        const Run rows{
+            first, static_cast<int>(Kokkos::min(Index{factored_fan_in}, system.length - first))};
+        const Index matrix = system.table.matrix_of(line);
+        SegmentRhs<Value> slots[factored_fan_in + 1] = {};
+        Joint<Coef> joints[factored_fan_in] = {};
+        for_each_row<factored_fan_in>(system.segments, line, rows, [&](int k, const auto& segment) {
+          slots[k] = segment;
+          joints[k] = system.table.at(matrix, first + k).joint();
+        });
+
+        const RhsTree<Value> tree{slots, 1, rows.count};
+        for_each_merge(rows.count, [&](int k, int gap) { tree.merge(k, gap, joints[k]); });
+        tree.set_ends(
+            conclude_chunk(pass, line, chunk, slots[0], chunks == 1, system.table.at(matrix, 0)));
+        if (pass.step == Step::reduce) return;
+        for_each_split(rows.count, [&](int k, int gap) { tree.split(k, gap, joints[k]); });
+        for_each_row<factored_fan_in>(system.ends, line, rows,
+                                      [&](int k, Ends<Value>& ends) { ends = tree.ends(k); });
+      });
+}
+
+/// Chooses and launches the kernels for factors, of the family of TeamKernels or of TileKernels.
+template <class Family>
+struct ReplayKernels {
+  Family family;
+
+  template <class System>
+  auto shape(Index lines, Index length, bool rows_are_fastest, bool one_pass) const {
+    if constexpr (is_interface<System>) {
+      return Chunking{divide_up(length, factored_fan_in), factored_fan_in};
+    } else {
+      return row_shape<System>(family, lines, length, rows_are_fastest, one_pass);
+    }
+  }
+
+  template <class System, class Value, class Shape>
+  void run(const System& system, const ReplayPass<Value>& pass, const Shape& shape) const {
+    if constexpr (is_interface<System>) {
+      replay_interface(family.exec, system, pass, shape.chunks);
+    } else {
+      run_rows(family, system, pass, shape);
+    }
+  }
+
+ private:
+  template <class System, class Exec>
+  static TeamShape row_shape(const TeamKernels<Exec>& teams, Index lines, Index length,
+                             bool rows_are_fastest, bool one_pass) {
+    const TeamLimits limits{.threads = rows_are_fastest
+                                           ? ReplayTeamKernel<Exec, System, true>::most_threads
+                                           : ReplayTeamKernel<Exec, System, false>::most_threads,
+                            .run_length = System::run_length,
+                            .element_bytes = sizeof(typename System::Value),
+                            .along_rows = rows_are_fastest,
+                            .binary_chunks = true};
+    return choose_team_shape(lines, length, one_pass, limits, teams.exec.concurrency(),
+                             teams.tuning);
+  }
+
+  template <class System, class Exec>
+  static Chunking row_shape(const TileKernels<Exec>& tiles, Index /*lines*/, Index length,
+                            bool /*rows_are_fastest*/, bool /*one_pass*/) {
+    return choose_binary_chunking(length, System::run_length, tiles.tuning);
+  }
+
+  template <class Exec, class System, class Value>
+  static void run_rows(const TeamKernels<Exec>& teams, const System& system,
+                       const ReplayPass<Value>& pass, const TeamShape& shape) {
+    if (system.rows_are_fastest) {
+      ReplayTeamKernel<Exec, System, true>::launch(teams.exec, system, pass, shape);
+    } else {
+      ReplayTeamKernel<Exec, System, false>::launch(teams.exec, system, pass, shape);
+    }
+  }
+
+  template <class Exec, class System, class Value>
+  static void run_rows(const TileKernels<Exec>& tiles, const System& system,
+                       const ReplayPass<Value>& pass, const Chunking& chunking) {
+    // Contiguous rows gain nothing from a wide tile, and a narrow one stays in the cache.
+    const Index span = system.rows_are_fastest ? std::min<Index>(system.lines, 32) : system.lines;
+    const int width = choose_tile_width(span, system.lines, chunking, replay_cell_bytes<Value>,
+                                        tiles.exec.concurrency(), std::ssize(tiles.scratch));
+    tiles.template run_tiles<ReplayTiles<System>>(system, pass, chunking, width,
+                                                  replay_cell_bytes<Value>);
+  }
+};
+
+/// The kernels of `family` that solve a System.
+template <class System, class Family>
+auto kernels_for(const Family& family) {
+  if constexpr (is_factored<System>) {
+    return ReplayKernels<Family>{family};
+  } else {
+    return family;
+  }
+}
+
+}  // namespace PascalTDMA::detail

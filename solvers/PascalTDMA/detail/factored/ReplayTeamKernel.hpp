@@ -1,0 +1,189 @@
+#pragma once
+
+#include <PascalTDMA/detail/CompilerHints.hpp>
+#include <PascalTDMA/detail/factored/FactoredSystem.hpp>
+#include <PascalTDMA/detail/team/Crew.hpp>
+#include <PascalTDMA/detail/team/TeamShape.hpp>
+#include <PascalTDMA/detail/team/TeamTile.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+/// Every `step`-th row from `first` on. Those before row 0 are padding.
+struct PaddedRows {
+  Index first;
+  int step;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int k) const {
+    return k * step >= static_cast<int>(first < 0 ? -first : 0);
+  }
+};
+
+/// The GPU kernel for factors: TeamKernel's steps on right-hand sides alone.
+///
+/// Runs are too long for threads to read contiguous rows directly, so those pass through scratch.
+template <class Exec, class System, bool AlongRows>
+class ReplayTeamKernel {
+  using Coef = typename System::Coef;
+  using Value = typename System::Value;
+  static constexpr int run_length = System::run_length;
+
+  /// Odd, so that the threads' runs start in different memory banks.
+  static constexpr int staged_run = run_length + 1;
+
+  struct Registers {
+    int lane, run;
+    bool active;
+    RunWords<Coef> words;
+    Value y[run_length];
+    Joint<Coef> joint;
+  };
+
+  using Team = Crew<Exec, Registers, Value>;
+
+  /// A team's tile and its scratch.
+  struct Work : TeamTile {
+    SegmentRhs<Value>* slots;
+    Value* stage;
+  };
+
+ public:
+  /// The staged rows must fit in the 48 KiB of level-0 scratch.
+  static constexpr int most_threads = AlongRows ? 2048 / sizeof(Value) : 512;
+
+  static void launch(const Exec& exec, const System& system, const ReplayPass<Value>& pass,
+                     const TeamShape& shape) {
+    // Two teams' worth of rows in flight hide the tree's barriers, where registers allow.
+    using Bounds = Kokkos::LaunchBounds<512, Complex<Value> ? 1 : 2>;
+    Kokkos::parallel_for(kernel_label(pass.step),
+                         Team::template policy<Bounds>(exec, shape.groups * shape.chunks,
+                                                       shape.lanes * shape.runs, words(shape)),
+                         ReplayTeamKernel(system, pass, shape));
+  }
+
+  KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
+    Team team(member, shape_.lanes * shape_.runs, words(shape_));
+    const Work work{find_tile<AlongRows, run_length>(member, shape_, pass_.step, system_.lines,
+                                                     system_.length + system_.padding()),
+                    reinterpret_cast<SegmentRhs<Value>*>(team.slots()),
+                    team.slots() + tree_words(shape_)};
+
+    team.each([&](int thread, Registers& own) { load(work, thread, own); });
+    team.each([&](int, Registers& own) { reduce(work, own); });
+    int gap = 1;
+    for (; gap < work.runs; gap *= 2) {
+      team.each([&](int, Registers& own) {
+        if (joins_at(gap, own)) tree(work, own).merge(own.run, gap, own.joint);
+      });
+    }
+    team.each([&](int, Registers& own) { conclude(work, own); });
+    if (pass_.step == Step::reduce) return;
+    for (gap /= 2; gap > 0; gap /= 2) {
+      team.each([&](int, Registers& own) {
+        if (joins_at(gap, own)) tree(work, own).split(own.run, gap, own.joint);
+      });
+    }
+    team.each([&](int, Registers& own) { finish(work, own); });
+    if constexpr (AlongRows) team.each([&](int, Registers& own) { store_staged(work, own); });
+  }
+
+ private:
+  ReplayTeamKernel(const System& system, const ReplayPass<Value>& pass, const TeamShape& shape)
+      : system_(system), pass_(pass), shape_(shape) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION static int tree_words(const TeamShape& shape) {
+    return 2 * shape.lanes * (shape.runs + 1);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static int words(const TeamShape& shape) {
+    return tree_words(shape) + (AlongRows ? shape.lanes * shape.runs * staged_run : 0);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool joins_at(int gap, const Registers& own) {
+    return own.active && (own.run & (2 * gap - 1)) == gap;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION RhsTree<Value> tree(const Work& work, const Registers& own) const {
+    if (AlongRows) return {work.slots + own.lane * (shape_.runs + 1), 1, work.runs};
+    return {work.slots + own.lane, shape_.lanes, work.runs};
+  }
+
+  /// The rows that a thread moves from and to memory. A line's threads take contiguous rows in
+  /// turn, and others run by run.
+  KOKKOS_FORCEINLINE_FUNCTION PaddedRows moved_rows(const Work& work, const Registers& own) const {
+    const Index first = work.first_row - system_.padding();
+    if (AlongRows) return {first + own.run, work.runs};
+    return {first + own.run * run_length, 1};
+  }
+
+  /// Calls visit(y[k], its place in the stage), for the moved rows or for those of the run.
+  template <bool Moved, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_staged(const Work& work, Registers& own,
+                                                   const Visit& visit) const {
+    if constexpr (AlongRows) {
+      const int line = own.lane * shape_.runs * staged_run;
+      PASCALTDMA_UNROLL
+      for (int k = 0; k < run_length; ++k) {
+        const auto row = static_cast<unsigned>(own.run + k * work.runs);
+        const int place =
+            Moved ? static_cast<int>(row + row / run_length) : own.run * staged_run + k;
+        visit(own.y[k], work.stage[line + place]);
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void load(const Work& work, int thread, Registers& own) const {
+    // A register that only some paths set would stay reserved through the whole kernel.
+    own = {};
+    own.lane = AlongRows ? thread / shape_.runs : thread % shape_.lanes;
+    own.run = AlongRows ? thread % shape_.runs : thread / shape_.lanes;
+    own.active = own.lane < work.lanes && own.run < work.runs;
+    if (!own.active) return;
+    const Index line = work.first_line + own.lane;
+    own.words = system_.table.at(system_.table.matrix_of(line), work.chunk * shape_.runs + own.run);
+    for_each_row<run_length>(system_.rhs.cells, line, moved_rows(work, own),
+                             [&](int k, const Value& d) { own.y[k] = d; });
+    for_each_staged<true>(work, own, [](const Value& y, Value& staged) { staged = y; });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void reduce(const Work& work, Registers& own) const {
+    if (!own.active) return;
+    for_each_staged<false>(work, own, [](Value& y, const Value& staged) { y = staged; });
+    if (work.chunk == 0 && own.run == 0 && system_.is_pinned(own.words)) {
+      PASCALTDMA_UNROLL
+      for (int k = 0; k < run_length; ++k) own.y[k] = k == system_.padding() ? Value(0) : own.y[k];
+    }
+    tree(work, own).slot(own.run) = reduce_run(own.words, own.y);
+    own.joint = own.words.joint();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void conclude(const Work& work, const Registers& own) const {
+    if (!own.active || own.run != 0) return;
+    const RhsTree<Value> line = tree(work, own);
+    line.set_ends(conclude_chunk(pass_, work.first_line + own.lane, work.chunk, line.slot(0),
+                                 shape_.chunks == 1, own.words));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Work& work, Registers& own) const {
+    if (!own.active) return;
+    const Index line = work.first_line + own.lane;
+    finish_run(own.words, tree(work, own).ends(own.run), own.y);
+    const Value first = own.y[0];
+    for_each_staged<false>(work, own, [](const Value& y, Value& staged) { staged = y; });
+    if constexpr (!AlongRows) system_.output.store(line, moved_rows(work, own), own.y);
+    pass_.alarm.require_finite(line, first);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store_staged(const Work& work, Registers& own) const {
+    if (!own.active) return;
+    for_each_staged<true>(work, own, [](Value& y, const Value& staged) { y = staged; });
+    system_.output.store(work.first_line + own.lane, moved_rows(work, own), own.y);
+  }
+
+  System system_;
+  ReplayPass<Value> pass_;
+  TeamShape shape_;
+};
+
+}  // namespace PascalTDMA::detail

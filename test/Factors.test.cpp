@@ -1,0 +1,162 @@
+// What is special to factors. The other files check their answers, through Trial::factored.
+
+#include "support/Fields.hpp"
+
+#include <cstdint>
+#include <utility>
+
+namespace {
+
+std::int64_t& words_sent() {
+  static std::int64_t count = 0;
+  return count;
+}
+
+}  // namespace
+
+// MPI's profiling interface lets a program stand in for any of its functions.
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+extern "C" int MPI_Alltoallv(const void* send, const int* send_counts, const int* send_offsets,
+                             MPI_Datatype send_type, void* receive, const int* receive_counts,
+                             const int* receive_offsets, MPI_Datatype receive_type, MPI_Comm comm) {
+  int ranks = 0;
+  MPI_Comm_size(comm, &ranks);
+  for (int rank = 0; rank < ranks; ++rank) words_sent() += send_counts[rank];
+  return PMPI_Alltoallv(send, send_counts, send_offsets, send_type, receive, receive_counts,
+                        receive_offsets, receive_type, comm);
+}
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+
+namespace test {
+namespace {
+
+constexpr Index lines = 40;
+constexpr Index rows = 48;
+const tdma::Options cyclic{.cyclic = true};
+
+/// Solves a cyclic matrix whose rows all sum to `row_sum`, and returns the error.
+template <class Plan, class Matrix>
+double error_with(const Plan& plan, const Matrix& matrix, double row_sum) {
+  const auto by_line = [](Index line, Index) { return static_cast<double>(line + 1) / lines; };
+  const Field x =
+      field_of(lines, rows, [&](Index line, Index row) { return row_sum * by_line(line, row); });
+  tdma::solve(plan, matrix, x);
+  CHECK(tdma::check(plan).ok());
+  return distance(x, by_line);
+}
+
+TEST_CASE("Factors are a snapshot, and refactor renews it in place", "[ranks]") {
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, filled(lines, rows, 0), cyclic);
+  const Field b = filled(lines, rows, 4);
+  const tdma::Tridiagonal matrix{1, b, 2};
+  auto factors = tdma::factor(plan, matrix);
+  static_assert(std::same_as<decltype(factors), tdma::Factors<double, Exec>>);
+  Kokkos::deep_copy(b, 9);
+  CHECK(error_with(plan, factors, 7) < 1e-15);
+  CHECK(error_with(plan, factors, 7) < 1e-15);
+
+  const std::size_t bytes = factors.bytes();
+  tdma::refactor(plan, matrix, factors);
+  CHECK(factors.bytes() == bytes);
+  CHECK(error_with(plan, factors, 12) < 1e-15);
+
+  tdma::refactor(plan, tdma::Tridiagonal{1, 3, 1}, factors);
+  CHECK(factors.bytes() < bytes / 10);
+  CHECK(error_with(plan, factors, 5) < 1e-15);
+}
+
+TEST_CASE("Factors are stored once per distinct line", "[ranks]") {
+  using Cube = Kokkos::View<double***>;
+  const Cube x("x", 320, rows, 32);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.axis = 1});
+  const auto bytes_with = [&](const auto& diagonal) {
+    return static_cast<Index>(tdma::factor(plan, tdma::Tridiagonal{1, diagonal, 1}).bytes());
+  };
+  // Three words a row, and six for each run of 16 rows and for each rank.
+  const Index per_line =
+      (3 * rows + 6 * (rows / 16) + (rank_count() > 1 ? 6 * rank_count() : 0)) * 8;
+  CHECK(bytes_with(4) == per_line);
+  CHECK(bytes_with(Kokkos::View<double*>("b", rows)) == per_line);
+  CHECK(bytes_with(Cube("b", 1, rows, 32)) == 32 * per_line);
+  CHECK(bytes_with(tdma::shifted(4, Kokkos::View<double**>("lambda", 320, 1))) == 320 * per_line);
+  CHECK(bytes_with(x) > Index{3} * 8 * static_cast<Index>(x.size()));
+}
+
+TEST_CASE("A solve with factors exchanges only right-hand sides", "[ranks]") {
+  const auto plan = tdma::detail::PlanAccess::tuned({.force_exchange = true}, Exec(),
+                                                    MPI_COMM_WORLD, filled(lines, rows, 0), cyclic);
+  const tdma::Tridiagonal matrix{1, filled(lines, rows, 4), 1};
+  const auto factors = tdma::factor(plan, matrix);
+  const auto doubles_per_line = [&](const auto& given) {
+    words_sent() = 0;
+    CHECK(error_with(plan, given, 6) < 1e-15);
+    MPI_Allreduce(MPI_IN_PLACE, &words_sent(), 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+    return words_sent() / (2 * lines * rank_count());
+  };
+  CHECK(doubles_per_line(matrix) == 6 + 2);
+  CHECK(doubles_per_line(factors) == 2 + 2);
+}
+
+TEST_CASE("Factors remember their failure", "[ranks]") {
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, filled(lines, rows, 0));
+  const Field b = field_of(lines, rows, [](Index line, Index) { return line == 7 ? 1e-8 : 4.0; });
+  const auto factors = tdma::factor(plan, tdma::Tridiagonal{1, b, 1});
+  const auto names_the_line = Catch::Matchers::Matches(
+      R"(line 7, x\(7, :\), is unreliable without pivoting.*; 1 of 40 lines is bad)");
+  CHECK_THAT(tdma::check(plan).message(), names_the_line);
+  CHECK(tdma::check(plan).ok());
+  for (int solves = 0; solves < 2; ++solves) {
+    tdma::solve(plan, factors, filled(lines, rows, 1));
+    CHECK_THAT(tdma::check(plan).message(), names_the_line);
+  }
+}
+
+TEST_CASE("Factors serve a plan like their own, and no other", "[ranks]") {
+  const Field x = filled(lines, rows, 6);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, cyclic);
+  const tdma::Tridiagonal matrix{1, 4, 1};
+  auto factors = tdma::factor(tdma::Plan(Exec(), MPI_COMM_WORLD, x, cyclic), matrix);
+  CHECK(error_with(plan, factors, 6) < 1e-15);
+
+  const tdma::Plan open(Exec(), MPI_COMM_WORLD, x);
+  const auto tells_both = Catch::Matchers::Matches(
+      ".*are for cyclic lines along axis 1 of 40 x 48 .*is for open lines.*");
+  CHECK_THAT(error_of([&] { tdma::solve(open, factors, x); }), tells_both);
+  CHECK_THAT(tdma::check(open).message(), tells_both);
+  CHECK_THAT(error_of([&] { tdma::refactor(open, matrix, factors); }), tells_both);
+  CHECK(distance(x, 6) == 0);
+
+  const auto taken = std::exchange(factors, {});
+  CHECK_THAT(error_of([&] { tdma::solve(plan, factors, x); }), ContainsSubstring("are empty"));
+  CHECK(!tdma::check(plan).ok());
+  tdma::refactor(plan, matrix, factors);
+  CHECK(error_with(plan, factors, 6) < 1e-15);
+  CHECK(error_with(plan, taken, 6) < 1e-15);
+}
+
+TEST_CASE("factor refuses on every rank what is wrong on one, and loses nothing", "[ranks]") {
+  const Field x = filled(lines, rows, 6);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, cyclic);
+  auto factors = tdma::factor(plan, tdma::Tridiagonal{1, 4, 1});
+  const auto error_for = [&](const auto& diagonal) {
+    return error_of([&] { tdma::refactor(plan, tdma::Tridiagonal{1, diagonal, 1}, factors); });
+  };
+  CHECK(error_for(filled(lines, is_last_rank() ? rows - 1 : rows, 5)) ==
+        "refactor: diagonal.extent(1) is 47 but the plan expects 48 " + last_rank_text());
+  CHECK_THAT(is_last_rank() ? error_for(Kokkos::View<double***>("b", 1, 1, 1)) : error_for(5),
+             ContainsSubstring("a field of rank 2 but the matrix has a View or a callable"));
+  if (rank_count() > 1) {
+    CHECK_THAT(error_for(filled(is_last_rank() ? lines : 1, rows, 5)),
+               ContainsSubstring("shared by all lines on some but varies with index 0 on others"));
+    CHECK_THAT(error_of([&] {
+                 is_last_rank() ? tdma::solve(plan, factors, x)
+                                : tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
+               }),
+               ContainsSubstring("factored on some ranks but not on others"));
+    CHECK(!tdma::check(plan).ok());
+  }
+  CHECK(error_with(plan, factors, 6) < 1e-15);
+}
+
+}  // namespace
+}  // namespace test
