@@ -66,10 +66,12 @@ struct Setting {
   }
 };
 
+using CaseWord = std::string Case::*;
+
 /// A flag that takes a list of words. Every combination of all lists is a Case.
 struct WordFlag {
   std::string name;
-  std::string Case::* member;
+  CaseWord member;
   Words choices;
 };
 

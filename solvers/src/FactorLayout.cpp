@@ -49,10 +49,15 @@ TableLayout lay_out(Index matrices, Index runs, int row_count, const TableStyle&
   const unsigned full_block = 128 / style.coef_bytes;
   // Neighbouring threads of a team then take neighbouring runs of one matrix.
   if (style.for_teams && (along_rows || matrices < full_block)) {
-    return {matrices, runs, 0, runs * words, 1, runs};
+    return {matrices, runs, 0, runs * words, 1, static_cast<int>(runs)};
   }
   const unsigned block = matrices < full_block ? 1 : full_block;
-  return {matrices, runs, std::countr_zero(block), runs * words * block, words * block, block};
+  return {matrices,
+          runs,
+          std::countr_zero(block),
+          runs * words * block,
+          words * block,
+          static_cast<int>(block)};
 }
 
 }  // namespace

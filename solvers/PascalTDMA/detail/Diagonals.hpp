@@ -27,11 +27,19 @@ struct Run {
 template <int Most, class T, class Rows, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Lines<T>& cells, Index line, const Rows& rows,
                                               const Visit& visit) {
+  T* cell = cells.at(line, rows.first);
   const Index stride = rows.step * cells.row_stride;
-  Index offset = cells.line_offset(line) + rows.first * cells.row_stride;
+  if (stride == 1) {
+    // The offsets are then constants in a GPU's instructions.
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k) {
+      if (rows.has(k)) visit(k, cell[k]);
+    }
+    return;
+  }
   PASCALTDMA_UNROLL
-  for (int k = 0; k < Most; ++k, offset += stride) {
-    if (rows.has(k)) visit(k, cells.data[offset]);
+  for (int k = 0; k < Most; ++k, cell += stride) {
+    if (rows.has(k)) visit(k, *cell);
   }
 }
 
@@ -61,15 +69,12 @@ struct Stored {
     return is_number() ? number : *cells.at(line, row);
   }
 
-  /// Calls take(k, entry) for the rows of a run, of which there are at most Most.
+  /// Calls take(k, entry) for each k below Most. Past the run's end the entries mean nothing.
   template <int Most, class Take>
   KOKKOS_FORCEINLINE_FUNCTION void read(Index line, const Run& rows, const Take& take) const {
-    if (is_number()) {
-      PASCALTDMA_UNROLL
-      for (int k = 0; k < Most; ++k) take(k, number);
-      return;
-    }
-    for_each_row<Most>(cells, line, rows, take);
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k) take(k, number);
+    if (!is_number()) for_each_row<Most>(cells, line, rows, take);
   }
 };
 
@@ -117,9 +122,7 @@ struct Computed {
   KOKKOS_FORCEINLINE_FUNCTION void read(Index line, const Run& rows, const Take& take) const {
     const Cursor cursor = from(line, rows.first);
     PASCALTDMA_UNROLL
-    for (int k = 0; k < Most; ++k) {
-      if (rows.has(k)) take(k, cursor[k]);
-    }
+    for (int k = 0; k < Most; ++k) take(k, rows.has(k) ? cursor[k] : T(0));
   }
 };
 

@@ -21,6 +21,8 @@ struct Interface : Records<PackedSegment<CoefType, Value>, Value> {
 
   template <int Most>
   KOKKOS_FORCEINLINE_FUNCTION void load(Index line, const Run& rows, Element (&run)[Most]) const {
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k) run[k] = {};
     for_each_row<Most>(this->segments, line, rows,
                        [&](int k, const Element& segment) { run[k] = segment; });
   }

@@ -71,7 +71,7 @@ struct RowSystem : Matrix, Fields<ValueType> {
   template <int Most>
   KOKKOS_FORCEINLINE_FUNCTION void load(Index line, const Run& rows, Element (&run)[Most]) const {
     this->load_matrix(line, rows, run);
-    for_each_row<Most>(this->rhs.cells, line, rows, [&](int k, const Value& d) { run[k].d = d; });
+    this->rhs.template read<Most>(line, rows, [&](int k, const Value& d) { run[k].d = d; });
   }
 
   template <int Most>

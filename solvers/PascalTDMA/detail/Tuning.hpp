@@ -17,7 +17,7 @@ struct Tuning {
   /// loads while another computes.
   int preferred_team = 256;
   /// The same where rows are contiguous, so that a team needs no neighbouring lines.
-  int preferred_team_along_rows = 64;
+  int preferred_team_along_rows = 128;
   /// Bytes of a row that a team must span for DRAM to run near its peak, and that it spans at best.
   int narrowest_team_row = 64;
   int preferred_team_row = 128;

@@ -15,7 +15,7 @@ struct TableLayout {
   int block_shift = 0;
   Index block_stride = 0;
   Index run_stride = 0;
-  Index word_stride = 0;
+  int word_stride = 0;
 
   KOKKOS_FORCEINLINE_FUNCTION Index block() const { return Index{1} << block_shift; }
   Index words() const { return divide_up(matrices, block()) * block_stride; }

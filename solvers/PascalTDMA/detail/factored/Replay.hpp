@@ -52,9 +52,11 @@ struct RunWords {
   static constexpr int row_words = 3;
 
   Coef* words;
-  Index stride;
+  int stride;
 
-  KOKKOS_FORCEINLINE_FUNCTION Coef& operator[](int word) const { return words[word * stride]; }
+  KOKKOS_FORCEINLINE_FUNCTION Coef& operator[](int word) const {
+    return words[Index{word} * stride];
+  }
 
   /// For any record of six words.
   template <class Record = Joint<Coef>>

@@ -3,6 +3,7 @@
 #include <PascalTDMA/detail/CompilerHints.hpp>
 #include <PascalTDMA/detail/factored/FactoredSystem.hpp>
 #include <PascalTDMA/detail/team/Crew.hpp>
+#include <PascalTDMA/detail/team/RowStage.hpp>
 #include <PascalTDMA/detail/team/TeamShape.hpp>
 #include <PascalTDMA/detail/team/TeamTile.hpp>
 
@@ -10,34 +11,19 @@
 
 namespace PascalTDMA::detail {
 
-/// Every `step`-th row from `first` on. Those before row 0 are padding.
-struct PaddedRows {
-  Index first;
-  int step;
-
-  KOKKOS_FORCEINLINE_FUNCTION bool has(int k) const {
-    return k * step >= static_cast<int>(first < 0 ? -first : 0);
-  }
-};
-
 /// The GPU kernel for factors: TeamKernel's steps on right-hand sides alone.
-///
-/// Runs are too long for threads to read contiguous rows directly, so those pass through scratch.
 template <class Exec, class System, bool AlongRows>
 class ReplayTeamKernel {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
   static constexpr int run_length = System::run_length;
-
-  /// Odd, so that the threads' runs start in different memory banks.
-  static constexpr int staged_run = run_length + 1;
+  using Stage = RowStage<Value, run_length>;
 
   struct Registers {
     int lane, run;
     bool active;
     RunWords<Coef> words;
     Value y[run_length];
-    Joint<Coef> joint;
   };
 
   using Team = Crew<Exec, Registers, Value>;
@@ -74,14 +60,14 @@ class ReplayTeamKernel {
     int gap = 1;
     for (; gap < work.runs; gap *= 2) {
       team.each([&](int, Registers& own) {
-        if (joins_at(gap, own)) tree(work, own).merge(own.run, gap, own.joint);
+        if (joins_at(gap, own)) tree(work, own).merge(own.run, gap, own.words.joint());
       });
     }
     team.each([&](int, Registers& own) { conclude(work, own); });
     if (pass_.step == Step::reduce) return;
     for (gap /= 2; gap > 0; gap /= 2) {
       team.each([&](int, Registers& own) {
-        if (joins_at(gap, own)) tree(work, own).split(own.run, gap, own.joint);
+        if (joins_at(gap, own)) tree(work, own).split(own.run, gap, own.words.joint());
       });
     }
     team.each([&](int, Registers& own) { finish(work, own); });
@@ -97,7 +83,7 @@ class ReplayTeamKernel {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static int words(const TeamShape& shape) {
-    return tree_words(shape) + (AlongRows ? shape.lanes * shape.runs * staged_run : 0);
+    return tree_words(shape) + (AlongRows ? shape.lanes * shape.runs * Stage::words_per_thread : 0);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static bool joins_at(int gap, const Registers& own) {
@@ -109,28 +95,15 @@ class ReplayTeamKernel {
     return {work.slots + own.lane, shape_.lanes, work.runs};
   }
 
-  /// The rows that a thread moves from and to memory. A line's threads take contiguous rows in
-  /// turn, and others run by run.
-  KOKKOS_FORCEINLINE_FUNCTION PaddedRows moved_rows(const Work& work, const Registers& own) const {
-    const Index first = work.first_row - system_.padding();
-    if (AlongRows) return {first + own.run, work.runs};
-    return {first + own.run * run_length, 1};
+  /// The rows that a thread moves from and to memory.
+  KOKKOS_FORCEINLINE_FUNCTION SpacedRows moved_rows(const Work& work, const Registers& own) const {
+    const Index first = work.first_row - system_.padding() + own.run * (AlongRows ? 1 : run_length);
+    return {first, AlongRows ? work.runs : 1, first < 0 ? static_cast<int>(-first) : 0,
+            SpacedRows::endless};
   }
 
-  /// Calls visit(y[k], its place in the stage), for the moved rows or for those of the run.
-  template <bool Moved, class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_staged(const Work& work, Registers& own,
-                                                   const Visit& visit) const {
-    if constexpr (AlongRows) {
-      const int line = own.lane * shape_.runs * staged_run;
-      PASCALTDMA_UNROLL
-      for (int k = 0; k < run_length; ++k) {
-        const auto row = static_cast<unsigned>(own.run + k * work.runs);
-        const int place =
-            Moved ? static_cast<int>(row + row / run_length) : own.run * staged_run + k;
-        visit(own.y[k], work.stage[line + place]);
-      }
-    }
+  KOKKOS_FORCEINLINE_FUNCTION Stage stage(const Work& work, const Registers& own) const {
+    return {work.stage + own.lane * shape_.runs * Stage::words_per_thread, own.run, work.runs};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void load(const Work& work, int thread, Registers& own) const {
@@ -144,18 +117,17 @@ class ReplayTeamKernel {
     own.words = system_.table.at(system_.table.matrix_of(line), work.chunk * shape_.runs + own.run);
     for_each_row<run_length>(system_.rhs.cells, line, moved_rows(work, own),
                              [&](int k, const Value& d) { own.y[k] = d; });
-    for_each_staged<true>(work, own, [](const Value& y, Value& staged) { staged = y; });
+    if constexpr (AlongRows) stage(work, own).in_turn([&](int k, Value& cell) { cell = own.y[k]; });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void reduce(const Work& work, Registers& own) const {
     if (!own.active) return;
-    for_each_staged<false>(work, own, [](Value& y, const Value& staged) { y = staged; });
+    if constexpr (AlongRows) stage(work, own).in_run([&](int k, Value& cell) { own.y[k] = cell; });
     if (work.chunk == 0 && own.run == 0 && system_.is_pinned(own.words)) {
       PASCALTDMA_UNROLL
       for (int k = 0; k < run_length; ++k) own.y[k] = k == system_.padding() ? Value(0) : own.y[k];
     }
     tree(work, own).slot(own.run) = reduce_run(own.words, own.y);
-    own.joint = own.words.joint();
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void conclude(const Work& work, const Registers& own) const {
@@ -170,14 +142,17 @@ class ReplayTeamKernel {
     const Index line = work.first_line + own.lane;
     finish_run(own.words, tree(work, own).ends(own.run), own.y);
     const Value first = own.y[0];
-    for_each_staged<false>(work, own, [](const Value& y, Value& staged) { staged = y; });
-    if constexpr (!AlongRows) system_.output.store(line, moved_rows(work, own), own.y);
+    if constexpr (AlongRows) {
+      stage(work, own).in_run([&](int k, Value& cell) { cell = own.y[k]; });
+    } else {
+      system_.output.store(line, moved_rows(work, own), own.y);
+    }
     pass_.alarm.require_finite(line, first);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store_staged(const Work& work, Registers& own) const {
     if (!own.active) return;
-    for_each_staged<true>(work, own, [](Value& y, const Value& staged) { y = staged; });
+    stage(work, own).in_turn([&](int k, Value& cell) { own.y[k] = cell; });
     system_.output.store(work.first_line + own.lane, moved_rows(work, own), own.y);
   }
 

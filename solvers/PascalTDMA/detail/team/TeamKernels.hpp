@@ -16,9 +16,8 @@ struct TeamKernels {
 
   template <class System>
   TeamShape shape(Index lines, Index length, bool rows_are_fastest, bool one_pass) const {
-    using Budget = TeamBudget<System>;
-    const TeamLimits limits{Budget::threads, Budget::run_length, sizeof(typename System::Value),
-                            rows_are_fastest};
+    const TeamLimits limits =
+        rows_are_fastest ? TeamBudget<System, true>::limits : TeamBudget<System, false>::limits;
     return choose_team_shape(lines, length, one_pass, limits, exec.concurrency(), tuning);
   }
 
