@@ -5,6 +5,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -200,6 +201,22 @@ TEST_CASE("Pinning makes singular Laplacians regular", "[ranks]") {
       const Values x = check_solves(trial, batch);
       for (Index line = 0; line < batch.lines; line += 3) CHECK(x[batch.at(line, 0)] == 0.0);
     }
+  }
+}
+
+TEST_CASE("Couplings that decay at different rows, or never, in tiles of any width", "[ranks]") {
+  for (const Index rows : {32, 33, 34, 65, 230}) {
+    Batch batch = random_batch(100, rows * rank_count(), {}, true);
+    for_each_cell(batch, [&](Index line, Index, Index cell) {
+      // Every 16 lines have their own rate, and some decay in one direction only.
+      const std::array diagonals{9.0, 3.0, 2.001, 2.3, 1.02, 1.02, 9.0};
+      batch.a[cell] = line / 16 == 4 ? -0.01 : -1;
+      batch.c[cell] = line / 16 == 5 ? -0.01 : -1;
+      batch.b[cell] = diagonals[line / 16];
+    });
+    const Values x = check_solves(plain_trial(batch, false), batch);
+    CHECK(x == check_solves(plain_trial(batch, false, {.tile_bytes = 1}), batch));
+    check_solves(plain_trial(batch, true), batch);
   }
 }
 

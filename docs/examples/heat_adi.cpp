@@ -69,6 +69,11 @@ HostField simulate(MPI_Comm world, int n, bool prints) {
     if (prints && step % 4 == 0) std::printf("n = %d: step %d of %d\n", n, step, steps);
   }
 
+  for (const auto* plan : {&along_x, &along_y, &along_z}) {
+    if (const tdma::Status status = tdma::check(*plan); !status.ok())
+      Kokkos::abort(status.message().c_str());
+  }
+
   const HostField whole("whole", n, n, n - 1);
   const auto block = [&](int axis) { return std::pair(first[axis], first[axis] + count[axis]); };
   Kokkos::deep_copy(Kokkos::subview(whole, block(0), block(1), block(2)),

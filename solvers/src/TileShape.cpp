@@ -10,9 +10,9 @@ namespace {
 
 constexpr Index widest_tile = 432;
 
-// A lane's state and its staged row take less than 8 more rows, in fewer than 16 arrays.
-constexpr Index lane_bytes(Index rows, Index cell_bytes) { return (rows + 8) * cell_bytes; }
-constexpr Index padding = 16 * Arena::alignment;
+// A lane's state and its staged row take less than 16 more rows, in fewer than 24 arrays.
+constexpr Index lane_bytes(Index rows, Index cell_bytes) { return (rows + 16) * cell_bytes; }
+constexpr Index padding = 24 * Arena::alignment;
 
 }  // namespace
 

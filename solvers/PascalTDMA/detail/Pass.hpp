@@ -61,6 +61,9 @@ struct Pass {
   Alarm alarm;
   Records<Summary, Value> interface;
 
+  /// Whether a chunk's first row is coupled to an unknown before it.
+  bool is_bordered() const { return step != Step::whole || cyclic; }
+
   KOKKOS_FORCEINLINE_FUNCTION Ends<Value> given_ends(Index line, Index chunk) const {
     return step == Step::reconstruct ? *interface.ends.at(line, chunk) : Ends<Value>{};
   }

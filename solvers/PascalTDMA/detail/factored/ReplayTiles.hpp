@@ -109,6 +109,9 @@ class ReplayTiles {
       } else {
         count = step == 1 ? static_cast<int>(std::min<Index>(count, block - (matrix & (block - 1))))
                           : 1;
+        // The loop reads these words far from in order.
+        if (Count == run_words && block > 1)
+          prefetch(words.words, static_cast<int>(run_words * block));
         for_each_lane(count, [words, body, first](int k) {
           body(first + k, Words{words.words + k, words.stride});
         });

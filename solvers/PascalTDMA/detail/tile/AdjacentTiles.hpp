@@ -77,7 +77,7 @@ class LaneReader {
 
 /// One thread's CPU kernel for lines that lie side by side in memory. A tile is a chunk of
 /// neighbouring lines, swept straight from the user's arrays.
-template <class System, bool Bordered>
+template <class System>
 class AdjacentTiles {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
@@ -95,14 +95,15 @@ class AdjacentTiles {
         chunking_(chunking),
         width_(width),
         span_(adjacent_lines(system)),
-        sweep_(arena, skewed_lanes(width), pass.step == Step::reduce ? 0 : chunking.rows),
+        sweep_(arena, skewed_lanes(width), pass.step == Step::reduce ? 0 : chunking.rows,
+               pass.is_bordered()),
         lower_(system.lower, arena, width),
         diagonal_(system.diagonal, arena, width),
         upper_(system.upper, arena, width),
         rhs_(system.rhs, arena, width),
         shifts_(arena.take<Coef>(width)) {}
 
-  void solve(Index index) const {
+  void solve(Index index) {
     const Tile tile = find_tile(index);
     sweep_forward(tile);
     const Value* const x = pass_.step == Step::reduce ? nullptr : sweep_back(tile);
@@ -164,7 +165,7 @@ class AdjacentTiles {
     return {lower_.buffer(), diagonal_.buffer(), upper_.buffer(), rhs_.buffer()};
   }
 
-  void sweep_forward(const Tile& tile) const {
+  void sweep_forward(const Tile& tile) {
     if (system_.is_shifted) {
       for (int lane = 0; lane < tile.lanes; ++lane) {
         shifts_[lane] = system_.shift.at(tile.line + lane, 0);
@@ -178,9 +179,11 @@ class AdjacentTiles {
       const TileRow<Coef, Value> next{
           lower_.in_place(tile.line, ahead), diagonal_.in_place(tile.line, ahead),
           upper_.in_place(tile.line, ahead), rhs_.in_place(tile.line, ahead)};
-      for_each_strip(tile, [&](int lane, int count) {
-        prefetch_strip(next, lane, count);
-        sweep_.eliminate(row, given, lane, count);
+      sweep_.eliminate(row, given, [&](const auto& work) {
+        for_each_strip(tile, [&](int lane, int count) {
+          prefetch_strip(next, lane, count);
+          work(lane, count);
+        });
       });
     }
     const TileRow<Coef, Value> given = read_row(tile, tile.first_row + last);
@@ -212,9 +215,11 @@ class AdjacentTiles {
       Value* const x = in_place && row < last ? cells : sweep_.solution(row);
       if (row < last) {
         const Value* const next = cells - std::min(row, rows_ahead(tile)) * output.cells.row_stride;
-        for_each_strip(tile, [&](int lane, int count) {
-          if (stride == 1) prefetch(next + lane, count);
-          sweep_.substitute(row, after, x, lane, count);
+        sweep_.substitute(row, after, x, [&](const auto& work) {
+          for_each_strip(tile, [&](int lane, int count) {
+            if (stride == 1) prefetch(next + lane, count);
+            work(lane, count);
+          });
         });
       }
       if (x != cells) {
@@ -232,7 +237,7 @@ class AdjacentTiles {
   Chunking chunking_;
   int width_;
   Index span_;
-  TileSweep<Coef, Value, Bordered> sweep_;
+  TileSweep<Coef, Value> sweep_;
   LaneReader<Coef, decltype(System::lower)> lower_;
   LaneReader<Coef, decltype(System::diagonal)> diagonal_;
   LaneReader<Coef, decltype(System::upper)> upper_;

@@ -61,7 +61,7 @@ class BlockReader {
 
 /// One thread's CPU kernel for contiguous rows, and for any layout without adjacent lines. The
 /// lanes of a tile are chunks of equal length, of the same line or not.
-template <class System, bool Bordered>
+template <class System>
 class GatheredTiles {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
@@ -78,7 +78,7 @@ class GatheredTiles {
       : system_(system),
         pass_(pass),
         chunking_(chunking),
-        sweep_(arena, width, pass.step == Step::reduce ? 0 : chunking.rows),
+        sweep_(arena, width, pass.step == Step::reduce ? 0 : chunking.rows, pass.is_bordered()),
         lower_(system.lower),
         diagonal_(system.diagonal),
         upper_(system.upper),
@@ -97,6 +97,8 @@ class GatheredTiles {
   }
 
  private:
+  static constexpr auto all_lanes = [](const auto& work) { work(0, width); };
+
   struct Tile {
     int lanes;
     Index rows;
@@ -201,7 +203,7 @@ class GatheredTiles {
                  static_cast<int>(std::min<Index>(gathered_rows, tile.rows - first_row)),
                  advance(lookahead));
       for (int row = 0; row < gathered_rows && first_row + row < last; ++row) {
-        sweep_.eliminate(first_row + row, staged(row), 0, width);
+        sweep_.eliminate(first_row + row, staged(row), all_lanes);
       }
     }
     const TileRow<Coef, Value> given = staged(static_cast<int>(last % gathered_rows));
@@ -219,7 +221,7 @@ class GatheredTiles {
     std::array<Value, width> x{};
     std::copy_n(sweep_.solution(tile.rows - 1), tile.lanes, x.begin());
     for (Index row = tile.rows - 2; row >= 0; --row) {
-      sweep_.substitute(row, x.data(), x.data(), 0, width);
+      sweep_.substitute(row, x.data(), x.data(), all_lanes);
       for_each_lane(width, [&x, kept = sweep_.solution(row)](int lane) { kept[lane] = x[lane]; });
     }
     const Output<Value> output = system_.output;
@@ -247,7 +249,7 @@ class GatheredTiles {
   const System& system_;
   const EliminationPass<Coef, Value>& pass_;
   Chunking chunking_;
-  TileSweep<Coef, Value, Bordered> sweep_;
+  TileSweep<Coef, Value> sweep_;
   BlockReader<Coef, decltype(System::lower), width> lower_;
   BlockReader<Coef, decltype(System::diagonal), width> diagonal_;
   BlockReader<Coef, decltype(System::upper), width> upper_;

@@ -62,6 +62,8 @@ class TileBuffer {
       if (field.line_offset.inner_stride == 1) {
         count = field.line_offset.even_lines(window.line + lane, window.lanes - lane);
         for (Index k = 0; k < window.rows; ++k) {
+          // Hardware prefetchers lose their stream at the end of each row.
+          if (k + 1 < window.rows) prefetch(first + (k + 1) * field.row_stride, count);
           for_each_lane(count, [copy, cells = first + k * field.row_stride,
                                 to = buffered + k * pitch_](int i) { copy(cells[i], to[i]); });
         }

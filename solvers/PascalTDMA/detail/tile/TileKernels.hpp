@@ -71,10 +71,8 @@ struct TileKernels {
                              sweep_interface(system, pass, item % system.lines,
                                              item / system.lines);
                            });
-    } else if (pass.step == Step::whole && !pass.cyclic) {
-      run_rows<false>(system, pass, chunking);
     } else {
-      run_rows<true>(system, pass, chunking);
+      run_rows(system, pass, chunking);
     }
   }
 
@@ -96,19 +94,18 @@ struct TileKernels {
   }
 
  private:
-  template <bool Bordered, class System, class Coef, class Value>
+  template <class System, class Coef, class Value>
   void run_rows(const System& system, const EliminationPass<Coef, Value>& pass,
                 const Chunking& chunking) const {
-    constexpr Index cell_bytes = (Bordered ? 2 : 1) * sizeof(Coef) + sizeof(Value);
+    const Index cell_bytes = (pass.is_bordered() ? 2 : 1) * sizeof(Coef) + sizeof(Value);
     const Index span = adjacent_lines(system);
     if (system.rows_are_fastest || span < gathered_lanes<Value>) {
-      run_tiles<GatheredTiles<System, Bordered>>(system, pass, chunking, gathered_lanes<Value>,
-                                                 cell_bytes);
+      run_tiles<GatheredTiles<System>>(system, pass, chunking, gathered_lanes<Value>, cell_bytes);
       return;
     }
     const int width = choose_tile_width(span, system.lines, chunking, cell_bytes,
                                         exec.concurrency(), std::ssize(scratch));
-    run_tiles<AdjacentTiles<System, Bordered>>(system, pass, chunking, width, cell_bytes);
+    run_tiles<AdjacentTiles<System>>(system, pass, chunking, width, cell_bytes);
   }
 };
 
