@@ -36,6 +36,13 @@ class Draw {
     result.halo = one_in(3) ? 1 : 0;
     result.gap = one_in(6) ? 1 : 0;
     for (unsigned& bits : result.broadcast) bits = one_in(2) ? below(8) : 0;
+    if (one_in(4)) {
+      result.forms = Forms::mixed;
+      result.broadcast[2] = 7;
+    } else if (rank == 4 && one_in(2)) {
+      result.forms = Forms::callable;
+      result.broadcast[0] = 0;
+    }
     const int most_rows = one_in(3) ? 3 : 10 + 150 / rank_count();
     result.rows_by_rank.resize(rank_count());
     for (Index& rows : result.rows_by_rank) rows = below(most_rows);
@@ -51,7 +58,8 @@ class Draw {
 
   Batch batch(const Trial& trial) {
     const int kind = below(4);
-    const Scalars scalars{one_in(2), kind >= 2, kind == 3};
+    const Scalars scalars =
+        trial.forms == Forms::callable ? Scalars{} : Scalars{one_in(2), kind >= 2, kind == 3};
     const bool cyclic = one_in(2);
     const auto& extents = trial.line_extents;
     Batch result =

@@ -2,6 +2,7 @@
 
 #include "support/Batch.hpp"
 #include "support/Fields.hpp"
+#include "support/Placement.hpp"
 
 #include <algorithm>
 #include <array>
@@ -28,14 +29,8 @@ Policy teams(Index count, Caller caller, std::size_t bytes, int level) {
 template <class T>
 Kokkos::View<T**, Kokkos::LayoutLeft> upload(const Batch& batch, const Values& values) {
   return field_of<Kokkos::View<T**, Kokkos::LayoutLeft>>(
-      batch.lines, batch.rows, [&](Index line, Index row) {
-        const Wide value = values[batch.at(line, row)];
-        if constexpr (std::is_floating_point_v<T>) {
-          return static_cast<T>(value.real());
-        } else {
-          return T(Kokkos::complex<double>(value));
-        }
-      });
+      batch.lines, batch.rows,
+      [&](Index line, Index row) { return narrowed<T>(values[batch.at(line, row)]); });
 }
 
 struct Solution {

@@ -100,7 +100,8 @@ void factor_as(std::string_view caller, const Plan<Scalar, Exec>& plan, const Ma
 
 }  // namespace detail
 
-/// Factors A, once for each distinct line. Collective; the work is queued like that of a solve.
+/// Factors A, once for all lines along the dimensions in which none of its Views varies; a callable
+/// varies in all. Collective; the work is queued like that of a solve.
 template <class Scalar, class Exec, class Matrix>
 [[nodiscard]] Factors<Scalar, Exec> factor(const Plan<Scalar, Exec>& plan, const Matrix& A) {
   Factors<Scalar, Exec> factors;

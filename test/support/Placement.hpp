@@ -58,6 +58,17 @@ struct Pointers<T, 0> {
   using type = T;
 };
 
+template <class T>
+T narrowed(Wide value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return value != 0.0;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(value.real());
+  } else {
+    return T(Kokkos::complex<double>(value));
+  }
+}
+
 /// An Image in the default memory space.
 template <class T>
 class DeviceArray {
@@ -66,15 +77,7 @@ class DeviceArray {
       : placement_(image.placement),
         sent_("sent", image.cells.size()),
         buffer_("buffer", image.cells.size()) {
-    for (std::size_t k = 0; k < sent_.size(); ++k) {
-      if constexpr (std::is_same_v<T, bool>) {
-        sent_(k) = image.cells[k] != 0.0;
-      } else if constexpr (std::is_floating_point_v<T>) {
-        sent_(k) = static_cast<T>(image.cells[k].real());
-      } else {
-        sent_(k) = Kokkos::complex<double>(image.cells[k]);
-      }
-    }
+    for (std::size_t k = 0; k < sent_.size(); ++k) sent_(k) = narrowed<T>(image.cells[k]);
     Kokkos::deep_copy(buffer_, sent_);
   }
 

@@ -60,6 +60,15 @@ Images blank_images(const Trial& trial, Index rows) {
           per_line};
 }
 
+template <class View>
+struct CellReader {
+  View cells;
+
+  KOKKOS_FUNCTION double operator()(Index i, Index j, Index k, Index l) const {
+    return cells(i, j, k, l);
+  }
+};
+
 template <class Coef, class Scalar, int Rank>
 tdma::Status solve_images(const Trial& trial, const Batch& batch, Images& images) {
   const DeviceArray<Coef> a(images.a);
@@ -92,14 +101,24 @@ tdma::Status solve_images(const Trial& trial, const Batch& batch, Images& images
       solve_with(matrix);
     }
   };
-  const tdma::Tridiagonal matrix{a.template view<Rank>(), b.template view<Rank>(),
-                                 c.template view<Rank>()};
-  if (batch.shifts.empty() && batch.pinned.empty()) {
-    solve(matrix);
-  } else {
-    const auto diagonal = tdma::shifted(matrix.diagonal, shifts.template view<Rank - 1>());
-    solve(tdma::pinned(tdma::Tridiagonal{matrix.lower, diagonal, matrix.upper},
-                       pinned.template view<Rank - 1>()));
+  const auto solve_forms = [&](const auto& lower, const auto& upper) {
+    const auto diagonal = b.template view<Rank>();
+    if (batch.shifts.empty() && batch.pinned.empty()) {
+      solve(tdma::Tridiagonal{lower, diagonal, upper});
+    } else {
+      const auto sum = tdma::shifted(diagonal, shifts.template view<Rank - 1>());
+      solve(tdma::pinned(tdma::Tridiagonal{lower, sum, upper}, pinned.template view<Rank - 1>()));
+    }
+  };
+  const auto upper = c.template view<Rank>();
+  if (trial.forms == Forms::views) {
+    solve_forms(a.template view<Rank>(), upper);
+  } else if (trial.forms == Forms::mixed) {
+    const Kokkos::LayoutStride rows(upper.extent(trial.axis), upper.stride(trial.axis));
+    solve_forms(narrowed<Coef>(batch.a.empty() ? 0 : batch.a.front()),
+                Kokkos::View<Coef*, Kokkos::LayoutStride>(upper.data(), rows));
+  } else if constexpr (Rank == 4 && std::is_same_v<Scalar, double>) {
+    solve_forms(CellReader<decltype(upper)>{a.template view<Rank>()}, upper);
   }
 
   tdma::Status status = tdma::check(plan);
@@ -142,10 +161,10 @@ void print_list(std::ostream& out, const char* name, const T& values) {
 
 std::ostream& operator<<(std::ostream& out, const Trial& trial) {
   out << "axis " << trial.axis << " halo " << trial.halo << " gap " << trial.gap << " target "
-      << static_cast<int>(trial.target) << " factored " << trial.factored << " transport "
-      << name(trial.transport) << " emulate_teams " << trial.tuning.emulate_teams
-      << " largest_team " << trial.tuning.largest_team << " force_exchange "
-      << trial.tuning.force_exchange;
+      << static_cast<int>(trial.target) << " forms " << static_cast<int>(trial.forms)
+      << " factored " << trial.factored << " transport " << name(trial.transport)
+      << " emulate_teams " << trial.tuning.emulate_teams << " largest_team "
+      << trial.tuning.largest_team << " force_exchange " << trial.tuning.force_exchange;
   print_list(out, "line_extents", trial.line_extents);
   print_list(out, "order", trial.order);
   print_list(out, "matrix_order", trial.matrix_order);
@@ -192,6 +211,8 @@ Tuning with_small_limits(Tuning tuning) {
 }
 
 void apply_broadcast(const Trial& trial, Batch& batch) {
+  if (trial.forms == Forms::mixed && !batch.a.empty())
+    std::ranges::fill(batch.a, Wide(batch.a.front()));
   const std::array diagonals{&batch.a, &batch.b, &batch.c};
   for (std::size_t which = 0; which < diagonals.size(); ++which) {
     for (Index line = 0; line < batch.lines; ++line) {

@@ -16,6 +16,13 @@ using PascalTDMA::detail::Tuning;
 
 enum class Target { in_place, out_of_place, scaled, accumulated };
 
+/// How the diagonals are passed.
+enum class Forms {
+  views,     ///< of x's rank
+  mixed,     ///< a number, such a View, and a View of rows
+  callable,  ///< a callable and two Views; compiled for double and rank 4 only
+};
+
 /// How a Batch is put in memory, spread over the ranks, and solved.
 struct Trial {
   std::vector<Index> line_extents;  ///< of the dimensions but the axis; their product is the lines
@@ -27,6 +34,7 @@ struct Trial {
   std::array<unsigned, 3> broadcast{};  ///< per diagonal, a bit for each line extent that is 1
   std::vector<Index> rows_by_rank{};    ///< empty for an even split
   Target target = Target::in_place;
+  Forms forms = Forms::views;
   bool factored = false;
   PascalTDMA::Transport transport = PascalTDMA::Transport::automatic;
   Tuning tuning{};
@@ -46,7 +54,8 @@ std::vector<Tuning> kernel_families();
 /// Limits so small that short lines take several chunks and levels.
 Tuning with_small_limits(Tuning tuning);
 
-/// Makes the lines that share an entry of a broadcast diagonal agree on it.
+/// Makes the lines that share an entry of a broadcast diagonal agree on it, and the
+/// entries of a number too.
 void apply_broadcast(const Trial& trial, Batch& batch);
 
 struct Outcome {

@@ -10,6 +10,21 @@
 
 namespace PascalTDMA::detail {
 
+/// A number takes the type of the whole matrix, so that the precompiled kernels serve it.
+template <class T>
+struct Constant {
+  using Entry = T;
+  T number;
+
+  template <class Coef>
+  operator Stored<Coef>() const {
+    return {.cells = {}, .number = Coef(number)};
+  }
+};
+
+template <class Coef, class Diagonal>
+using Read = std::conditional_t<is_a<Diagonal, Constant>, Stored<Coef>, Diagonal>;
+
 /// Turns the matrix of a field of `Rank` dimensions into the RowMatrix that kernels read. Wrong
 /// extents throw an Error.
 template <class Scalar, class Exec, int Rank>
@@ -47,15 +62,15 @@ class MatrixReader {
                              Complex<typename Upper::Entry> || Complex<typename Shift::Entry>;
     static_assert(Complex<Scalar> || !complex, "PascalTDMA: a complex matrix needs a complex x");
     using Coef = std::conditional_t<complex, Scalar, Real>;
-    return RowMatrix<Coef, Lower, Diagonal, Upper, Shift>{
-        .lower = a,
-        .diagonal = b,
-        .upper = c,
-        .shift = lambda,
-        .pinned = {},
-        .is_shifted = is_shifted,
-        .starts_lines = distribution_.starts_lines,
-        .cyclic = distribution_.options.cyclic};
+    return RowMatrix<Coef, Read<Coef, Lower>, Read<Coef, Diagonal>, Read<Coef, Upper>,
+                     Read<Coef, Shift>>{.lower = a,
+                                        .diagonal = b,
+                                        .upper = c,
+                                        .shift = lambda,
+                                        .pinned = {},
+                                        .is_shifted = is_shifted,
+                                        .starts_lines = distribution_.starts_lines,
+                                        .cyclic = distribution_.options.cyclic};
   }
 
   template <class Array>
@@ -67,7 +82,7 @@ class MatrixReader {
 
   template <Number T>
   static auto constant(const T& number) {
-    return Stored<EntryType<Scalar, T>>{.cells = {}, .number = read_number<Scalar>(number)};
+    return Constant<EntryType<Scalar, T>>{read_number<Scalar>(number)};
   }
 
   template <class Form>

@@ -1,7 +1,8 @@
 #pragma once
 
 // The library holds these compiled for the default execution space, so a user's file that passes
-// Views and numbers compiles no kernel, and runs at full speed in a debug build too.
+// numbers and Views (all real, or all complex) compiles no kernel, and runs at full speed in a
+// debug build too.
 
 #include <PascalTDMA/detail/Driver.hpp>
 #include <PascalTDMA/detail/RowSystem.hpp>

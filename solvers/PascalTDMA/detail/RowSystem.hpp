@@ -10,7 +10,7 @@
 
 namespace PascalTDMA::detail {
 
-/// This rank's rows of the user's matrix. The defaults cover every matrix of Views and numbers.
+/// This rank's rows of the user's matrix. The defaults cover numbers, and Views of Coef.
 template <class CoefType, class Lower = Stored<CoefType>, class Diagonal = Stored<CoefType>,
           class Upper = Stored<CoefType>, class Shift = Stored<CoefType>>
 struct RowMatrix {

@@ -40,8 +40,8 @@ class ReplayTeamKernel {
 
   static void launch(const Exec& exec, const System& system, const ReplayPass<Value>& pass,
                      const TeamShape& shape) {
-    // Two teams' worth of rows in flight hide the tree's barriers, where registers allow.
-    using Bounds = Kokkos::LaunchBounds<512, Complex<Value> ? 1 : 2>;
+    // Registers for 1024 threads where they suffice: one team then loads while another computes.
+    using Bounds = Kokkos::LaunchBounds<Complex<Value> ? 512 : 1024, 1>;
     Kokkos::parallel_for(kernel_label(pass.step),
                          Team::template policy<Bounds>(exec, shape.groups * shape.chunks,
                                                        shape.lanes * shape.runs, words(shape)),

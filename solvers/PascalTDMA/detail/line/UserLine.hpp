@@ -88,6 +88,8 @@ struct UserLine {
 
   KOKKOS_FORCEINLINE_FUNCTION void store(int k, const Value& solution) const {
     if constexpr (is_a<Target, Into>) {
+      static_assert(Complex<Value> || !(Complex<decltype(x.scale)> || Complex<decltype(x.keep)>),
+                    "PascalTDMA::into: complex factors need a complex u");
       const Value scaled = line_entry<Real>(x.scale, k) * solution;
       const auto keep = line_entry<Real>(x.keep, k);
       x.field(k) = magnitude(keep) == 0 ? scaled : scaled + keep * x.field(k);
