@@ -46,7 +46,7 @@ Traversal by_number(const Shape& shape) { return {shape, shape.line_number_strid
 TableLayout lay_out(Index matrices, Index runs, int row_count, const TableStyle& style,
                     bool along_rows) {
   const Index words = RunWords<float>::joint_words + RunWords<float>::row_words * row_count;
-  const unsigned full_block = 128 / style.coef_bytes;
+  const unsigned full_block = table_block_bytes / style.coef_bytes;
   // Neighbouring threads of a team then take neighbouring runs of one matrix.
   if (style.for_teams && (along_rows || matrices < full_block)) {
     return {matrices, runs, 0, runs * words, 1, static_cast<int>(runs)};

@@ -7,6 +7,8 @@
 
 namespace PascalTDMA::detail {
 
+inline constexpr int table_block_bytes = 128;
+
 /// Where the words of each distinct matrix lie. Within a block of matrices the same word of each
 /// lies side by side, for vector loads.
 struct TableLayout {

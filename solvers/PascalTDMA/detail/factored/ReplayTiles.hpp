@@ -34,7 +34,7 @@ class ReplayTiles {
         pass_(pass),
         chunking_(chunking),
         width_(width),
-        buffer_(arena, width, chunking.rows),
+        buffer_(arena, static_cast<int>(std::min<Index>(width, system.lines)), chunking.rows),
         slots_(arena.take<SegmentRhs<Value>>(width * (chunking.rows / run_length + 1))) {}
 
   void solve(Index index) const {
@@ -62,6 +62,7 @@ class ReplayTiles {
   }
 
  private:
+  static constexpr int block = table_block_bytes / sizeof(Coef);
   static constexpr int run_words = Words::joint_words + Words::row_words * run_length;
 
   struct Tile {
@@ -96,25 +97,24 @@ class ReplayTiles {
   void across_lanes(const Tile& tile, int run, const Body& body) const {
     const FactorTable<Coef>& table = system_.table;
     const Index step = table.line_to_matrix.inner_stride;
-    const Index block = table.layout.block();
     for (int first = 0, count = 0; first < tile.lanes; first += count) {
       const Index matrix = table.matrix_of(tile.line + first);
       const Words words = table.at(matrix, tile.chunk * (chunking_.rows / run_length) + run);
       count = table.line_to_matrix.even_lines(tile.line + first, tile.lanes - first);
-      if (step == 0) {
+      if (step == 0 && count > 1) {
         // A copy, which the compiler knows that the loop does not write.
         Coef shared[Count];
         for (int word = 0; word < Count; ++word) shared[word] = words[word];
         for_each_lane(count, [&shared, body, first](int k) { body(first + k, Words{shared, 1}); });
-      } else {
-        count = step == 1 ? static_cast<int>(std::min<Index>(count, block - (matrix & (block - 1))))
-                          : 1;
+      } else if (step == 1 && table.layout.block() == block) {
+        count = std::min(count, block - static_cast<int>(matrix % block));
         // The loop reads these words far from in order.
-        if (Count == run_words && block > 1)
-          prefetch(words.words, static_cast<int>(run_words * block));
-        for_each_lane(count, [words, body, first](int k) {
-          body(first + k, Words{words.words + k, words.stride});
-        });
+        if (Count == run_words) prefetch(words.words, run_words * block);
+        for_each_lane(
+            count, [words, body, first](int k) { body(first + k, Words{words.words + k, block}); });
+      } else {
+        count = 1;
+        body(first, words);
       }
     }
   }

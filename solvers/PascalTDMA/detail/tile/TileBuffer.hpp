@@ -20,9 +20,11 @@ struct TileWindow {
 template <class Value>
 class TileBuffer {
  public:
-  /// The pitch is an odd number of cache lines, so that a run's rows fall in different cache sets.
+  /// A wide pitch is an odd number of cache lines, so that a run's rows fall in different cache
+  /// sets.
   TileBuffer(Arena& arena, int width, Index rows)
-      : pitch_((divide_up(width, per_cache_line) | 1) * per_cache_line),
+      : pitch_(width < per_cache_line ? width
+                                      : (divide_up(width, per_cache_line) | 1) * per_cache_line),
         cells_(arena.take<Value>(pitch_ * rows)) {}
 
   Index pitch() const { return pitch_; }
