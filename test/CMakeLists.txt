@@ -41,6 +41,7 @@ add_test_program(
   Main.cpp
   support/Batch.cpp
   support/Trial.cpp
+  support/YieldingMpi.cpp
   Check.test.cpp
   Errors.test.cpp
   Factors.test.cpp

@@ -3,6 +3,7 @@
 #include "support/Fields.hpp"
 
 #include <array>
+#include <memory>
 #include <utility>
 
 namespace test {
@@ -130,10 +131,10 @@ TEST_CASE("Plan refuses unusable communicators", "[ranks]") {
 
 TEST_CASE("A moved plan works, and the one it left says so", "[ranks]") {
   const Field x = filled(lines, rows, 6);
-  tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.cyclic = true});
-  const tdma::Plan moved = std::move(plan);
-  // NOLINTNEXTLINE(bugprone-use-after-move): that is the test
-  CHECK(error_of([&] { tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x); }) ==
+  const auto plan = std::make_unique<tdma::Plan<double, Exec>>(Exec(), MPI_COMM_WORLD, x,
+                                                               tdma::Options{.cyclic = true});
+  const tdma::Plan moved = std::move(*plan);
+  CHECK(error_of([&] { tdma::solve(*plan, tdma::Tridiagonal{1, 4, 1}, x); }) ==
         "solve: the plan has been moved from");
   tdma::solve(moved, tdma::Tridiagonal{1, 4, 1}, x);
   CHECK(tdma::check(moved).ok());

@@ -51,7 +51,7 @@ struct LineRuns {
 
   KOKKOS_FUNCTION int count() const { return static_cast<int>(divide_up(line.rows(), Length)); }
   KOKKOS_FUNCTION int last_row(int run) const {
-    return run * Length + Kokkos::min(line.rows() - run * Length, int{Length}) - 1;
+    return run * Length + Kokkos::min(line.rows() - run * Length, Length) - 1;
   }
 
   KOKKOS_FUNCTION Segment<Coef, Value> reduce(int run, Health<RealOf<Value>>& health) const {
