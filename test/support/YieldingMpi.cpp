@@ -14,7 +14,7 @@ int yielding(Start start, Arguments... arguments) {
   for (int done = 0; code == MPI_SUCCESS && done == 0; std::this_thread::yield()) {
     code = MPI_Test(&request, &done, MPI_STATUS_IGNORE);
   }
-  return code;
+  return code;  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): it knows MPI_Wait, not MPI_Test
 }
 
 }  // namespace
