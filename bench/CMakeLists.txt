@@ -9,7 +9,8 @@ add_executable(
   peers/Baseline.cpp
   peers/Cusparse.cpp
   peers/KokkosKernels.cpp
-  peers/Lapack.cpp)
+  peers/Lapack.cpp
+  peers/Scalapack.cpp)
 target_link_libraries(pascal_tdma_bench PRIVATE PascalTDMA::PascalTDMA)
 pascal_tdma_warn(pascal_tdma_bench)
 
@@ -31,6 +32,13 @@ if(Kokkos_ENABLE_CUDA)
 elseif(NOT Kokkos_ENABLE_HIP AND NOT Kokkos_ENABLE_SYCL)
   find_package(LAPACK QUIET)
   add_peer(LAPACK LAPACK::LAPACK)
+  # It must be built for the MPI in use, which CMake cannot tell.
+  set(PascalTDMA_SCALAPACK "" CACHE FILEPATH "A ScaLAPACK library, as a peer of pascal_tdma_bench")
+  if(PascalTDMA_SCALAPACK)
+    add_library(ScaLAPACK INTERFACE IMPORTED)
+    target_link_libraries(ScaLAPACK INTERFACE ${PascalTDMA_SCALAPACK})
+  endif()
+  add_peer(SCALAPACK ScaLAPACK)
 endif()
 
 set_target_properties(pascal_tdma_bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -82,7 +82,8 @@ const WordFlag* find_word_flag(const std::string& name) {
       {"--matrix", &Case::matrix, {"random", "laplace", "complex"}},
       {"--form", &Case::form, {"cell", "row", "number", "shifted", "callable"}},
       {"--method", &Case::method, {"solve", "factored", "refactor", "team", "thread"}},
-      {"--output", &Case::output, {"in-place", "out-of-place", "accumulate"}}};
+      {"--output", &Case::output, {"in-place", "out-of-place", "accumulate"}},
+      {"--exchange", &Case::exchange, {"alltoallv", "automatic", "tree", "neighbour"}}};
   const auto found = std::ranges::find(all, name, &WordFlag::name);
   return found == all.end() ? nullptr : &*found;
 }
@@ -130,8 +131,16 @@ void require_possible(const Case& spec, bool distributed) {
 }  // namespace
 
 bool is_dense(const Case& spec) {
-  return spec.layout != "middle" && spec.halo == 0 && spec.form == "cell" &&
-         spec.method == "solve" && spec.output == "in-place";
+  return spec.layout != "middle" && spec.halo == 0 && spec.method == "solve" &&
+         spec.output == "in-place";
+}
+
+PascalTDMA::Exchange exchange_of(const Case& spec) {
+  using enum PascalTDMA::Exchange;
+  for (const PascalTDMA::Exchange exchange : {automatic, tree, neighbour}) {
+    if (name(exchange) == spec.exchange) return exchange;
+  }
+  return alltoallv;
 }
 
 Flags parse_flags(std::span<char* const> arguments) {
@@ -162,8 +171,8 @@ Flags parse_flags(std::span<char* const> arguments) {
       const Setting repeats = setting();
       flags.repeats = repeats.count(repeats.value, "a positive whole number");
     } else if (flag == "--peers") {
-      flags.peers =
-          setting().list({"all", "none", "baseline", "cusparse", "kokkos-kernels", "lapack"});
+      flags.peers = setting().list(
+          {"all", "none", "baseline", "cusparse", "kokkos-kernels", "lapack", "scalapack"});
     } else if (flag == "--format") {
       flags.format = setting().choice({"table", "csv", "json"});
     } else if (!flag.starts_with("--kokkos-")) {
@@ -192,14 +201,16 @@ These take lists with commas, and every combination is run. The first value name
   --method M           solve, factored (a solve with factors), refactor; or in double on one rank,
                        team (team_solve), thread (thread_solve)
   --output O           in-place, out-of-place, accumulate
+  --exchange E         alltoallv, tree, neighbour, automatic
 
 These hold for the whole run.
   --cyclic             periodic lines; laplace is then shifted to be regular
   --distributed        take the distributed path on one rank too, to time a rank's kernels
   --transport T        automatic, host or device (default automatic)
   --repeats N          timed solves, after one to warm up (default 7)
-  --peers P            all, none, or a list of baseline, cusparse, kokkos-kernels, lapack; they run
-                       on one rank, on open, real, dense problems (default all in this build)
+  --peers P            all, none, or a list of baseline, cusparse, kokkos-kernels, lapack (on one
+                       rank) and scalapack (on several, with --layout row and --form cell or row);
+                       they run on open, real, dense problems (default all in this build)
   --format F           table, csv or json (default table)
   --help               this text
 

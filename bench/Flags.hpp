@@ -23,10 +23,13 @@ struct Case {
   std::string form = "cell";
   std::string method = "solve";
   std::string output = "in-place";
+  std::string exchange = "alltoallv";
 };
 
-/// Whether it is the one kind of problem that the peers take.
+/// Whether it is solved in place and stored without gaps, as the peers need.
 bool is_dense(const Case& spec);
+
+PascalTDMA::Exchange exchange_of(const Case& spec);
 
 struct Flags {
   std::vector<Case> cases;

@@ -24,11 +24,16 @@ class CaseRunner {
   void run(std::vector<Result>& results) const {
     results.push_back(run_library());
     if constexpr (!Complex<Value>) {
-      if (rank_count() > 1 || flags_.cyclic || !is_dense(spec_)) return;
-      run_peers("baseline", baseline_peers<Value>, results);
-      run_peers("cusparse", cusparse_peers<Value>, results);
-      run_peers("kokkos-kernels", kokkos_kernels_peers<Value>, results);
-      run_peers("lapack", lapack_peers<Value>, results);
+      if (flags_.cyclic || !is_dense(spec_)) return;
+      if (rank_count() > 1 && (spec_.form == "cell" || spec_.form == "row")) {
+        run_peers("scalapack", scalapack_peers<Value>, problem_, results);
+      } else if (rank_count() == 1 && spec_.form == "cell") {
+        const Dense dense(problem_);
+        run_peers("baseline", baseline_peers<Value>, dense, results);
+        run_peers("cusparse", cusparse_peers<Value>, dense, results);
+        run_peers("kokkos-kernels", kokkos_kernels_peers<Value>, dense, results);
+        run_peers("lapack", lapack_peers<Value>, dense, results);
+      }
     }
   }
 
@@ -43,11 +48,14 @@ class CaseRunner {
     // The probe alternates with the solves, since a shared machine's bandwidth drifts.
     std::vector<double> solves;
     std::vector<double> probes;
+    std::vector<double> launches;
     time_once(restore, calls.timed);
     for (int run = 0; run < flags_.repeats; ++run) {
       probes.push_back(time_once([] {}, [&] { probe_.run(); }));
+      launches.push_back(time_once([] {}, launch_empty_kernel));
       solves.push_back(time_once(restore, calls.timed));
     }
+    result.launch_seconds = summarise(launches).median;
     result.timing = summarise(solves);
     result.bandwidth = probe_.bytes() / summarise(probes).median;
     result.floor_seconds = bytes / result.bandwidth;
@@ -57,12 +65,24 @@ class CaseRunner {
     return result;
   }
 
+  template <class Plan>
+  static void count_traffic(const Plan& plan, const Work& restore, const Work& work,
+                            Result& result) {
+    const auto& total = tdma::detail::PlanAccess::state(plan, "bench").comm.traffic();
+    const tdma::detail::Traffic before = total;
+    time_once(restore, work);
+    result.messages = largest_over_ranks(static_cast<double>(total.messages - before.messages));
+    result.sent_bytes = largest_over_ranks(static_cast<double>(total.bytes - before.bytes));
+  }
+
   Result run_library() const {
     const bool exchanges = flags_.distributed || rank_count() > 1;
     const tdma::detail::Tuning tuning{.force_exchange = exchanges};
-    const auto plan = tdma::detail::PlanAccess::tuned(
-        tuning, Exec(), MPI_COMM_WORLD, problem_.x,
-        {.axis = 1, .cyclic = flags_.cyclic, .transport = flags_.transport});
+    const auto plan = tdma::detail::PlanAccess::tuned(tuning, Exec(), MPI_COMM_WORLD, problem_.x,
+                                                      {.axis = 1,
+                                                       .cyclic = flags_.cyclic,
+                                                       .exchange = exchange_of(spec_),
+                                                       .transport = flags_.transport});
     const Work restore = [&] { problem_.restore(); };
     const Calls calls = calls_for(spec_, problem_, plan);
 
@@ -71,7 +91,11 @@ class CaseRunner {
       result.phases = time_phases(flags_.repeats, restore, calls.timed);
     result.workspace_bytes =
         largest_over_ranks(static_cast<double>(plan.workspace_bytes() + calls.extra_bytes));
-    if (exchanges) result.transport = name(plan.transport());
+    if (exchanges) {
+      result.transport = name(plan.transport());
+      count_traffic(plan, restore, calls.timed, result);
+      result.exchange_taken = name(plan.last_exchange());
+    }
     if (const tdma::Status status = tdma::check(plan); !status.ok()) {
       if (own_rank() == 0) std::cerr << "pascal_tdma_bench: " << status.message() << '\n';
       result.verified = false;
@@ -79,18 +103,19 @@ class CaseRunner {
     return result;
   }
 
-  void run_peers(const std::string& family, Peers (*make)(const Dense<Coef>&),
+  template <class Given>
+  void run_peers(const std::string& family, Peers (*make)(const Given&), const Given& given,
                  std::vector<Result>& results) const {
     const bool named = std::ranges::count(flags_.peers, family) > 0;
     if (!named && std::ranges::count(flags_.peers, "all") == 0) return;
-    const Peers peers = make(Dense(problem_));
-    if (named && peers.empty()) {
+    const Peers peers = make(given);
+    if (named && peers.empty() && own_rank() == 0) {
       std::cerr << "pascal_tdma_bench: " << family << " does not run this case in this build\n";
     }
     for (const Peer& peer : peers) {
       const RealOf<Value> sign = peer.needs_positive_diagonal && problem_.formulas.laplace ? -1 : 1;
-      results.push_back(
-          time_and_verify(peer.name, false, [&] { problem_.restore(sign); }, {peer.solve}));
+      results.push_back(time_and_verify(peer.name, rank_count() > 1,
+                                        [&] { problem_.restore(sign); }, {peer.solve}));
       results.back().workspace_bytes = static_cast<double>(peer.workspace_bytes);
     }
   }

@@ -55,6 +55,7 @@ Record result_record(const Result& result) {
                 {"residual", fixed(result.residual, 2)},
                 {"verified", result.verified ? "true" : "false"},
                 {"transport", result.transport, true}};
+  const bool exchanges = !result.transport.empty();
   double kernel_seconds = 0;
   for (std::size_t phase = 0; phase < phase_names.size(); ++phase) {
     std::string column(phase_names[phase]);
@@ -63,10 +64,14 @@ Record result_record(const Result& result) {
     record.push_back({column + "_ms", seconds > 0 ? milliseconds(seconds) : ""});
     if (!column.starts_with("exchange")) kernel_seconds += seconds;
   }
-  const bool exchanges = !result.transport.empty();
   record.push_back({"kernels_floor_pct",
                     exchanges ? fixed(100 * result.floor_seconds / kernel_seconds, 1) : ""});
   record.push_back({"bandwidth_gb_s", fixed(result.bandwidth / 1e9, 1)});
+  record.push_back({"empty_kernel_ms", milliseconds(result.launch_seconds)});
+  record.push_back({"exchange", exchanges ? result.spec.exchange : "", true});
+  record.push_back({"exchange_taken", result.exchange_taken, true});
+  record.push_back({"messages", exchanges ? fixed(result.messages, 0) : ""});
+  record.push_back({"sent_bytes", exchanges ? fixed(result.sent_bytes, 0) : ""});
   return record;
 }
 

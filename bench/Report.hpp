@@ -20,7 +20,11 @@ struct Result {
   double residual = 0;
   bool verified = false;
   double workspace_bytes = 0;
-  std::string transport;  ///< empty without an exchange
+  double launch_seconds = 0;  ///< of an empty kernel and its fence
+  std::string transport;      ///< empty without an exchange
+  std::string exchange_taken;
+  double messages = 0;  ///< of the rank that sends most in a solve, as are the bytes
+  double sent_bytes = 0;
   std::optional<PhaseSeconds> phases;
 };
 

@@ -61,6 +61,10 @@ double time_once(const Work& prepare, const Work& work) {
   return timer.seconds();
 }
 
+void launch_empty_kernel() {
+  Kokkos::parallel_for("bench::empty", Range(0, 1), KOKKOS_LAMBDA(Index){});
+}
+
 PhaseSeconds time_phases(int repeats, const Work& prepare, const Work& work) {
   namespace tools = Kokkos::Tools::Experimental;
   PhaseSeconds medians{};

@@ -28,6 +28,9 @@ Timing summarise(std::vector<double> samples);
 /// Times `work` to its end on the device, starting all ranks together. `prepare` is not timed.
 double time_once(const Work& prepare, const Work& work);
 
+/// The least that any solve costs.
+void launch_empty_kernel();
+
 /// The median of each phase's largest time over the ranks. This fences around every phase, so it
 /// takes runs of its own. All zero while a Kokkos tool is loaded, whose hooks it would replace.
 PhaseSeconds time_phases(int repeats, const Work& prepare, const Work& work);

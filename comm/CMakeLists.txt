@@ -1,2 +1,2 @@
-target_sources(PascalTDMA PRIVATE src/Communicator.cpp src/Routes.cpp src/TransportChoice.cpp)
+target_sources(PascalTDMA PRIVATE src/Communicator.cpp src/Route.cpp src/TransportChoice.cpp)
 target_include_directories(PascalTDMA PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)

@@ -41,22 +41,30 @@ add_test_program(
   Main.cpp
   support/Batch.cpp
   support/Trial.cpp
-  support/YieldingMpi.cpp
+  support/WatchedMpi.cpp
   Check.test.cpp
   Errors.test.cpp
+  Exchanges.test.cpp
   Factors.test.cpp
   Forms.test.cpp
   Matrices.test.cpp
   Ordering.test.cpp
   Properties.test.cpp
+  Routes.test.cpp
   Selection.test.cpp
   Sizes.test.cpp
   Splits.test.cpp
   TeamSolve.test.cpp
   Transport.test.cpp)
+if(Kokkos_ENABLE_CUDA)
+  target_sources(pascal_tdma_tests PRIVATE Graph.test.cpp)
+endif()
 add_mpi_test(ranks_1 1 2 pascal_tdma_tests)
 foreach(ranks 2 3 4 7)
   add_mpi_test(ranks_${ranks} ${ranks} 1 pascal_tdma_tests [ranks])
+endforeach()
+foreach(ranks 13 64)
+  add_mpi_test(ranks_${ranks} ${ranks} 1 pascal_tdma_tests [many])
 endforeach()
 
 add_test_program(pascal_tdma_lifetime Lifetime.cpp)
@@ -104,4 +112,9 @@ if(TARGET pascal_tdma_bench)
   list(JOIN launcher $<SEMICOLON> launcher)
   add_timed_test(benchmark 1 ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:pascal_tdma_bench>
                  -DLAUNCHER=${launcher} -P ${scripts}/Benchmark.cmake)
+  find_package(Python3 3.10 QUIET)
+  if(Python3_FOUND)
+    add_timed_test(study 1 ${Python3_EXECUTABLE} -B ${scripts}/test_study.py
+                   $<TARGET_FILE:pascal_tdma_bench> ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
+  endif()
 endif()

@@ -2,30 +2,7 @@
 
 #include "support/Fields.hpp"
 
-#include <cstdint>
 #include <utility>
-
-namespace {
-
-std::int64_t& words_sent() {
-  static std::int64_t count = 0;
-  return count;
-}
-
-}  // namespace
-
-// MPI's profiling interface lets a program stand in for any of its functions.
-// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
-extern "C" int MPI_Alltoallv(const void* send, const int* send_counts, const int* send_offsets,
-                             MPI_Datatype send_type, void* receive, const int* receive_counts,
-                             const int* receive_offsets, MPI_Datatype receive_type, MPI_Comm comm) {
-  int ranks = 0;
-  MPI_Comm_size(comm, &ranks);
-  for (int rank = 0; rank < ranks; ++rank) words_sent() += send_counts[rank];
-  return PMPI_Alltoallv(send, send_counts, send_offsets, send_type, receive, receive_counts,
-                        receive_offsets, receive_type, comm);
-}
-// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 
 namespace test {
 namespace {
@@ -80,21 +57,6 @@ TEST_CASE("Factors are stored once per distinct line", "[ranks]") {
   CHECK(bytes_with(Cube("b", 1, rows, 32)) == 32 * per_line);
   CHECK(bytes_with(tdma::shifted(4, Kokkos::View<double**>("lambda", 320, 1))) == 320 * per_line);
   CHECK(bytes_with(x) > Index{3} * 8 * static_cast<Index>(x.size()));
-}
-
-TEST_CASE("A solve with factors exchanges only right-hand sides", "[ranks]") {
-  const auto plan = tdma::detail::PlanAccess::tuned({.force_exchange = true}, Exec(),
-                                                    MPI_COMM_WORLD, filled(lines, rows, 0), cyclic);
-  const tdma::Tridiagonal matrix{1, filled(lines, rows, 4), 1};
-  const auto factors = tdma::factor(plan, matrix);
-  const auto doubles_per_line = [&](const auto& given) {
-    words_sent() = 0;
-    CHECK(error_with(plan, given, 6) < 1e-15);
-    MPI_Allreduce(MPI_IN_PLACE, &words_sent(), 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
-    return words_sent() / (2 * lines * rank_count());
-  };
-  CHECK(doubles_per_line(matrix) == 6 + 2);
-  CHECK(doubles_per_line(factors) == 2 + 2);
 }
 
 TEST_CASE("Factors remember their failure", "[ranks]") {

@@ -35,7 +35,7 @@ void check_accurate(const Batch& batch) {
 
 void check_solution(const Batch& batch, const Values& expected, double tolerance) {
   for (const Trial& trial : trials_for(batch)) {
-    CHECK(relative_error(batch, check_solves(trial, batch), expected) <= tolerance);
+    CHECK(relative_error(batch, check_solves(trial, batch).x, expected) <= tolerance);
   }
 }
 
@@ -73,7 +73,7 @@ TEST_CASE("Lines of one row, out of place", "[ranks]") {
   std::ranges::fill(batch.b, 2);
   for (Trial trial : trials_for(batch)) {
     trial.target = Target::out_of_place;
-    const Values x = check_solves(trial, batch);
+    const Values x = check_solves(trial, batch).x;
     for (Index line = 0; line < 3; ++line) CHECK(x[line] == batch.d[line] / 2.0);
   }
 }
@@ -93,7 +93,7 @@ TEST_CASE("An open line ignores its first lower and last upper entry", "[ranks]"
         std::numeric_limits<double>::quiet_NaN();
   }
   for (const Trial& trial : trials_for(batch))
-    CHECK(check_solves(trial, batch) == run(trial, clean).x);
+    CHECK(check_solves(trial, batch).x == run(trial, clean).x);
 }
 
 TEST_CASE("A compact scheme with closures that are not dominant", "[ranks]") {
@@ -198,7 +198,7 @@ TEST_CASE("Pinning makes singular Laplacians regular", "[ranks]") {
       batch.pinned.push_back(line % 3 == 0);
     }
     for (const Trial& trial : trials_for(batch)) {
-      const Values x = check_solves(trial, batch);
+      const Values x = check_solves(trial, batch).x;
       for (Index line = 0; line < batch.lines; line += 3) CHECK(x[batch.at(line, 0)] == 0.0);
     }
   }
@@ -214,8 +214,8 @@ TEST_CASE("Couplings that decay at different rows, or never, in tiles of any wid
       batch.c[cell] = line / 16 == 5 ? -0.01 : -1;
       batch.b[cell] = diagonals[line / 16];
     });
-    const Values x = check_solves(plain_trial(batch, false), batch);
-    CHECK(x == check_solves(plain_trial(batch, false, {.tile_bytes = 1}), batch));
+    const Values x = check_solves(plain_trial(batch, false), batch).x;
+    CHECK(x == check_solves(plain_trial(batch, false, {.tile_bytes = 1}), batch).x);
     check_solves(plain_trial(batch, true), batch);
   }
 }

@@ -43,9 +43,12 @@ class Draw {
       result.forms = Forms::callable;
       result.broadcast[0] = 0;
     }
+    result.exchange = static_cast<PascalTDMA::Exchange>(below(4));
     const int most_rows = one_in(3) ? 3 : 10 + 150 / rank_count();
+    // Enough for the coupling to decay.
+    const int least_rows = result.exchange == PascalTDMA::Exchange::neighbour ? below(3) * 45 : 0;
     result.rows_by_rank.resize(rank_count());
-    for (Index& rows : result.rows_by_rank) rows = below(most_rows);
+    for (Index& rows : result.rows_by_rank) rows = one_in(12) ? 0 : least_rows + below(most_rows);
     result.target = static_cast<Target>(below(4));
     result.factored = one_in(2);
     if (one_in(2)) result.transport = PascalTDMA::Transport::host;

@@ -7,6 +7,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
 #include <vector>
 
 namespace test {
@@ -25,13 +26,19 @@ void for_each_shape(const auto& check) {
 }
 
 TEST_CASE("Teams cover a system exactly, within their limits", "[serial]") {
-  const std::vector<detail::TeamLimits> kernels{
-      {512, 8, 8, false}, {512, 16, 4, false}, {512, 4, 8, true}, {256, 4, 16, false}};
+  const std::vector<detail::TeamLimits> kernels{{512, 8, 8, false, false, true},
+                                                {512, 16, 4, false, true},
+                                                {512, 8, 8, true, false, true},
+                                                {256, 8, 16, false, false, true},
+                                                {256, 4, 16, false}};
   for_each_shape([&](Index lines, Index rows) {
     for (const detail::TeamLimits& limits : kernels) {
       for (const bool one_pass : {false, true}) {
         const auto shape = detail::choose_team_shape(lines, rows, one_pass, limits, 270336, {});
-        const bool fits = shape.lanes >= 1 && shape.lanes * shape.runs <= limits.threads;
+        const Index slots = shape.lanes * (shape.runs + (shape.linked ? shape.chunks : 0));
+        const bool fits = shape.lanes >= 1 && slots <= limits.threads;
+        // Linked teams need a thread for each other's Segments, and a multiprocessor each.
+        CHECK((!shape.linked || (one_pass && shape.chunks <= std::min(shape.runs, 132))));
         const bool covers =
             shape.groups == detail::divide_up(lines, shape.lanes) &&
             shape.chunks == detail::divide_up(rows, Index{shape.runs} * limits.run_length);
@@ -43,7 +50,7 @@ TEST_CASE("Teams cover a system exactly, within their limits", "[serial]") {
 
 TEST_CASE("Tile scratch serves one thread at least, and never outgrows the field", "[serial]") {
   for_each_shape([](Index lines, Index rows) {
-    const detail::Chunking chunking = detail::choose_chunking(lines, rows, {});
+    const detail::Chunking chunking = detail::choose_chunking(lines, rows, true, {});
     for (const Index threads : {1, 2, 256}) {
       const Index bytes =
           detail::total_tile_scratch_bytes(lines, rows, sizeof(double), threads, {});

@@ -36,6 +36,8 @@ TEST_CASE("Lengths around the limits of a team and a tile", "[serial]") {
     check_all_kernels(17, rows);
     check_all_kernels(33, rows, true);
   });
+  around({8192}, [](Index rows) { check_all_kernels(9, rows); });
+  around({65536}, [](Index rows) { check_all_kernels(1, rows); });
 }
 
 TEST_CASE("Line counts around the widths of a team and a tile", "[serial]") {

@@ -9,6 +9,8 @@
 namespace test {
 namespace {
 
+using PascalTDMA::Exchange;
+
 void check_split(Index lines, const auto& rows_of_rank) {
   std::vector<Index> split(rank_count());
   for (int rank = 0; rank < rank_count(); ++rank) split[rank] = rows_of_rank(rank);
@@ -20,9 +22,13 @@ void check_split(Index lines, const auto& rows_of_rank) {
       trial.rows_by_rank = split;
       trial.transport = cyclic ? PascalTDMA::Transport::host : PascalTDMA::Transport::automatic;
       trial.tuning.force_exchange = true;
-      check_against_lapack(trial, batch);
-      trial.factored = true;
-      check_against_lapack(trial, batch);
+      for (const Exchange exchange : {Exchange::alltoallv, Exchange::tree, Exchange::neighbour}) {
+        trial.exchange = exchange;
+        for (const bool factored : {false, true}) {
+          trial.factored = factored;
+          check_against_lapack(trial, batch);
+        }
+      }
     }
   }
 }

@@ -1,6 +1,5 @@
 #include "support/Fields.hpp"
 
-#include <PascalTDMA/detail/Routes.hpp>
 #include <PascalTDMA/detail/TransportChoice.hpp>
 
 #include <cstdlib>
@@ -47,20 +46,6 @@ TEST_CASE("The environment sets the transport, and Options overrides it", "[rank
 TEST_CASE("A wrong PASCAL_TDMA_MPI_MODE on one rank is an error on all", "[ranks]") {
   CHECK(error_of([] { chosen(is_last_rank() ? "gpu" : ""); }) ==
         "Plan: PASCAL_TDMA_MPI_MODE is 'gpu' but must be 'host' or 'device' " + last_rank_text());
-}
-
-TEST_CASE("Routes skip ranks without rows", "[serial]") {
-  tdma::detail::Routes routes(0, {3, 0, 1}, 5, 48);
-  CHECK(routes.holders() == 2);
-  CHECK(routes.held_blocks(8).counts == std::vector{4, 4, 2});
-  CHECK(routes.held_blocks(8).offsets == std::vector{0, 4, 8});
-  CHECK(routes.owned_blocks(routes.owned_lines().count, 8).counts == std::vector{4, 0, 4});
-  CHECK(routes.owned_blocks(routes.owned_lines().count, 8).offsets == std::vector{0, 4, 4});
-}
-
-TEST_CASE("Routes refuse counts that overflow an int", "[serial]") {
-  CHECK_THAT(error_of([] { const tdma::detail::Routes routes(0, {1, 1}, Index{1} << 28, 48); }),
-             ContainsSubstring("268435456 lines"));
 }
 
 }  // namespace

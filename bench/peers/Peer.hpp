@@ -53,4 +53,8 @@ Peers kokkos_kernels_peers(const Dense<T>& problem);
 template <class T>
 Peers lapack_peers(const Dense<T>& problem);
 
+/// This one runs across ranks, and takes a matrix of one line too.
+template <class T>
+Peers scalapack_peers(const Problem<T, T>& problem);
+
 }  // namespace bench

@@ -59,6 +59,23 @@ void require_usable(MPI_Comm comm) {
   }
 }
 
+int words_in(Index records, std::size_t record_bytes) {
+  return static_cast<int>(records * (record_bytes / Communicator::word_bytes));
+}
+
+/// A Shipment as MPI_Alltoallv takes it.
+struct Blocks {
+  Blocks(const Shipment& shipment, int ranks, std::size_t record_bytes)
+      : counts(ranks), offsets(ranks) {
+    for (const Parcel& parcel : shipment.parcels) {
+      counts[parcel.rank] = words_in(parcel.records.count, record_bytes);
+      offsets[parcel.rank] = words_in(parcel.records.first, record_bytes);
+    }
+  }
+
+  std::vector<int> counts, offsets;
+};
+
 }  // namespace
 
 Communicator::Communicator(MPI_Comm comm) {
@@ -114,12 +131,47 @@ std::string Communicator::broadcast(std::string text, int root) const {
   return text;
 }
 
-void Communicator::all_to_all(const void* send, const Blocks& sent, void* receive,
-                              const Blocks& received) const {
+void Communicator::move(Pattern pattern, const Shipment& out, const Shipment& in,
+                        std::size_t record_bytes) const {
+  for (const Parcel& parcel : out.parcels) {
+    if (!travels(parcel)) continue;
+    ++traffic_.messages;
+    traffic_.bytes += parcel.records.count * static_cast<Index>(record_bytes);
+  }
+  if (pattern == Pattern::alltoallv) {
+    move_collectively(out, in, record_bytes);
+  } else {
+    move_pairwise(out, in, record_bytes);
+  }
+}
+
+void Communicator::move_collectively(const Shipment& out, const Shipment& in,
+                                     std::size_t record_bytes) const {
+  const Blocks sent(out, size_, record_bytes);
+  const Blocks received(in, size_, record_bytes);
   require_success(
-      MPI_Alltoallv(send, sent.counts.data(), sent.offsets.data(), MPI_INT32_T, receive,
+      MPI_Alltoallv(out.buffer, sent.counts.data(), sent.offsets.data(), MPI_INT32_T, in.buffer,
                     received.counts.data(), received.offsets.data(), MPI_INT32_T, comm_),
       "MPI_Alltoallv");
+}
+
+void Communicator::move_pairwise(const Shipment& out, const Shipment& in,
+                                 std::size_t record_bytes) const {
+  std::vector<MPI_Request> requests;
+  const auto start = [&](const Shipment& shipment, auto call, const char* name) {
+    for (const Parcel& parcel : shipment.parcels) {
+      if (!travels(parcel)) continue;
+      require_success(
+          call(shipment.at(parcel, record_bytes), words_in(parcel.records.count, record_bytes),
+               MPI_INT32_T, parcel.rank, 0, comm_, &requests.emplace_back()),
+          name);
+    }
+  };
+  start(in, MPI_Irecv, "MPI_Irecv");
+  start(out, MPI_Isend, "MPI_Isend");
+  std::vector<MPI_Status> statuses(requests.size());
+  require_success(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), statuses.data()),
+                  "MPI_Waitall");
 }
 
 std::string Communicator::first_message(const std::string& text) const {

@@ -8,7 +8,13 @@ enum class Pivoting { none, partial };
 
 enum class Precision { native, extended };
 
-enum class Exchange { alltoallv, automatic };
+/// How the ranks of a line trade their interface rows.
+enum class Exchange {
+  alltoallv,  ///< two collectives, in which each rank sends to all others
+  automatic,  ///< one of the others, by the number of ranks and their rows
+  tree,       ///< about 2 log2(ranks) messages per rank
+  neighbour,  ///< two messages per rank if the coupling decays within each; else one of the above
+};
 
 /// How interface rows reach MPI.
 enum class Transport {

@@ -31,9 +31,15 @@ LineMap Traversal::map(const PerDimension& strides) const {
       extent[fused++] = shape_.extent(dimension);
     }
   }
-  LineMap result{.inner_stride = stride[0], .middle_stride = stride[1], .outer_stride = stride[2]};
-  if (fused > 1) result.inner_extent = extent[0];
-  if (fused > 2) result.middle_extent = extent[1];
+  LineMap result{.inner_stride = stride[0]};
+  if (fused > 1) {
+    result.inner_lines = extent[0];
+    result.middle_jump = stride[1] - extent[0] * stride[0];
+  }
+  if (fused > 2) {
+    result.middle_lines = extent[0] * extent[1];
+    result.outer_jump = stride[2] - extent[1] * stride[1];
+  }
   return result;
 }
 

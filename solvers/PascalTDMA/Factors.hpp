@@ -29,9 +29,7 @@ class Factors {
   Factors() = default;
 
   /// The memory that the factors hold on this rank.
-  std::size_t bytes() const {
-    return state_ ? state_->row_words.size() + state_->rank_words.size() : 0;
-  }
+  std::size_t bytes() const { return state_ ? state_->storage.size() : 0; }
 
  private:
   friend detail::FactorsAccess;

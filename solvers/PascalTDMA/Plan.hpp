@@ -50,6 +50,10 @@ class Plan {
   /// `host` or `device`.
   Transport transport() const { return options().transport; }
 
+  /// The exchange that the latest solve took. It differs from options().exchange only where that is
+  /// `neighbour` and the coupling did not decay.
+  Exchange last_exchange() const { return state("last_exchange").last_exchange; }
+
   /// All memory that the plan holds on this rank, pinned host memory included.
   std::size_t workspace_bytes() const { return state("workspace_bytes").workspace_bytes(); }
 

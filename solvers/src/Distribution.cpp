@@ -63,7 +63,8 @@ std::string describe(const Distribution& distribution) {
   const auto& rows = distribution.rows_by_rank;
   const auto here = rows.begin() + distribution.rank;
   text << " from row " << std::reduce(rows.begin(), here) << " of "
-       << std::reduce(rows.begin(), rows.end()) << " on " << rows.size() << " ranks";
+       << std::reduce(rows.begin(), rows.end()) << " on " << rows.size() << " ranks, with the "
+       << name(distribution.options.exchange) << " exchange";
   return text.str();
 }
 
@@ -71,6 +72,20 @@ Transport choose_transport(const PlanRequest& request, Transport wish, const Com
   if (wish != Transport::automatic) return wish;
   const bool direct = request.in_host_memory || !comm.uses_mpi() || mpi_takes_gpu_memory();
   return comm.minimum(direct ? 1 : 0) == 1 ? Transport::device : Transport::host;
+}
+
+// Alltoallv takes a message per rank. The tree takes a kernel and a fence per doubling, which on a
+// GPU cost about as much as ten messages.
+Exchange choose_route(const PlanRequest& request, int ranks) {
+  const Exchange wish = request.options.exchange;
+  if (wish == Exchange::alltoallv || wish == Exchange::tree) return wish;
+  return ranks > (request.in_host_memory ? 16 : 64) ? Exchange::tree : Exchange::alltoallv;
+}
+
+// On fewer rows hardly any matrix decays.
+bool may_decay(const Distribution& distribution) {
+  const auto has_room = [](Index rows) { return rows == 0 || rows >= 32; };
+  return distribution.exchanges && std::ranges::all_of(distribution.rows_by_rank, has_room);
 }
 
 }  // namespace
@@ -88,11 +103,15 @@ Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
   require_supported(options);
 
   options.axis = result.shape.axis();
-  options.exchange = Exchange::alltoallv;
   options.transport = choose_transport(request, options.transport, comm);
   result.strides = request.field.strides;
   result.rank = comm.rank();
   result.rows_by_rank = comm.gather_from_all(result.shape.rows());
+  result.exchanges = comm.size() > 1 || (comm.uses_mpi() && request.force_exchange);
+  result.route = choose_route(request, comm.size());
+  if (options.exchange == Exchange::automatic) {
+    options.exchange = may_decay(result) ? Exchange::neighbour : result.route;
+  }
   const auto here = result.rows_by_rank.begin() + comm.rank();
   const auto is_empty = [](Index rows) { return rows == 0; };
   result.starts_lines = std::all_of(result.rows_by_rank.begin(), here, is_empty);
@@ -104,7 +123,8 @@ void require_same_lines(const Distribution& factored, const Distribution& plan) 
   const auto essentials = [](const Distribution& of) {
     return std::tie(of.shape, of.options.cyclic, of.rows_by_rank, of.rank, of.exchanges);
   };
-  if (essentials(factored) == essentials(plan)) return;
+  const bool same_exchange = !plan.exchanges || factored.options.exchange == plan.options.exchange;
+  if (essentials(factored) == essentials(plan) && same_exchange) return;
   fail("the factors are of another plan: they are for ", describe(factored),
        " but this plan is for ", describe(plan));
 }

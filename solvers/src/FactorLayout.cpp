@@ -2,6 +2,7 @@
 
 #include <PascalTDMA/detail/Message.hpp>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
@@ -78,27 +79,37 @@ MatrixForm agree_on(MatrixForm form, const Shape& shape, const Communicator& com
   return {Dimensions(least[0]), form.complex};
 }
 
-FactorLayout::FactorLayout(const Distribution& distribution, const Routes* routes,
-                           const MatrixForm& form, const TableStyle& style) {
+FactorLayout::FactorLayout(const Distribution& distribution, const Route& route,
+                           const MatrixForm& form, const TableStyle& style, Index window_rows)
+    : window(window_rows) {
   const Shape& shape = distribution.shape;
   const Shape distinct = distinct_lines(shape, form.varies);
   const Index matrices = shape.lines() == 0 ? 0 : distinct.lines();
   const Traversal all_lines(shape, distribution.strides);
   const Traversal each_matrix(distinct, distribution.strides);
-  rows = lay_out(matrices, divide_up(shape.rows(), style.run_length), style.run_length, style,
-                 all_lines.rows_are_fastest());
+  const auto add = [&](const TableLayout& table) {
+    const TablePlace place{table, words};
+    words = place.end_word();
+    return place;
+  };
+  const auto add_rows = [&](Index count) {
+    return add(lay_out(matrices, divide_up(count, style.run_length), style.run_length, style,
+                       all_lines.rows_are_fastest()));
+  };
+  rows = add_rows(shape.rows());
   matrix_strides = only(form.varies, each_matrix.place_strides());
   matrix_to_line = each_matrix.map(all_lines.place_strides());
-  if (routes == nullptr) return;
+  head = window == shape.rows() ? rows : add_rows(window);
+  tail = window == shape.rows() ? rows : add_rows(window);
 
-  replicated = matrices <= shape.lines() / routes->ranks();
-  sent = replicated ? matrices : shape.lines();
+  replicated = matrices <= shape.lines() / std::ssize(distribution.rows_by_rank);
   sent_to_matrix = by_number(replicated ? distinct : shape).map(matrix_strides);
-  const Share owned = routes->owned_lines();
-  ranks = lay_out(replicated ? matrices : owned.count, routes->holders(), 0, style, false);
-  if (replicated) {
-    owned_to_matrix = by_number(shape).map(only(form.varies, distinct.line_number_strides()));
-    first_owned = owned.first;
+  for (const Round& round : route) {
+    const Index owned = replicated ? std::min(matrices, round.owned.count) : round.owned.count;
+    TablePlace& place = rounds.emplace_back(add(lay_out(owned, round.holders(), 0, style, false)));
+    if (!replicated) continue;
+    place.line_to_matrix = by_number(shape).map(only(form.varies, distinct.line_number_strides()));
+    place.first_line = round.owned.first;
   }
 }
 

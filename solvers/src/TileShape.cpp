@@ -16,10 +16,12 @@ constexpr Index padding = 24 * Arena::alignment;
 
 }  // namespace
 
-Chunking choose_chunking(Index lines, Index length, const Tuning& tuning) {
+Chunking choose_chunking(Index lines, Index length, bool rows_are_fastest, const Tuning& tuning) {
   // Too few lines to fill a vector: their chunks become the lanes.
   const bool few_lines = lines < narrowest_tile / 4 && length >= 4 * tuning.tile_chunk;
-  const Index rows = few_lines || length > tuning.longest_tile ? tuning.tile_chunk : length;
+  // Adjacent lines need a wide tile, which at full length would outgrow the cache.
+  const Index longest = rows_are_fastest ? tuning.longest_tile : tuning.longest_tile / 2;
+  const Index rows = few_lines || length > longest ? tuning.tile_chunk : length;
   return {divide_up(length, rows), rows};
 }
 
@@ -47,7 +49,7 @@ int choose_tile_width(Index span, Index lines, const Chunking& chunking, Index c
 
 Index total_tile_scratch_bytes(Index lines, Index length, Index value_bytes, Index workers,
                                const Tuning& tuning) {
-  const Chunking chunking = choose_chunking(lines, length, tuning);
+  const Chunking chunking = choose_chunking(lines, length, true, tuning);
   const auto bytes_at = [&](Index lanes) {
     return tile_scratch_bytes(round_up(lanes, narrowest_tile), chunking.rows, 3 * value_bytes);
   };

@@ -25,6 +25,9 @@ bench(0 "floor_pct.*\nPascalTDMA +70 +33 .*\nthread-per-line " ${BENCH} ${small}
 bench(0 "^solver,lines,[^\n]*\nPascalTDMA,70,33,row,[^\n]*,true,host,[^\n]*\n$"
       ${BENCH} ${small} --layout row --distributed --transport host --peers none --format csv)
 bench(0 "ranks=3 .*PascalTDMA +5 +2 .*true" ${LAUNCHER} ${BENCH} --shape 70x33,5x2 --repeats 1 --cyclic)
+# The last of 3 ranks sends 47 of 70 requests of 48 bytes, and 2 x 23 replies of 16.
+bench(0 "alltoallv,4,2992,.*tree,tree,3,.*automatic,neighbour,2,2240,"
+      ${LAUNCHER} ${BENCH} --shape 70x150 --repeats 1 --exchange alltoallv,tree,automatic --format csv)
 
 # A wrong answer of the library would end these with status 1.
 set(tiny --shape 12x37 --repeats 1 --peers none)

@@ -70,7 +70,7 @@ struct CellReader {
 };
 
 template <class Coef, class Scalar, int Rank>
-tdma::Status solve_images(const Trial& trial, const Batch& batch, Images& images) {
+Outcome solve_images(const Trial& trial, const Batch& batch, Images& images) {
   const DeviceArray<Coef> a(images.a);
   const DeviceArray<Coef> b(images.b);
   const DeviceArray<Coef> c(images.c);
@@ -80,9 +80,12 @@ tdma::Status solve_images(const Trial& trial, const Batch& batch, Images& images
   const DeviceArray<Scalar> x(images.x);
   const auto field = x.template view<Rank>();
   // Made from rhs, whose layout may differ from that of x.
-  const auto plan = tdma::detail::PlanAccess::tuned(
-      trial.tuning, Exec(), MPI_COMM_WORLD, rhs.template view<Rank>(),
-      {.axis = trial.axis, .cyclic = batch.cyclic, .transport = trial.transport});
+  const auto plan = tdma::detail::PlanAccess::tuned(trial.tuning, Exec(), MPI_COMM_WORLD,
+                                                    rhs.template view<Rank>(),
+                                                    {.axis = trial.axis,
+                                                     .cyclic = batch.cyclic,
+                                                     .exchange = trial.exchange,
+                                                     .transport = trial.transport});
 
   const auto solve_with = [&](const auto& matrix) {
     if (trial.target == Target::in_place) {
@@ -126,18 +129,18 @@ tdma::Status solve_images(const Trial& trial, const Batch& batch, Images& images
                                       shifts.is_unchanged() && rhs.is_unchanged();
   CHECK(inputs_keep_their_bits);
   x.read_into(images.x);
-  return status;
+  return {{}, std::move(status), plan.last_exchange()};
 }
 
 template <class Coef, class Scalar>
-tdma::Status solve_any_rank(const Trial& trial, const Batch& batch, Images& images) {
+Outcome solve_any_rank(const Trial& trial, const Batch& batch, Images& images) {
   constexpr std::array solvers{solve_images<Coef, Scalar, 1>, solve_images<Coef, Scalar, 2>,
                                solve_images<Coef, Scalar, 3>, solve_images<Coef, Scalar, 4>};
   return solvers.at(trial.line_extents.size())(trial, batch, images);
 }
 
 template <class Real>
-tdma::Status solve_any_scalar(const Trial& trial, const Batch& batch, Images& images) {
+Outcome solve_any_scalar(const Trial& trial, const Batch& batch, Images& images) {
   using Complex = Kokkos::complex<Real>;
   if (batch.scalars.complex_matrix) return solve_any_rank<Complex, Complex>(trial, batch, images);
   if (batch.scalars.complex_field) return solve_any_rank<Real, Complex>(trial, batch, images);
@@ -162,8 +165,8 @@ void print_list(std::ostream& out, const char* name, const T& values) {
 std::ostream& operator<<(std::ostream& out, const Trial& trial) {
   out << "axis " << trial.axis << " halo " << trial.halo << " gap " << trial.gap << " target "
       << static_cast<int>(trial.target) << " forms " << static_cast<int>(trial.forms)
-      << " factored " << trial.factored << " transport " << name(trial.transport)
-      << " emulate_teams " << trial.tuning.emulate_teams << " largest_team "
+      << " factored " << trial.factored << " transport " << name(trial.transport) << " exchange "
+      << name(trial.exchange) << " emulate_teams " << trial.tuning.emulate_teams << " largest_team "
       << trial.tuning.largest_team << " force_exchange " << trial.tuning.force_exchange;
   print_list(out, "line_extents", trial.line_extents);
   print_list(out, "order", trial.order);
@@ -204,6 +207,7 @@ Tuning with_small_limits(Tuning tuning) {
   tuning.preferred_team_along_rows = 3;
   tuning.narrowest_team_row = 16;
   tuning.preferred_team_row = 24;
+  tuning.probed_lines = 10;
   tuning.longest_tile = 20;
   tuning.tile_chunk = 9;
   tuning.tile_bytes = 1 << 14;
@@ -257,9 +261,9 @@ Outcome run(const Trial& trial, const Batch& batch) {
     images.pinned[indices] = !batch.pinned.empty() && batch.pinned[line] ? 1 : 0;
   }
 
-  Outcome outcome{Values(batch.d.size()), batch.scalars.single
-                                              ? solve_any_scalar<float>(trial, batch, images)
-                                              : solve_any_scalar<double>(trial, batch, images)};
+  Outcome outcome = batch.scalars.single ? solve_any_scalar<float>(trial, batch, images)
+                                         : solve_any_scalar<double>(trial, batch, images);
+  outcome.x.resize(batch.d.size());
   for_each_cell([&](const Indices& indices, Index cell) {
     const Wide result = std::exchange(images.x[indices], std::nan(""));
     const Wide kept = accumulates ? into_keep * batch.d[cell] : 0;
@@ -273,22 +277,24 @@ Outcome run(const Trial& trial, const Batch& batch) {
   return outcome;
 }
 
-Values check_solves(const Trial& trial, const Batch& batch) {
+Outcome check_solves(const Trial& trial, const Batch& batch) {
   CAPTURE(trial, batch.rows, batch.cyclic, batch.scalars.single, batch.scalars.complex_field,
           batch.scalars.complex_matrix);
-  const Outcome outcome = run(trial, batch);
+  Outcome outcome = run(trial, batch);
   CHECK(outcome.status.message().empty());
   CHECK(residual(batch, outcome.x) < 30);
-  return outcome.x;
+  return outcome;
 }
 
-void check_against_lapack(const Trial& trial, const Batch& batch) {
-  const Values x = check_solves(trial, batch);
+Outcome check_against_lapack(const Trial& trial, const Batch& batch) {
+  Outcome outcome = check_solves(trial, batch);
   CAPTURE(trial, batch.rows, batch.cyclic, batch.scalars.single);
   // The batch is the same everywhere, so one rank's word is enough.
   if (own_rank() == 0) {
-    CHECK(relative_error(batch, x, reference_solution(batch)) < 30 * batch.scalars.epsilon());
+    CHECK(relative_error(batch, outcome.x, reference_solution(batch)) <
+          30 * batch.scalars.epsilon());
   }
+  return outcome;
 }
 
 }  // namespace test

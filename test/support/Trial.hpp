@@ -37,6 +37,7 @@ struct Trial {
   Forms forms = Forms::views;
   bool factored = false;
   PascalTDMA::Transport transport = PascalTDMA::Transport::automatic;
+  PascalTDMA::Exchange exchange = PascalTDMA::Exchange::alltoallv;
   Tuning tuning{};
 };
 
@@ -61,15 +62,16 @@ void apply_broadcast(const Trial& trial, Batch& batch);
 struct Outcome {
   Values x;  ///< of all ranks
   PascalTDMA::Status status;
+  PascalTDMA::Exchange exchange;  ///< that the solve took
 };
 
 /// Collective. Also checks that inputs and unused cells keep their bits.
 Outcome run(const Trial& trial, const Batch& batch);
 
-/// Runs, and checks the status and the residual. Returns the solution.
-Values check_solves(const Trial& trial, const Batch& batch);
+/// Runs, and checks the status and the residual.
+Outcome check_solves(const Trial& trial, const Batch& batch);
 
 /// For well-conditioned batches: also compares with LAPACK.
-void check_against_lapack(const Trial& trial, const Batch& batch);
+Outcome check_against_lapack(const Trial& trial, const Batch& batch);
 
 }  // namespace test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <PascalTDMA/detail/Index.hpp>
+#include <PascalTDMA/detail/Parcel.hpp>
 
 #include <mpi.h>
 
@@ -12,16 +13,13 @@
 
 namespace PascalTDMA::detail {
 
-/// The part of a buffer of 4-byte words that belongs to each rank.
-struct Blocks {
-  std::vector<int> counts;
-  std::vector<int> offsets;
-};
-
-/// A private duplicate of the user's communicator, and the collectives that the library uses.
+/// A private duplicate of the user's communicator, and the calls that the library uses.
 /// The default stands for one rank and never calls MPI.
 class Communicator {
  public:
+  /// Records are counted in words of this size.
+  static constexpr std::size_t word_bytes = sizeof(std::int32_t);
+
   Communicator() = default;
   explicit Communicator(MPI_Comm comm);
   Communicator(const Communicator&) = delete;
@@ -40,8 +38,13 @@ class Communicator {
   void bitwise_or(std::span<std::uint32_t> words) const;
   std::vector<Index> gather_from_all(Index value) const;
   std::string broadcast(std::string text, int root) const;
-  void all_to_all(const void* send, const Blocks& sent, void* receive,
-                  const Blocks& received) const;
+
+  /// Waits for both Shipments. Pairwise, a rank's Parcels to itself are left to the caller.
+  void move(Pattern pattern, const Shipment& out, const Shipment& in,
+            std::size_t record_bytes) const;
+
+  /// What `move` has sent so far.
+  const Traffic& traffic() const { return traffic_; }
 
   /// The text of the lowest rank that has any.
   std::string first_message(const std::string& text) const;
@@ -50,9 +53,16 @@ class Communicator {
   void together(const std::function<void()>& work) const;
 
  private:
+  void move_collectively(const Shipment& out, const Shipment& in, std::size_t record_bytes) const;
+  void move_pairwise(const Shipment& out, const Shipment& in, std::size_t record_bytes) const;
+  bool travels(const Parcel& parcel) const {
+    return parcel.rank != rank_ && parcel.records.count > 0;
+  }
+
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
+  mutable Traffic traffic_;
 };
 
 }  // namespace PascalTDMA::detail

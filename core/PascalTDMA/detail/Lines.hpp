@@ -11,23 +11,24 @@ namespace PascalTDMA::detail {
 /// Maps a line's place in a Traversal to an offset. Dimensions that follow each other in memory are
 /// fused, so most arrays need only the inner one.
 struct LineMap {
+  static constexpr Index endless = std::numeric_limits<Index>::max();
+
   Index inner_stride = 0;
-  Index inner_extent = std::numeric_limits<Index>::max();
-  Index middle_stride = 0;
-  Index middle_extent = std::numeric_limits<Index>::max();
-  Index outer_stride = 0;
+  /// The lines after which the middle and the outer index grow, and what each step adds.
+  Divisor inner_lines = endless;
+  Index middle_jump = 0;
+  Divisor middle_lines = endless;
+  Index outer_jump = 0;
 
   KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index line) const {
-    if (line < inner_extent) return line * inner_stride;
-    const Index rest = line / inner_extent;
-    const Index outer = rest < middle_extent ? 0 : rest / middle_extent;
-    return (line - rest * inner_extent) * inner_stride +
-           (rest - outer * middle_extent) * middle_stride + outer * outer_stride;
+    const Index offset = line * inner_stride;
+    if (inner_lines.value == endless) return offset;
+    return offset + inner_lines.into(line) * middle_jump + middle_lines.into(line) * outer_jump;
   }
 
   /// How many lines from `line` on, at most `most`, are `inner_stride` apart.
   int even_lines(Index line, int most) const {
-    const Index rest = inner_extent - (line < inner_extent ? line : line % inner_extent);
+    const Index rest = (inner_lines.into(line) + 1) * inner_lines.value - line;
     return rest < most ? static_cast<int>(rest) : most;
   }
 };

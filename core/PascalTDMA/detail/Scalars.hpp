@@ -57,18 +57,40 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<T> magnitude(const T& value) {
   }
 }
 
+/// `b` if either is NaN.
+template <std::floating_point Real>
+KOKKOS_FORCEINLINE_FUNCTION Real larger(Real a, Real b) {
+  return a > b ? a : b;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION float real_reciprocal(float value) { return 1 / value; }
+
+/// Under Cuda, a division's branch for the ends of the range costs up to 5 points of the floor's
+/// share. This is within an ulp from 2^-1022 to 2^1022, and NaN beyond, which flags the line.
+KOKKOS_FORCEINLINE_FUNCTION double real_reciprocal(double value) {
+#if defined(__CUDA_ARCH__)
+  double guess = 0;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(value));
+  const double error = fma(-value, guess, 1.0);
+  const double result = fma(guess, fma(error, error, error), guess);
+  return __hiloint2double(error < 0.5 ? __double2hiint(result) : -1, __double2loint(result));
+#else
+  return 1 / value;
+#endif
+}
+
 template <FieldScalar T>
 KOKKOS_FORCEINLINE_FUNCTION T reciprocal(const T& value) {
   using Real = RealOf<T>;
   if constexpr (Complex<T>) {
     // Scaled first, so that the squared modulus neither overflows nor underflows.
-    const Real scale = Real(1) / magnitude(value);
+    const Real scale = real_reciprocal(magnitude(value));
     const Real re = value.real() * scale;
     const Real im = value.imag() * scale;
-    const Real factor = scale / (re * re + im * im);
+    const Real factor = scale * real_reciprocal(re * re + im * im);
     return T(re * factor, -im * factor);
   } else {
-    return Real(1) / value;
+    return real_reciprocal(value);
   }
 }
 

@@ -49,6 +49,14 @@ struct Alarm {
     health.require_finite(value);
     report(line, health);
   }
+
+  /// The same on a CPU for one value of each of `count` lines, in a vector loop unless one is bad.
+  template <class Value>
+  void require_finite(Index first_line, const Value* values, int count) const {
+    int bad = 0;
+    for (int k = 0; k < count; ++k) bad += Kokkos::isfinite(magnitude(values[k])) ? 0 : 1;
+    for (int k = 0; bad > 0 && k < count; ++k) require_finite(first_line + k, values[k]);
+  }
 };
 
 }  // namespace PascalTDMA::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// Every compiler-specific line of the kernels. Each has a portable twin that gives the same result.
+// The compiler-specific lines of the kernels. Each has a portable twin that gives the same result.
 
 #include <Kokkos_Macros.hpp>
 
@@ -24,6 +24,11 @@
 #define PASCALTDMA_SIMD _Pragma("omp simd")
 #else
 #define PASCALTDMA_SIMD
+#endif
+
+// GNU vector types, with __builtin_shufflevector.
+#if defined(__GNUC__) && (defined(__clang__) || __GNUC__ >= 12) && !defined(__CUDACC__)
+#define PASCALTDMA_HAS_VECTORS
 #endif
 
 namespace PascalTDMA::detail {
@@ -50,7 +55,7 @@ inline void prefetch([[maybe_unused]] const T* first, [[maybe_unused]] int count
 /// to(j)[i] = from(i)[j] for i and j below 4. Compilers do not find the shuffles themselves.
 template <class T, class From, class To>
 inline void transpose_4x4(const From& from, const To& to) {
-#if defined(__GNUC__) && (defined(__clang__) || __GNUC__ >= 12) && !defined(__CUDACC__)
+#if defined(PASCALTDMA_HAS_VECTORS)
   if constexpr (sizeof(T) <= sizeof(double)) {
     using Word = std::conditional_t<sizeof(T) == sizeof(double), double, float>;
     using Vector [[gnu::vector_size(4 * sizeof(T)), gnu::aligned(sizeof(T)), gnu::may_alias]] =

@@ -6,6 +6,7 @@
 #include <PascalTDMA/detail/CompilerHints.hpp>
 #include <PascalTDMA/detail/Lines.hpp>
 #include <PascalTDMA/detail/Scalars.hpp>
+#include <PascalTDMA/detail/team/DeviceHints.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -29,17 +30,16 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Lines<T>& cells, Index line,
                                               const Visit& visit) {
   T* cell = cells.at(line, rows.first);
   const Index stride = rows.step * cells.row_stride;
-  if (stride == 1) {
-    // The offsets are then constants in a GPU's instructions.
+  if (!rows.has(0) || !rows.has(Most - 1)) {
     PASCALTDMA_UNROLL
-    for (int k = 0; k < Most; ++k) {
-      if (rows.has(k)) visit(k, cell[k]);
+    for (int k = 0; k < Most; ++k, cell += stride) {
+      if (rows.has(k)) visit(k, *cell);
     }
-    return;
-  }
-  PASCALTDMA_UNROLL
-  for (int k = 0; k < Most; ++k, cell += stride) {
-    if (rows.has(k)) visit(k, *cell);
+  } else if (stride == 1) {
+    visit_contiguous<Most>(cell, visit);
+  } else {
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k, cell += stride) visit(k, *cell);
   }
 }
 
@@ -60,6 +60,10 @@ struct Stored {
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_number() const { return cells.data == nullptr; }
 
+  void skip_rows(Index count) {
+    if (!is_number()) cells.data += count * cells.row_stride;
+  }
+
   /// Host only for a number, whose cursor points into this object.
   KOKKOS_FORCEINLINE_FUNCTION Cursor from(Index line, Index row) const {
     return {is_number() ? &number : cells.at(line, row), cells.row_stride};
@@ -72,8 +76,10 @@ struct Stored {
   /// Calls take(k, entry) for each k below Most. Past the run's end the entries mean nothing.
   template <int Most, class Take>
   KOKKOS_FORCEINLINE_FUNCTION void read(Index line, const Run& rows, const Take& take) const {
-    PASCALTDMA_UNROLL
-    for (int k = 0; k < Most; ++k) take(k, number);
+    if (is_number() || !rows.has(Most - 1)) {
+      PASCALTDMA_UNROLL
+      for (int k = 0; k < Most; ++k) take(k, number);
+    }
     if (!is_number()) for_each_row<Most>(cells, line, rows, take);
   }
 };
@@ -88,6 +94,9 @@ struct Computed {
   Kokkos::Array<Index, Rank> extents;
   int axis;
   Index ignored_row;  ///< an open line's first lower or last upper, where it may be undefined
+  Index first_row = 0;
+
+  void skip_rows(Index count) { first_row += count; }
 
   struct Cursor {
     const Computed* diagonal;
@@ -108,7 +117,7 @@ struct Computed {
   };
 
   KOKKOS_FORCEINLINE_FUNCTION Cursor from(Index line, Index row) const {
-    Cursor cursor{this, {}, row};
+    Cursor cursor{this, {}, first_row + row};
     PASCALTDMA_UNROLL
     for (int dimension = 0; dimension < Rank; ++dimension) {
       if (dimension == axis) continue;

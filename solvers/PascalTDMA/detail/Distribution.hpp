@@ -15,6 +15,7 @@ struct PlanRequest {
   std::string_view scalar_name;
   bool in_host_memory;
   Options options;
+  bool force_exchange;
 };
 
 /// A request that all ranks agree on, and this rank's place in it.
@@ -25,8 +26,11 @@ struct Distribution {
   std::vector<Index> rows_by_rank;
   int rank = 0;
   bool exchanges = false;
-  bool starts_lines = true;  ///< whether no rank before this one has rows
+  Exchange route = Exchange::alltoallv;  ///< or `tree`: the exchange that needs no decay
+  bool starts_lines = true;              ///< whether no rank before this one has rows
   bool ends_lines = true;
+
+  bool tries_neighbours() const { return exchanges && options.exchange == Exchange::neighbour; }
 };
 
 /// Collective. Throws on every rank if any rank's request is wrong, or if two differ.

@@ -42,8 +42,8 @@ template <class Real>
 struct Health {
   Real growth = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION void observe(Real candidate) {
-    growth = candidate > growth ? candidate : growth;
+  KOKKOS_FORCEINLINE_FUNCTION void observe(const Real& candidate) {
+    growth = larger(candidate, growth);
   }
 
   template <class T>

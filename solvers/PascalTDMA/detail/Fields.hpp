@@ -2,6 +2,7 @@
 
 #include <PascalTDMA/detail/Diagonals.hpp>
 #include <PascalTDMA/detail/Lines.hpp>
+#include <PascalTDMA/detail/team/DeviceHints.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -28,7 +29,7 @@ struct Output {
       for_each_row<Most>(cells, line, rows,
                          [&](int k, const Value& cell) { x[k] = blend(x[k], &cell); });
     }
-    for_each_row<Most>(cells, line, rows, [&](int k, Value& cell) { cell = x[k]; });
+    for_each_row<Most>(cells, line, rows, [&](int k, Value& cell) { store_once(cell, x[k]); });
   }
 };
 
@@ -41,6 +42,12 @@ struct Fields {
   Index lines;
   Index length;
   bool rows_are_fastest;
+
+  /// For a pass that only reduces, since the output stays where it is.
+  void keep_rows(Index first, Index count) {
+    rhs.skip_rows(first);
+    length = count;
+  }
 };
 
 }  // namespace PascalTDMA::detail

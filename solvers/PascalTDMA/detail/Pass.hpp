@@ -4,6 +4,7 @@
 #include <PascalTDMA/detail/Arena.hpp>
 #include <PascalTDMA/detail/Elimination.hpp>
 #include <PascalTDMA/detail/Lines.hpp>
+#include <PascalTDMA/detail/team/DeviceHints.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -63,6 +64,11 @@ struct Pass {
 
   /// Whether a chunk's first row is coupled to an unknown before it.
   bool is_bordered() const { return step != Step::whole || cyclic; }
+
+  /// Starts to load what given_ends will return, without holding registers for it.
+  KOKKOS_FORCEINLINE_FUNCTION void expect_ends(Index line, Index chunk) const {
+    if (step == Step::reconstruct) prefetch_on_device(interface.ends.at(line, chunk));
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION Ends<Value> given_ends(Index line, Index chunk) const {
     return step == Step::reconstruct ? *interface.ends.at(line, chunk) : Ends<Value>{};

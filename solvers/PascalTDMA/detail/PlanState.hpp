@@ -1,19 +1,21 @@
 #pragma once
 
-#include <PascalTDMA/detail/AlltoallvExchange.hpp>
 #include <PascalTDMA/detail/Communicator.hpp>
 #include <PascalTDMA/detail/Distribution.hpp>
 #include <PascalTDMA/detail/FaultLog.hpp>
 #include <PascalTDMA/detail/Levels.hpp>
-#include <PascalTDMA/detail/RowSystem.hpp>
+#include <PascalTDMA/detail/NeighbourExchange.hpp>
+#include <PascalTDMA/detail/RoutedExchange.hpp>
 #include <PascalTDMA/detail/Spaces.hpp>
 #include <PascalTDMA/detail/Tuning.hpp>
-#include <PascalTDMA/detail/factored/ReplayKernels.hpp>
+#include <PascalTDMA/detail/WorkspaceSizes.hpp>
+#include <PascalTDMA/detail/ranks/Decay.hpp>
+#include <PascalTDMA/detail/ranks/Edges.hpp>
 #include <PascalTDMA/detail/team/TeamKernels.hpp>
 #include <PascalTDMA/detail/tile/TileKernels.hpp>
 
-#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -36,8 +38,11 @@ class PlanState {
             const Options& options, const Tuning& constants)
       : exec(space),
         comm(ranks ? Communicator(*ranks) : Communicator()),
-        distribution(agree_on({field, scalar_name<Scalar>(), runs_on_host<Exec>, options}, comm)),
-        tuning(constants) {
+        distribution(agree_on(
+            {field, scalar_name<Scalar>(), runs_on_host<Exec>, options, constants.force_exchange},
+            comm)),
+        tuning(constants),
+        last_exchange(distribution.options.exchange) {
     comm.together([&] { allocate(); });
   }
 
@@ -52,75 +57,89 @@ class PlanState {
         return;
       }
     }
-    work(TeamKernels<Exec>{exec, tuning});
+    work(TeamKernels<Exec>{
+        exec, tuning, {mail_counters_.data(), mail_.data(), distribution.shape.lines()}});
+  }
+
+  /// Sweeps this rank's rows. Unless they are whole lines, `records` holds a Summary or Ends for
+  /// each line, by its number.
+  template <class System, class Kernels>
+  LevelsFor<System, Kernels> row_sweep(const Kernels& kernels, const System& system,
+                                       std::byte* records) const {
+    LevelsFor<System, Kernels> levels{kernels, distribution.options.cyclic,
+                                      faults.alarm(system.line_number), std::nullopt};
+    if (records != nullptr) {
+      levels.outside = RecordsOf<typename System::Reduced>::in(records, records, system.lines, 1,
+                                                               system.line_number);
+    }
+    return levels;
   }
 
   /// Storage for the levels of this rank's rows, and for those of the reduced systems it owns.
   Arena row_levels() const { return Arena(row_levels_.data()); }
   Arena rank_levels() const { return Arena(rank_levels_.data()); }
 
+  DecayGauge decay_gauge() const { return DecayGauge(decay_marks_.data()); }
+
   std::size_t workspace_bytes() const {
-    return row_levels_.size() + rank_levels_.size() + tile_scratch_.size() + faults.bytes() +
-           (exchange ? exchange->bytes() : 0);
+    const auto bytes = [](const auto&... array) {
+      return ((array.size() * sizeof(*array.data())) + ...);
+    };
+    return bytes(row_levels_, rank_levels_, tile_scratch_, mail_counters_, mail_, decay_marks_) +
+           faults.bytes() + (exchange ? exchange->bytes() : 0) +
+           (neighbours ? neighbours->bytes() : 0);
   }
 
   Exec exec;
   Communicator comm;
   Distribution distribution;
   Tuning tuning;
+  Exchange last_exchange;
   FaultLog<Exec> faults;
-  std::optional<AlltoallvExchange<Exec>> exchange;  ///< none on one rank
+  std::optional<RoutedExchange<Exec>> exchange;  ///< none on one rank
+  std::optional<NeighbourExchange<Exec>> neighbours;
 
  private:
   void allocate() {
     const Index lines = distribution.shape.lines();
-    const Index rows = distribution.shape.rows();
-    distribution.exchanges = comm.size() > 1 || (comm.uses_mpi() && tuning.force_exchange);
-    if (distribution.exchanges) {
-      constexpr std::size_t request_bytes = sizeof(PackedSegment<Scalar, Scalar>);
-      exchange.emplace(exec, comm,
-                       Routes(comm.rank(), distribution.rows_by_rank, lines, request_bytes),
-                       distribution.options.transport, request_bytes, sizeof(Ends<Scalar>));
-    }
+    if (distribution.exchanges) allocate_exchanges(lines);
     faults = FaultLog<Exec>(exec, lines);
     if constexpr (!runs_on_host<Exec>) reserve_team_scratch(exec);
-
-    // A plan serves every layout, with or without factors. A complex field takes a real matrix too.
-    Index row_bytes = 0;
-    Index rank_bytes = 0;
-    const auto make_room = [&]<class System>(const auto& family) {
-      const auto kernels = kernels_for<System>(family);
-      for (const bool rows_are_fastest : {false, true}) {
-        row_bytes = std::max(
-            row_bytes, level_bytes<System>(kernels, lines, rows, rows_are_fastest, !exchange));
-      }
-      if (!exchange) return;
-      const Routes& routes = exchange->routes();
-      rank_bytes = std::max(
-          rank_bytes, level_bytes<typename System::Reduced>(kernels, routes.owned_lines().count,
-                                                            routes.holders(), false, true));
-    };
     with_kernels([&](const auto& family) {
-      make_room.template operator()<StoredSystem<Scalar, Scalar>>(family);
-      make_room.template operator()<StoredSystem<RealOf<Scalar>, Scalar>>(family);
-      make_room.template operator()<FactoredRows<Scalar, Scalar>>(family);
+      const WorkspaceSizes<Scalar> sizes(family, distribution,
+                                         exchange ? exchange->route() : Route());
+      row_levels_ = allocate_bytes<Memory>(exec, "PascalTDMA::row levels", sizes.row_levels);
+      rank_levels_ = allocate_bytes<Memory>(exec, "PascalTDMA::rank levels", sizes.rank_levels);
+      tile_scratch_ = allocate_bytes<Memory>(exec, "PascalTDMA::tile scratch", sizes.tile_scratch);
+      if (sizes.mail == 0) return;
+      mail_counters_ =
+          decltype(mail_counters_)(Kokkos::view_alloc(exec, "PascalTDMA::mail counters"), lines);
+      mail_ = allocate_bytes<Memory>(exec, "PascalTDMA::mailboxes", sizes.mail);
     });
-    row_levels_ = allocate_bytes<Memory>(exec, "PascalTDMA::row levels", row_bytes);
-    rank_levels_ = allocate_bytes<Memory>(exec, "PascalTDMA::rank levels", rank_bytes);
+  }
 
-    if (!uses_teams() && lines > 0 && rows > 0) {
-      const Index replayed_rows = choose_binary_chunking(rows, factored_run<Scalar>, tuning).rows;
-      tile_scratch_ = allocate_bytes<Memory>(
-          exec, "PascalTDMA::tile scratch",
-          std::max(
-              total_tile_scratch_bytes(lines, rows, sizeof(Scalar), exec.concurrency(), tuning),
-              tile_scratch_bytes(narrowest_tile, replayed_rows, replay_cell_bytes<Scalar>)));
-    }
+  void allocate_exchanges(Index lines) {
+    constexpr std::size_t request_bytes = sizeof(PackedSegment<Scalar, Scalar>);
+    require_countable(lines, comm.size(), request_bytes);
+    const std::vector<Index>& rows = distribution.rows_by_rank;
+    const auto route = distribution.route == Exchange::tree ? tree_route : alltoallv_route;
+    exchange.emplace(exec, comm, route(comm.rank(), rows, lines), distribution.options.transport,
+                     request_bytes, sizeof(Ends<Scalar>));
+    if (!distribution.tries_neighbours() || rows[comm.rank()] == 0) return;
+    neighbours.emplace(exec, neighbours_of(comm.rank(), rows, distribution.options.cyclic), lines,
+                       2 * lines * sizeof(Edge<Scalar, Scalar>), lines * request_bytes);
+    decay_marks_ = decltype(decay_marks_)(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, "PascalTDMA::decay marks"),
+        DecayGauge::words);
+    decay_gauge().clear();
   }
 
   Bytes<Memory> row_levels_;
   Bytes<Memory> rank_levels_;
   Bytes<Memory> tile_scratch_;
+  Kokkos::View<std::uint32_t*, Memory> mail_counters_;
+  Bytes<Memory> mail_;
+  Kokkos::View<std::uint32_t*, Kokkos::SharedHostPinnedSpace> decay_marks_;
 };
 
 }  // namespace PascalTDMA::detail

@@ -25,6 +25,16 @@ struct RowMatrix {
   bool starts_lines;  ///< whether row 0 here is the first of the whole line
   bool cyclic;
 
+  /// The same matrix without its first rows.
+  RowMatrix from_row(Index first) const {
+    RowMatrix rest = *this;
+    rest.lower.skip_rows(first);
+    rest.diagonal.skip_rows(first);
+    rest.upper.skip_rows(first);
+    rest.starts_lines = starts_lines && first == 0;
+    return rest;
+  }
+
   /// The first row of a whole line, as it is solved.
   template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> first_row(Index line,
@@ -66,7 +76,14 @@ struct RowSystem : Matrix, Fields<ValueType> {
   static Reduced chunk_level(const RecordsOf<Reduced>& records, Index /*chunk_rows*/) {
     return {records};
   }
-  static Reduced rank_level(const RecordsOf<Reduced>& records) { return {records}; }
+  static Reduced rank_level(const RecordsOf<Reduced>& records, int /*round*/) { return {records}; }
+
+  RowSystem window(Index line_count, Index first_row, Index rows) const {
+    RowSystem part{this->from_row(first_row), *this};
+    part.lines = line_count;
+    part.keep_rows(first_row, rows);
+    return part;
+  }
 
   template <int Most>
   KOKKOS_FORCEINLINE_FUNCTION void load(Index line, const Run& rows, Element (&run)[Most]) const {

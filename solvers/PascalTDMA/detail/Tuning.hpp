@@ -11,6 +11,9 @@ struct Tuning {
   /// Runs the GPU's kernels on a host back end.
   bool emulate_teams = false;
 
+  /// From this many lines on, a GPU tests one line's decay before it reduces the windows of all.
+  Index probed_lines = 16384;
+
   /// The most threads that a team may have.
   int largest_team = 512;
   /// Threads per team where there is a choice: several teams then share a multiprocessor, and one
@@ -22,7 +25,8 @@ struct Tuning {
   int narrowest_team_row = 64;
   int preferred_team_row = 128;
 
-  /// Longer lines take two passes on a CPU, in chunks of `tile_chunk` rows.
+  /// Longer lines take two passes on a CPU, in chunks of `tile_chunk` rows; adjacent ones from
+  /// half.
   Index longest_tile = 2048;
   Index tile_chunk = 256;
   /// Bytes of a thread's forward sweep that stay in its share of the caches.

@@ -4,11 +4,12 @@
 #include <PascalTDMA/detail/RowSystem.hpp>
 #include <PascalTDMA/detail/factored/FactorKernels.hpp>
 #include <PascalTDMA/detail/factored/FactorState.hpp>
+#include <PascalTDMA/detail/ranks/NeighbourSolve.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
-#include <string>
+#include <optional>
 
 namespace PascalTDMA::detail {
 
@@ -38,51 +39,79 @@ MatrixForm form_of(const Matrix& matrix, const Traversal& traversal) {
   return form;
 }
 
+/// Collective. The rows of this rank's windows, or 0 unless those of all ranks decay.
+template <class Scalar, class Exec, class Matrix>
+Index decaying_window(const PlanState<Scalar, Exec>& plan, const Matrix& matrix,
+                      const Traversal& traversal, const MatrixForm& form) {
+  if (!plan.distribution.tries_neighbours()) return 0;
+  const Shape& shape = traversal.shape();
+  std::optional<Index> window = 0;
+  if (shape.lines() > 0 && shape.rows() > 0) {
+    const Fields<Scalar> zeros{.rhs = {},
+                               .output = {},
+                               .line_number = traversal.map(shape.line_number_strides()),
+                               .lines = form.varies.none() ? 1 : shape.lines(),
+                               .length = shape.rows(),
+                               .rows_are_fastest = traversal.rows_are_fastest()};
+    const RowSystem<Matrix, Scalar> system{matrix, zeros};
+    plan.with_kernels(
+        [&](const auto& kernels) { window = NeighbourSolve(plan, kernels, system).reduce(); });
+  }
+  return plan.comm.minimum(window ? 1 : 0) == 1 ? window.value_or(0) : 0;
+}
+
 /// Collective. Keeps the storage if it has the right size.
 template <class Coef, class Scalar, class Exec>
-void prepare(const PlanState<Scalar, Exec>& plan, const MatrixForm& form,
+void prepare(const PlanState<Scalar, Exec>& plan, const MatrixForm& form, Index window,
              FactorState<Exec>& factors) {
   plan.comm.together([&] {
     const TableStyle style{factored_run<Scalar>, sizeof(Coef), plan.uses_teams()};
     factors.distribution = plan.distribution;
     factors.complex = form.complex;
-    factors.layout = FactorLayout(plan.distribution,
-                                  plan.exchange ? &plan.exchange->routes() : nullptr, form, style);
-    const auto fit = [&](auto& storage, const std::string& label, const TableLayout& table) {
-      const std::size_t bytes = table.words() * sizeof(Coef);
-      if (storage.size() == bytes) return;
-      storage = allocate_bytes<typename Exec::memory_space>(plan.exec, label, bytes);
-    };
-    fit(factors.row_words, "PascalTDMA::factors of rows", factors.layout.rows);
-    fit(factors.rank_words, "PascalTDMA::factors of ranks", factors.layout.ranks);
+    factors.layout = FactorLayout(
+        plan.distribution, plan.exchange ? plan.exchange->route() : Route(), form, style, window);
+    const std::size_t bytes = factors.layout.words * sizeof(Coef);
+    if (factors.storage.size() == bytes) return;
+    factors.storage =
+        allocate_bytes<typename Exec::memory_space>(plan.exec, "PascalTDMA::factors", bytes);
   });
 }
 
 /// The one exchange of matrix entries. Each rank then factors the reduced systems that it owns.
 template <class Coef, class Scalar, class Exec>
-void factor_across_ranks(PlanState<Scalar, Exec>& plan, AlltoallvExchange<Exec>& exchange,
+void factor_across_ranks(const PlanState<Scalar, Exec>& plan, const RoutedExchange<Exec>& exchange,
                          const FactorState<Exec>& factors) {
   using Record = PackedSegment<Coef, Coef>;
   const FactorLayout& layout = factors.layout;
-  const Routes& routes = exchange.routes();
-  if (routes.held_records() > 0) {
-    pack_roots(plan.exec, factors.template row_table<Coef>(layout.sent_to_matrix),
-               reinterpret_cast<Record*>(exchange.held()), layout.sent);
-  }
-  if (layout.replicated) {
-    exchange.share_requests(layout.sent, sizeof(Record));
-  } else {
-    exchange.send_requests(sizeof(Record));
-  }
-  if (routes.owned_records() == 0) return;
+  const Index matrices = layout.rows.layout.matrices;
+  const Ending whole = plan.distribution.options.cyclic ? Ending::cyclic : Ending::open;
+  const auto pack = [&](const TablePlace& place, const LineMap& record_to_matrix, int round) {
+    const Index held = exchange.route()[round].held.count;
+    const FactorTable<Coef> table{factors.template words<Coef>() + place.first_word, place.layout,
+                                  record_to_matrix};
+    pack_roots(plan.exec, table, reinterpret_cast<Record*>(exchange.held(round)),
+               layout.replicated ? std::min(matrices, held) : held);
+  };
 
-  const FactorTable<Coef> table = factors.template rank_table<Coef>();
-  for_each_matrix(
-      "PascalTDMA::unpack factors", plan.exec, table.layout, routes.holders(),
-      UnpackRoot<Coef>{table, reinterpret_cast<const Record*>(exchange.owned_requests())});
-  factor_tree(plan.exec, table);
-  close_factors(plan.exec, table, plan.distribution.options.cyclic ? Ending::cyclic : Ending::open,
-                routes.owned_lines().count, plan.faults.owner_alarm(routes.owned_lines().first));
+  if (exchange.rounds() > 0) pack(layout.rows, layout.sent_to_matrix, 0);
+  for (int round = 0; round < exchange.rounds(); ++round) {
+    if (layout.replicated) {
+      exchange.share_requests(round, matrices, sizeof(Record));
+    } else {
+      exchange.send_requests(round, sizeof(Record));
+    }
+    const Round& step = exchange.route()[round];
+    if (step.owned_records() == 0) continue;
+    const FactorTable<Coef> table = layout.rounds[round].in(factors.template words<Coef>());
+    for_each_matrix(
+        "PascalTDMA::unpack factors", plan.exec, table.layout, step.holders(),
+        UnpackRoot<Coef>{table, reinterpret_cast<const Record*>(exchange.owned_requests(round))});
+    factor_tree(plan.exec, table);
+    const bool is_last = round + 1 == exchange.rounds();
+    if (!is_last) pack(layout.rounds[round], {.inner_stride = 1}, round + 1);
+    close_factors(plan.exec, table, is_last ? whole : Ending::packed, step.owned.count,
+                  plan.faults.owner_alarm(step.owned.first));
+  }
 }
 
 /// Collective. `matrix` is in the plan's own Traversal.
@@ -90,22 +119,35 @@ template <class Scalar, class Exec, class Matrix>
 void factor_matrix(PlanState<Scalar, Exec>& plan, const Matrix& matrix,
                    FactorState<Exec>& factors) {
   using Coef = typename Matrix::Coef;
-  const Kokkos::Profiling::ScopedRegion region("PascalTDMA::factor");
   const Shape& shape = plan.distribution.shape;
   const Traversal traversal(shape, plan.distribution.strides);
-  prepare<Coef>(plan, agree_on(form_of(matrix, traversal), shape, plan.comm), factors);
+  const Kokkos::Profiling::ScopedRegion region("PascalTDMA::factor");
+  const MatrixForm form = agree_on(form_of(matrix, traversal), shape, plan.comm);
+  prepare<Coef>(plan, form, decaying_window(plan, matrix, traversal, form), factors);
 
   const FactorLayout& layout = factors.layout;
-  const auto table = factors.template row_table<Coef>(traversal.map(layout.matrix_strides));
-  for_each_matrix("PascalTDMA::factor runs", plan.exec, layout.rows, layout.rows.runs,
-                  FactorRun<factored_run<Scalar>, Matrix, Coef>{matrix, shape.rows(),
-                                                                layout.matrix_to_line, table});
-  factor_tree(plan.exec, table);
+  const auto factor_rows = [&](const TablePlace& place, Index first_row, Index rows) {
+    const auto table = factors.template table<Coef>(place, traversal);
+    for_each_matrix("PascalTDMA::factor runs", plan.exec, table.layout, table.layout.runs,
+                    FactorRun<factored_run<Scalar>, Matrix, Coef>{matrix.from_row(first_row), rows,
+                                                                  layout.matrix_to_line, table});
+    factor_tree(plan.exec, table);
+  };
+  const auto close = [&](const TablePlace& place, Ending ending) {
+    close_factors(plan.exec, factors.template table<Coef>(place, traversal), ending, shape.lines(),
+                  plan.faults.alarm(traversal.map(shape.line_number_strides())));
+  };
+  factor_rows(layout.rows, 0, shape.rows());
   if (plan.exchange) factor_across_ranks<Coef>(plan, *plan.exchange, factors);
   if (shape.rows() == 0) return;
   const Ending whole = matrix.cyclic ? Ending::cyclic : Ending::open;
-  close_factors(plan.exec, table, plan.exchange ? Ending::packed : whole, shape.lines(),
-                plan.faults.alarm(traversal.map(shape.line_number_strides())));
+  close(layout.rows, plan.exchange ? Ending::packed : whole);
+
+  if (layout.window == 0 || layout.window == shape.rows()) return;
+  factor_rows(layout.head, 0, layout.window);
+  factor_rows(layout.tail, shape.rows() - layout.window, layout.window);
+  close(layout.head, Ending::packed);
+  close(layout.tail, Ending::packed);
 }
 
 }  // namespace PascalTDMA::detail

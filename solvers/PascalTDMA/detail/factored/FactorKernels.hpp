@@ -133,7 +133,8 @@ struct FactorClosing {
     const Coef inverse = ending == Ending::packed ? pack(root.segment(), health).last.d
                                                   : close_line(root.segment(), cyclic, health).last;
     health.require_finite(inverse);
-    words.write(0, cyclic ? root.last_c : Coef(0), inverse, Coef(health.growth));
+    words.write(0, cyclic ? root.last_c : Coef(0), inverse, Coef(health.growth), root.first_a,
+                root.last_c * inverse);
   }
 };
 

@@ -3,10 +3,11 @@
 #include <PascalTDMA/detail/Communicator.hpp>
 #include <PascalTDMA/detail/Distribution.hpp>
 #include <PascalTDMA/detail/Lines.hpp>
-#include <PascalTDMA/detail/Routes.hpp>
+#include <PascalTDMA/detail/Route.hpp>
 #include <PascalTDMA/detail/factored/FactorTable.hpp>
 
 #include <bitset>
+#include <vector>
 
 namespace PascalTDMA::detail {
 
@@ -28,21 +29,24 @@ struct TableStyle {
 /// How the factors of a MatrixForm are stored and exchanged: once for each distinct matrix.
 struct FactorLayout {
   FactorLayout() = default;
-  /// Without `routes` the lines are whole.
-  FactorLayout(const Distribution& distribution, const Routes* routes, const MatrixForm& form,
-               const TableStyle& style);
+  /// `window_rows` is 0 unless the neighbour exchange serves the matrix.
+  FactorLayout(const Distribution& distribution, const Route& route, const MatrixForm& form,
+               const TableStyle& style, Index window_rows);
 
-  TableLayout rows;
+  Index words = 0;  ///< of all tables
+
+  TablePlace rows;
   PerDimension matrix_strides{};  ///< from a line's indices to its matrix in `rows`
   LineMap matrix_to_line;         ///< to a line that has it, in the plan's own Traversal
 
-  /// Few matrices go to every rank. Otherwise each line's goes to its owner, as in a solve.
+  /// The rows and the tables of the two windows. A window of all rows is `rows` itself.
+  Index window = 0;
+  TablePlace head, tail;
+
+  /// Few matrices go to every owner. Otherwise each line's goes to its own, as in a solve.
   bool replicated = false;
-  Index sent = 0;
   LineMap sent_to_matrix;
-  TableLayout ranks;
-  LineMap owned_to_matrix{.inner_stride = 1};  ///< of `ranks`, from `first_owned` on
-  Index first_owned = 0;
+  std::vector<TablePlace> rounds;
 };
 
 }  // namespace PascalTDMA::detail

@@ -11,28 +11,25 @@ namespace PascalTDMA::detail {
 /// Everything that a Factors owns.
 template <class Exec>
 struct FactorState {
-  using Storage = Bytes<typename Exec::memory_space>;
-
   Distribution distribution;  ///< of the plan that it was made with
   bool complex = false;
   FactorLayout layout;
-  Storage row_words;
-  Storage rank_words;
+  Bytes<typename Exec::memory_space> storage;
 
   template <class Coef>
-  FactorTable<Coef> row_table(const LineMap& line_to_matrix) const {
-    return {reinterpret_cast<Coef*>(row_words.data()), layout.rows, line_to_matrix};
+  Coef* words() const {
+    return reinterpret_cast<Coef*>(storage.data());
   }
 
+  /// A table of this rank's rows, for lines in the order of `traversal`.
   template <class Coef>
-  FactorTable<Coef> rank_table() const {
-    return {reinterpret_cast<Coef*>(rank_words.data()), layout.ranks, layout.owned_to_matrix,
-            layout.first_owned};
+  FactorTable<Coef> table(const TablePlace& place, const Traversal& traversal) const {
+    return {words<Coef>() + place.first_word, place.layout, traversal.map(layout.matrix_strides)};
   }
 
   template <class Coef, class Value>
   FactoredRows<Coef, Value> system(const Traversal& traversal, const Fields<Value>& fields) const {
-    return {fields, row_table<Coef>(traversal.map(layout.matrix_strides)), rank_table<Coef>()};
+    return {fields, table<Coef>(layout.rows, traversal), words<Coef>(), &layout};
   }
 };
 

@@ -50,4 +50,19 @@ struct FactorTable {
   }
 };
 
+/// One of several tables in the same storage.
+struct TablePlace {
+  TableLayout layout;
+  Index first_word = 0;
+  LineMap line_to_matrix{.inner_stride = 1};
+  Index first_line = 0;
+
+  Index end_word() const { return first_word + layout.words(); }
+
+  template <class Coef>
+  FactorTable<Coef> in(Coef* words) const {
+    return {words + first_word, layout, line_to_matrix, first_line};
+  }
+};
+
 }  // namespace PascalTDMA::detail

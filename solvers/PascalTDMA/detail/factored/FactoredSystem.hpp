@@ -4,6 +4,7 @@
 
 #include <PascalTDMA/detail/Fields.hpp>
 #include <PascalTDMA/detail/Pass.hpp>
+#include <PascalTDMA/detail/factored/FactorLayout.hpp>
 #include <PascalTDMA/detail/factored/FactorTable.hpp>
 #include <PascalTDMA/detail/factored/Replay.hpp>
 
@@ -38,12 +39,23 @@ struct FactoredRows : Fields<ValueType> {
   static constexpr int run_length = factored_run<Value>;
 
   FactorTable<Coef> table;
-  FactorTable<Coef> rank_table;
+  Coef* words;
+  const FactorLayout* layout;  ///< for the host
 
   Reduced chunk_level(const RhsRecords<Value>& records, Index chunk_rows) const {
     return {records, table.every(chunk_rows / run_length)};
   }
-  Reduced rank_level(const RhsRecords<Value>& records) const { return {records, rank_table}; }
+  Reduced rank_level(const RhsRecords<Value>& records, int round) const {
+    return {records, layout->rounds[round].in(words)};
+  }
+
+  FactoredRows window(const TablePlace& place, Index first_row) const {
+    FactoredRows part = *this;
+    part.table.words = words + place.first_word;
+    part.table.layout = place.layout;
+    part.keep_rows(first_row, layout->window);
+    return part;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION int padding() const {
     return static_cast<int>(-this->length & (run_length - 1));

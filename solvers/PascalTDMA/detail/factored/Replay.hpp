@@ -42,7 +42,8 @@ struct Joint {
 template <class Coef>
 struct Closing {
   Coef last_c, inverse;
-  Coef growth;  ///< of the Health of the whole factorisation
+  Coef growth;              ///< of the Health of the whole factorisation
+  Coef packed_a, packed_c;  ///< couple the packed Segment's first and last rows to the outside
 };
 
 /// The stored words of one run: those of its Joint, then those of its rows.
@@ -66,7 +67,8 @@ struct RunWords {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Closing<Coef> closing() const {
-    return {(*this)[0], (*this)[1], (*this)[2]};
+    const RunWords& self = *this;
+    return {self[0], self[1], self[2], self[3], self[4]};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION FactoredRow<Coef> row(int k) const {

@@ -3,6 +3,7 @@
 #include <PascalTDMA/detail/factored/FactoredSystem.hpp>
 #include <PascalTDMA/detail/factored/ReplayTeamKernel.hpp>
 #include <PascalTDMA/detail/factored/ReplayTiles.hpp>
+#include <PascalTDMA/detail/factored/SharedTiles.hpp>
 #include <PascalTDMA/detail/team/TeamKernels.hpp>
 #include <PascalTDMA/detail/tile/TileKernels.hpp>
 
@@ -100,12 +101,21 @@ struct ReplayKernels {
   template <class Exec, class System, class Value>
   static void run_rows(const TileKernels<Exec>& tiles, const System& system,
                        const ReplayPass<Value>& pass, const Chunking& chunking) {
-    // Contiguous rows gain nothing from a wide tile, and a narrow one stays in the cache.
-    const Index span = system.rows_are_fastest ? std::min<Index>(system.lines, 32) : system.lines;
-    const int width = choose_tile_width(span, system.lines, chunking, replay_cell_bytes<Value>,
-                                        tiles.exec.concurrency(), std::ssize(tiles.scratch));
-    tiles.template run_tiles<ReplayTiles<System>>(system, pass, chunking, width,
-                                                  replay_cell_bytes<Value>);
+    const auto run = [&]<class Tiles>(Index span, Index cell_bytes) {
+      // Contiguous rows gain nothing from a wide tile, and a narrow one stays in the cache.
+      const int width = choose_tile_width(
+          system.rows_are_fastest ? std::min<Index>(span, 32) : span, system.lines, chunking,
+          cell_bytes, tiles.exec.concurrency(), std::ssize(tiles.scratch));
+      tiles.template run_tiles<Tiles>(system, pass, chunking, width,
+                                      tile_scratch_bytes(width, chunking.rows, cell_bytes));
+    };
+    if (const Index span = sharing_lines(system); span >= narrowest_tile) {
+      // Without a buffer, only the tree is left.
+      run.template operator()<SharedTiles<System>>(
+          span, needs_buffer(system) ? replay_cell_bytes<Value> : Index{sizeof(Value)} / 2);
+    } else {
+      run.template operator()<ReplayTiles<System>>(system.lines, replay_cell_bytes<Value>);
+    }
   }
 };
 

@@ -19,8 +19,7 @@ class ReplayTeamKernel {
   static constexpr int run_length = System::run_length;
   using Stage = RowStage<Value, run_length>;
 
-  struct Registers {
-    int lane, run;
+  struct Registers : Seat {
     bool active;
     RunWords<Coef> words;
     Value y[run_length];
@@ -50,10 +49,9 @@ class ReplayTeamKernel {
 
   KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
     Team team(member, shape_.lanes * shape_.runs, words(shape_));
-    const Work work{find_tile<AlongRows, run_length>(member, shape_, pass_.step, system_.lines,
-                                                     system_.length + system_.padding()),
-                    reinterpret_cast<SegmentRhs<Value>*>(team.slots()),
-                    team.slots() + tree_words(shape_)};
+    const Work work{
+        shape_.tile(member, pass_.step, system_.lines, system_.length + system_.padding()),
+        reinterpret_cast<SegmentRhs<Value>*>(team.slots()), team.slots() + tree_words(shape_)};
 
     team.each([&](int thread, Registers& own) { load(work, thread, own); });
     team.each([&](int, Registers& own) { reduce(work, own); });
@@ -109,12 +107,12 @@ class ReplayTeamKernel {
   KOKKOS_FORCEINLINE_FUNCTION void load(const Work& work, int thread, Registers& own) const {
     // A register that only some paths set would stay reserved through the whole kernel.
     own = {};
-    own.lane = AlongRows ? thread / shape_.runs : thread % shape_.lanes;
-    own.run = AlongRows ? thread % shape_.runs : thread / shape_.lanes;
+    static_cast<Seat&>(own) = shape_.memory_order(thread);
     own.active = own.lane < work.lanes && own.run < work.runs;
     if (!own.active) return;
     const Index line = work.first_line + own.lane;
-    own.words = system_.table.at(system_.table.matrix_of(line), work.chunk * shape_.runs + own.run);
+    own.words =
+        system_.table.at(system_.table.matrix_of(line), Index{work.chunk} * shape_.runs + own.run);
     for_each_row<run_length>(system_.rhs.cells, line, moved_rows(work, own),
                              [&](int k, const Value& d) { own.y[k] = d; });
     if constexpr (AlongRows) stage(work, own).in_turn([&](int k, Value& cell) { cell = own.y[k]; });
@@ -158,7 +156,7 @@ class ReplayTeamKernel {
 
   System system_;
   ReplayPass<Value> pass_;
-  TeamShape shape_;
+  TeamGrid<AlongRows, run_length> shape_;
 };
 
 }  // namespace PascalTDMA::detail

@@ -172,20 +172,9 @@ class ReplayTiles {
         finish_run(words, tree.ends(run), y);
       });
       // Anything that is not finite has spread to the run's first unknown.
-      const Value* const first = buffer_.row(Index{run} * run_length);
-      if (!all_finite(first, tile.lanes)) {
-        for (int lane = 0; lane < tile.lanes; ++lane) {
-          pass_.alarm.require_finite(tile.line + lane, first[lane]);
-        }
-      }
+      pass_.alarm.require_finite(tile.line, buffer_.row(Index{run} * run_length), tile.lanes);
       if (run % runs_per_move(tile) == 0) buffer_.store(system_.output, window(tile, run));
     }
-  }
-
-  static bool all_finite(const Value* values, int count) {
-    int bad = 0;
-    for (int k = 0; k < count; ++k) bad += Kokkos::isfinite(magnitude(values[k])) ? 0 : 1;
-    return bad == 0;
   }
 
   const System& system_;

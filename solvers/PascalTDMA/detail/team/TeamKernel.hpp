@@ -5,6 +5,7 @@
 #include <PascalTDMA/detail/Interface.hpp>
 #include <PascalTDMA/detail/SegmentTree.hpp>
 #include <PascalTDMA/detail/team/Crew.hpp>
+#include <PascalTDMA/detail/team/Mailboxes.hpp>
 #include <PascalTDMA/detail/team/RowStage.hpp>
 #include <PascalTDMA/detail/team/TeamShape.hpp>
 #include <PascalTDMA/detail/team/TeamTile.hpp>
@@ -28,7 +29,8 @@ struct TeamBudget {
   static constexpr int run_length = is_interface<System> ? 4 : row_run;
   using Bounds = Kokkos::LaunchBounds<threads, single && AlongRows ? 2 : 1>;
 
-  static constexpr TeamLimits limits{threads, run_length, sizeof(Value), AlongRows};
+  static constexpr TeamLimits limits{threads,   run_length, sizeof(Value),
+                                     AlongRows, false,      !is_interface<System>};
 };
 
 template <class Coef, class Value>
@@ -64,49 +66,51 @@ class TeamKernel {
   using Budget = TeamBudget<System, AlongRows>;
   static constexpr int run_length = Budget::run_length;
 
-  struct Registers {
-    int lane, run, count;          // this thread's run and its length
-    int tree_lane, tree_row;       // its place in the tree, where lanes are always fastest
+  struct Registers : Seat {
+    int count;                     // of the rows in this thread's run
+    Seat in_tree;                  // where lanes are always fastest
     Element elements[run_length];  // each gives way to its pivot row
-    Ends<Value> given;
     Value x[run_length];
   };
 
   using Team = Crew<Exec, Registers, Segment<Coef, Value>>;
 
   using Tree = SegmentTree<Coef, Value>;
+  using Letter = PackedSegment<Coef, Value>;
   using Stage = RowStage<Value, run_length>;
 
  public:
   static void launch(const Exec& exec, const System& system,
-                     const EliminationPass<Coef, Value>& pass, const TeamShape& shape) {
-    using Bounds = typename Budget::Bounds;
-    const int threads = shape.lanes * shape.runs;
-    Kokkos::parallel_for(
-        kernel_label(pass.step),
-        Team::template policy<Bounds>(exec, shape.groups * shape.chunks, threads, slots(threads)),
-        TeamKernel(system, pass, shape));
+                     const EliminationPass<Coef, Value>& pass, const TeamShape& shape,
+                     const Mailboxes& mail) {
+    TeamKernel kernel(system, pass, shape, mail);
+    const auto policy = Team::template policy<typename Budget::Bounds>(
+        exec, shape.groups * shape.chunks, kernel.shape_.threads(), kernel.slots_);
+    if (Team::emulated && shape.linked) {
+      // A CPU's teams take turns, so none may wait. A launch of its own posts the letters.
+      kernel.pass_.step = Step::reduce;
+      Kokkos::parallel_for(kernel_label(Step::reduce), policy, kernel);
+      kernel.pass_.step = pass.step;
+    }
+    Kokkos::parallel_for(kernel_label(pass.step), policy, kernel);
   }
 
   KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
-    const int threads = shape_.lanes * shape_.runs;
-    Team team(member, threads, slots(threads));
-    const TeamTile tile =
-        find_tile<AlongRows, run_length>(member, shape_, pass_.step, system_.lines, system_.length);
+    Team team(member, shape_.threads(), slots_);
+    const TeamTile tile = shape_.tile(member, pass_.step, system_.lines, system_.length);
     const Tree tree{team.slots(), shape_.lanes, tile.runs};
 
     // The barrier after the loads keeps the compiler from sinking each behind a division.
     team.each([&](int thread, Registers& own) { load(tile, thread, own); });
     team.each([&](int, Registers& own) { reduce_run(tile, tree, own); });
-    int gap = 1;
-    for (; gap < tile.runs; gap *= 2) {
-      team.each([&](int, Registers& own) { merge_pair(tile, tree, gap, own); });
+    const int top = merge_all(team, tile, tree);
+    if (Budget::limits.links && shape_.linked) {
+      conclude_together(team, tile, tree);
+    } else {
+      team.each([&](int, Registers& own) { conclude(tile, tile.chunk, tree, own); });
     }
-    team.each([&](int, Registers& own) { conclude(tile, tree, own); });
     if (pass_.step == Step::reduce) return;
-    for (gap /= 2; gap > 0; gap /= 2) {
-      team.each([&](int, Registers& own) { split_pair(tile, tree, gap, own); });
-    }
+    split_all(team, tile, tree, top);
     team.each([&](int, Registers& own) { finish_run(tile, tree, own); });
     if constexpr (AlongRows) {
       team.each([&](int, Registers& own) { stage_run(tile, tree, own); });
@@ -115,14 +119,18 @@ class TeamKernel {
   }
 
  private:
-  TeamKernel(const System& system, const EliminationPass<Coef, Value>& pass, const TeamShape& shape)
-      : system_(system), pass_(pass), shape_(shape) {}
+  TeamKernel(const System& system, const EliminationPass<Coef, Value>& pass, const TeamShape& shape,
+             const Mailboxes& mail)
+      : system_(system), pass_(pass), shape_(shape), mail_(mail), slots_(slots(shape)) {}
 
-  /// The stage takes the place of the tree, once that has served.
-  KOKKOS_FORCEINLINE_FUNCTION static int slots(int threads) {
+  /// A tree of runs, then one of chunks. The stage takes their place once they have served.
+  static int slots(const TeamShape& shape) {
+    const int threads = shape.lanes * shape.runs;
+    const int chunk_slots = shape.linked ? shape.lanes * static_cast<int>(shape.chunks) : 0;
     constexpr int stage_bytes = AlongRows ? Stage::words_per_thread * sizeof(Value) : 0;
     const auto stage_slots = divide_up(Index{threads} * stage_bytes, sizeof(Segment<Coef, Value>));
-    return Kokkos::max(Tree::padded(threads), static_cast<int>(stage_slots));
+    return std::max(Tree::padded(threads) + Tree::padded(chunk_slots),
+                    static_cast<int>(stage_slots));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Stage stage(const TeamTile& tile, const Tree& tree,
@@ -132,16 +140,14 @@ class TeamKernel {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void load(const TeamTile& tile, int thread, Registers& own) const {
-    own.tree_row = thread / shape_.lanes;
-    own.tree_lane = thread - own.tree_row * shape_.lanes;
-    own.lane = AlongRows ? thread / shape_.runs : own.tree_lane;
-    own.run = AlongRows ? thread - own.lane * shape_.runs : own.tree_row;
+    static_cast<Seat&>(own) = shape_.memory_order(thread);
+    own.in_tree = shape_.lanes_first(thread);
     const int rows_left = tile.rows - own.run * run_length;
     own.count = own.lane < tile.lanes ? Kokkos::min(rows_left, int{run_length}) : 0;
     // Idle threads too: a register that only some paths set stays reserved through the kernel.
     system_.load(tile.first_line + own.lane, rows_of(tile, own), own.elements);
-    own.given = is_root(tile, own) ? pass_.given_ends(tile.first_line + own.tree_lane, tile.chunk)
-                                   : Ends<Value>{};
+    if (is_root(tile, own))
+      pass_.expect_ends(tile.first_line + own.in_tree.lane, shape_.linked ? 0 : tile.chunk);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Run rows_of(const TeamTile& tile, const Registers& own) {
@@ -149,7 +155,7 @@ class TeamKernel {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static bool is_root(const TeamTile& tile, const Registers& own) {
-    return own.tree_row == 0 && own.tree_lane < tile.lanes;
+    return own.in_tree.run == 0 && own.in_tree.lane < tile.lanes;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void reduce_run(const TeamTile& tile, const Tree& tree,
@@ -167,30 +173,76 @@ class TeamKernel {
     pass_.alarm.report(line, health);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void merge_pair(const TeamTile& tile, const Tree& tree, int gap,
-                                              const Registers& own) const {
-    const int left = 2 * gap * own.tree_row;
-    if (left + gap >= tile.runs || own.tree_lane >= tile.lanes) return;
-    Health<RealOf<Value>> health;
-    tree.merge_pair(left, gap, own.tree_lane, health);
-    pass_.alarm.report(tile.first_line + own.tree_lane, health);
+  /// Returns the gap of the last merge.
+  KOKKOS_FORCEINLINE_FUNCTION int merge_all(Team& team, const TeamTile& tile,
+                                            const Tree& tree) const {
+    int gap = 1;
+    for (; gap < tree.runs; gap *= 2) {
+      team.each([&](int, const Registers& own) {
+        const int left = 2 * gap * own.in_tree.run;
+        if (left + gap >= tree.runs || own.in_tree.lane >= tile.lanes) return;
+        Health<RealOf<Value>> health;
+        tree.merge_pair(left, gap, own.in_tree.lane, health);
+        pass_.alarm.report(tile.first_line + own.in_tree.lane, health);
+      });
+    }
+    return gap / 2;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void conclude(const TeamTile& tile, const Tree& tree,
+  KOKKOS_FORCEINLINE_FUNCTION static void split_all(Team& team, const TeamTile& tile,
+                                                    const Tree& tree, int top_gap) {
+    for (int gap = top_gap; gap > 0; gap /= 2) {
+      team.each([&](int, const Registers& own) {
+        const int left = 2 * gap * own.in_tree.run;
+        if (left + gap >= tree.runs || own.in_tree.lane >= tile.lanes) return;
+        tree.split_pair(left, gap, own.in_tree.lane);
+      });
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void conclude(const TeamTile& tile, int chunk, const Tree& tree,
                                             const Registers& own) const {
     if (!is_root(tile, own)) return;
-    const Index line = tile.first_line + own.tree_lane;
+    const int lane = own.in_tree.lane;
+    const Index line = tile.first_line + lane;
     Health<RealOf<Value>> health;
-    tree.set_ends(own.tree_lane, conclude_chunk(pass_, line, tile.chunk,
-                                                tree.slot(0, own.tree_lane), own.given, health));
+    tree.set_ends(lane, conclude_chunk(pass_, line, chunk, tree.slot(0, lane),
+                                       pass_.given_ends(line, chunk), health));
     pass_.alarm.report(line, health);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void split_pair(const TeamTile& tile, const Tree& tree,
-                                                     int gap, const Registers& own) {
-    const int left = 2 * gap * own.tree_row;
-    if (left + gap >= tile.runs || own.tree_lane >= tile.lanes) return;
-    tree.split_pair(left, gap, own.tree_lane);
+  /// Each team of a line gets the Segments of all, and solves that system for its own Ends.
+  KOKKOS_FORCEINLINE_FUNCTION void conclude_together(Team& team, const TeamTile& tile,
+                                                     const Tree& runs) const {
+    const Tree chunks{runs.slots + Tree::padded(shape_.threads()), shape_.lanes,
+                      static_cast<int>(shape_.chunks)};
+    team.each([&](int, const Registers& own) { post(tile, runs, own); });
+    if (pass_.step == Step::reduce) return;
+    team.each([&](int thread, const Registers&) {
+      if (thread == 0 && !Team::emulated) mail_.meet(tile.first_line, chunks.runs);
+    });
+    team.each([&](int, const Registers& own) {
+      const auto [lane, chunk] = own.in_tree;
+      if (chunk >= chunks.runs || lane >= tile.lanes) return;
+      chunks.slot(chunk, lane) = as_segment(mail_.letter<Letter>(tile.first_line + lane, chunk));
+    });
+    const int top = merge_all(team, tile, chunks);
+    team.each([&](int, const Registers& own) { conclude(tile, 0, chunks, own); });
+    split_all(team, tile, chunks, top);
+    team.each([&](int, const Registers& own) {
+      const int lane = own.in_tree.lane;
+      if (is_root(tile, own)) runs.set_ends(lane, chunks.ends(tile.chunk, lane));
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void post(const TeamTile& tile, const Tree& runs,
+                                        const Registers& own) const {
+    // On a CPU the launch before has posted, and other teams are reading.
+    if (!is_root(tile, own) || (Team::emulated && pass_.step != Step::reduce)) return;
+    const Index line = tile.first_line + own.in_tree.lane;
+    Health<RealOf<Value>> health;
+    mail_.letter<Letter>(line, tile.chunk) = pack(runs.slot(0, own.in_tree.lane), health);
+    pass_.alarm.report(line, health);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void finish_run(const TeamTile& tile, const Tree& tree,
@@ -225,7 +277,9 @@ class TeamKernel {
 
   System system_;
   EliminationPass<Coef, Value> pass_;
-  TeamShape shape_;
+  TeamGrid<AlongRows, run_length> shape_;
+  Mailboxes mail_;
+  int slots_;
 };
 
 }  // namespace PascalTDMA::detail

@@ -4,10 +4,12 @@
 #include <PascalTDMA/detail/CompilerHints.hpp>
 #include <PascalTDMA/detail/Diagonals.hpp>
 #include <PascalTDMA/detail/Interface.hpp>
+#include <PascalTDMA/detail/tile/OpenBlocks.hpp>
 #include <PascalTDMA/detail/tile/TileShape.hpp>
 #include <PascalTDMA/detail/tile/TileSweep.hpp>
 
 #include <algorithm>
+#include <array>
 #include <type_traits>
 
 namespace PascalTDMA::detail {
@@ -15,18 +17,18 @@ namespace PascalTDMA::detail {
 /// The lines over which an array keeps one stride from line to line.
 template <class T>
 Index even_span(const Stored<T>& array) {
-  return array.cells.line_offset.inner_extent;
+  return array.cells.line_offset.inner_lines.value;
 }
 
 template <class T, class Function, int Rank>
 Index even_span(const Computed<T, Function, Rank>& /*diagonal*/) {
-  return LineMap{}.inner_extent;
+  return LineMap::endless;
 }
 
 /// The lines that one tile may take its lanes from. The spans divide each other.
 template <class System>
 Index adjacent_lines(const System& system) {
-  return std::min({system.lines, system.output.cells.line_offset.inner_extent,
+  return std::min({system.lines, system.output.cells.line_offset.inner_lines.value,
                    even_span(system.lower), even_span(system.diagonal), even_span(system.upper),
                    even_span(system.rhs)});
 }
@@ -81,11 +83,11 @@ template <class System>
 class AdjacentTiles {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
+  static constexpr int back_rows = 4;
 
  public:
   static Index count(const System& system, const Chunking& chunking, int width) {
-    const Index span = adjacent_lines(system);
-    return system.lines / span * divide_up(span, width) * chunking.chunks;
+    return SpanTiling(system.lines, adjacent_lines(system), width).count() * chunking.chunks;
   }
 
   AdjacentTiles(const System& system, const EliminationPass<Coef, Value>& pass,
@@ -93,8 +95,7 @@ class AdjacentTiles {
       : system_(system),
         pass_(pass),
         chunking_(chunking),
-        width_(width),
-        span_(adjacent_lines(system)),
+        tiling_(system.lines, adjacent_lines(system), width),
         sweep_(arena, skewed_lanes(width), pass.step == Step::reduce ? 0 : chunking.rows,
                pass.is_bordered()),
         lower_(system.lower, arena, width),
@@ -135,14 +136,11 @@ class AdjacentTiles {
   static Index rows_ahead(const Tile& tile) { return divide_up(512, tile.lanes); }
 
   Tile find_tile(Index index) const {
-    const Index tiles_per_span = divide_up(span_, width_);
-    const Index tiles_per_chunk = system_.lines / span_ * tiles_per_span;
-    const Index chunk = index / tiles_per_chunk;
-    const Index in_span = index % tiles_per_span * width_;
+    const Share lines = tiling_.lines_of(index % tiling_.count());
+    const Index chunk = index / tiling_.count();
     const Index first_row = chunk * chunking_.rows;
-    return {index % tiles_per_chunk / tiles_per_span * span_ + in_span, chunk, first_row,
-            std::min(chunking_.rows, system_.length - first_row),
-            static_cast<int>(std::min<Index>(width_, span_ - in_span))};
+    return {lines.first, chunk, first_row, std::min(chunking_.rows, system_.length - first_row),
+            static_cast<int>(lines.count)};
   }
 
   TileRow<Coef, Value> read_row(const Tile& tile, Index row) const {
@@ -165,6 +163,24 @@ class AdjacentTiles {
     return {lower_.buffer(), diagonal_.buffer(), upper_.buffer(), rhs_.buffer()};
   }
 
+  /// Null where an array's lanes are not contiguous. Past the tile's end, this is its last row.
+  TileRow<Coef, Value> row_in_place(const Tile& tile, Index row) const {
+    const Index at = tile.first_row + std::min(row, tile.rows - 1);
+    return {lower_.in_place(tile.line, at), diagonal_.in_place(tile.line, at),
+            upper_.in_place(tile.line, at), rhs_.in_place(tile.line, at)};
+  }
+
+  /// Two rows keep more loads in flight than one. More would evict each other from the cache.
+  void eliminate_pair(const Tile& tile, Index row) const {
+    const std::array given{row_in_place(tile, row), row_in_place(tile, row + 1)};
+    const Index ahead = row + round_up(rows_ahead(tile), 2);
+    const std::array next{row_in_place(tile, ahead), row_in_place(tile, ahead + 1)};
+    for_each_strip(tile, [&, kept = sweep_.open_rows(row)](int lane, int count) {
+      for (const auto& wanted : next) prefetch_strip(wanted, lane, count);
+      eliminate_rows(given, kept, lane, count);
+    });
+  }
+
   void sweep_forward(const Tile& tile) {
     if (system_.is_shifted) {
       for (int lane = 0; lane < tile.lanes; ++lane) {
@@ -173,12 +189,16 @@ class AdjacentTiles {
     }
     sweep_.start(tile.lanes);
     const Index last = tile.rows - 1;
+    const auto [a, b, c, d] = row_in_place(tile, 0);
+    const bool in_place =
+        a != nullptr && b != nullptr && c != nullptr && d != nullptr && !system_.is_shifted;
     for (Index row = 0; row < last; ++row) {
+      if (in_place && row > 0 && row + 1 < last && sweep_.is_open(row)) {
+        eliminate_pair(tile, row++);
+        continue;
+      }
       const TileRow<Coef, Value> given = read_row(tile, tile.first_row + row);
-      const Index ahead = tile.first_row + std::min(row + rows_ahead(tile), last);
-      const TileRow<Coef, Value> next{
-          lower_.in_place(tile.line, ahead), diagonal_.in_place(tile.line, ahead),
-          upper_.in_place(tile.line, ahead), rhs_.in_place(tile.line, ahead)};
+      const TileRow<Coef, Value> next = row_in_place(tile, row + rows_ahead(tile));
       sweep_.eliminate(row, given, [&](const auto& work) {
         for_each_strip(tile, [&](int lane, int count) {
           prefetch_strip(next, lane, count);
@@ -206,37 +226,44 @@ class AdjacentTiles {
   /// Returns the first row of the solution.
   const Value* sweep_back(const Tile& tile) const {
     const Output<Value>& output = system_.output;
-    const Index stride = output.cells.line_offset.inner_stride;
-    const bool in_place = stride == 1 && !output.scales;
     const Index last = tile.rows - 1;
-    const Value* after = nullptr;
-    for (Index row = last; row >= 0; --row) {
-      Value* const cells = output.cells.at(tile.line, tile.first_row + row);
-      Value* const x = in_place && row < last ? cells : sweep_.solution(row);
-      if (row < last) {
-        const Value* const next = cells - std::min(row, rows_ahead(tile)) * output.cells.row_stride;
-        sweep_.substitute(row, after, x, [&](const auto& work) {
-          for_each_strip(tile, [&](int lane, int count) {
-            if (stride == 1) prefetch(next + lane, count);
-            work(lane, count);
-          });
-        });
-      }
-      if (x != cells) {
-        for_each_lane(tile.lanes, [output, x, cells, stride](int lane) {
-          cells[lane * stride] = output.blend(x[lane], cells + lane * stride);
-        });
-      }
+    const bool in_place = output.cells.line_offset.inner_stride == 1 && !output.scales;
+    const Value* after = store(tile, last, sweep_.solution(last));
+    Index row = last;
+    for (; in_place && row >= back_rows && sweep_.is_open(row - back_rows); row -= back_rows) {
+      Value* const x = output.cells.at(tile.line, tile.first_row + row - back_rows);
+      substitute_rows<back_rows>(sweep_.open_rows(row - back_rows), x, output.cells.row_stride,
+                                 tile.lanes);
       after = x;
     }
+    while (row-- > 0) {
+      Value* const cells = output.cells.at(tile.line, tile.first_row + row);
+      const Value* const next = cells - std::min(row, rows_ahead(tile)) * output.cells.row_stride;
+      Value* const x = in_place ? cells : sweep_.solution(row);
+      sweep_.substitute(row, after, x, [&](const auto& work) {
+        for_each_strip(tile, [&](int lane, int count) {
+          if (output.cells.line_offset.inner_stride == 1) prefetch(next + lane, count);
+          work(lane, count);
+        });
+      });
+      after = in_place ? x : store(tile, row, x);
+    }
     return after;
+  }
+
+  const Value* store(const Tile& tile, Index row, const Value* x) const {
+    const Output<Value>& output = system_.output;
+    for_each_lane(tile.lanes, [output, x, cells = output.cells.at(tile.line, tile.first_row + row),
+                               stride = output.cells.line_offset.inner_stride](int lane) {
+      cells[lane * stride] = output.blend(x[lane], cells + lane * stride);
+    });
+    return x;
   }
 
   const System& system_;
   const EliminationPass<Coef, Value>& pass_;
   Chunking chunking_;
-  int width_;
-  Index span_;
+  SpanTiling tiling_;
   TileSweep<Coef, Value> sweep_;
   LaneReader<Coef, decltype(System::lower)> lower_;
   LaneReader<Coef, decltype(System::diagonal)> diagonal_;

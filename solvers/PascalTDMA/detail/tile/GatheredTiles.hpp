@@ -4,6 +4,7 @@
 #include <PascalTDMA/detail/CompilerHints.hpp>
 #include <PascalTDMA/detail/Diagonals.hpp>
 #include <PascalTDMA/detail/Interface.hpp>
+#include <PascalTDMA/detail/tile/ChunkTiling.hpp>
 #include <PascalTDMA/detail/tile/TileShape.hpp>
 #include <PascalTDMA/detail/tile/TileSweep.hpp>
 
@@ -59,25 +60,24 @@ class BlockReader {
   alignas(Arena::alignment) T block_[gathered_rows][Lanes];
 };
 
-/// One thread's CPU kernel for contiguous rows, and for any layout without adjacent lines. The
-/// lanes of a tile are chunks of equal length, of the same line or not.
+/// One thread's CPU kernel for any scalar, form and layout. It transposes through memory.
 template <class System>
 class GatheredTiles {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
   static constexpr int width = gathered_lanes<Value>;
+  using Tile = typename ChunkTiling<width>::Tile;
 
  public:
-  /// The lines' last chunks, which may be short, have tiles of their own.
   static Index count(const System& system, const Chunking& chunking, int /*width*/) {
-    return inner_tiles(system, chunking) + divide_up(system.lines, width);
+    return ChunkTiling<width>(system, chunking).count();
   }
 
   GatheredTiles(const System& system, const EliminationPass<Coef, Value>& pass,
                 const Chunking& chunking, int /*width*/, Arena arena)
       : system_(system),
         pass_(pass),
-        chunking_(chunking),
+        tiling_(system, chunking),
         sweep_(arena, width, pass.step == Step::reduce ? 0 : chunking.rows, pass.is_bordered()),
         lower_(system.lower),
         diagonal_(system.diagonal),
@@ -85,8 +85,8 @@ class GatheredTiles {
         rhs_(system.rhs) {}
 
   void solve(Index index) {
-    const Tile tile = find_tile(index);
-    sweep_forward(tile, find_tile(index + 1));
+    const Tile tile = tiling_.tile(index);
+    sweep_forward(tile, tiling_.tile(index + 1));
     if (pass_.step != Step::reduce) sweep_back(tile);
     for (int lane = 0; lane < tile.lanes; ++lane) {
       auto health = sweep_.health(lane);
@@ -99,35 +99,6 @@ class GatheredTiles {
  private:
   static constexpr auto all_lanes = [](const auto& work) { work(0, width); };
 
-  struct Tile {
-    int lanes;
-    Index rows;
-    std::array<Index, width> line, chunk;
-  };
-
-  static Index inner_tiles(const System& system, const Chunking& chunking) {
-    return divide_up(system.lines * (chunking.chunks - 1), width);
-  }
-
-  /// Spare lanes repeat the last one. Past the last tile there are no lanes.
-  Tile find_tile(Index index) const {
-    const Index inner_chunks = chunking_.chunks - 1;
-    const Index inner = inner_tiles(system_, chunking_);
-    const bool is_inner = index < inner;
-    const Index first = (is_inner ? index : index - inner) * width;
-    const Index items = is_inner ? system_.lines * inner_chunks : system_.lines;
-    Tile tile{static_cast<int>(std::clamp<Index>(items - first, 0, width)),
-              is_inner ? chunking_.rows : system_.length - inner_chunks * chunking_.rows,
-              {},
-              {}};
-    for (int lane = 0; lane < width; ++lane) {
-      const Index item = std::min(first + lane, items - 1);
-      tile.line[lane] = is_inner ? item / inner_chunks : item;
-      tile.chunk[lane] = is_inner ? item % inner_chunks : inner_chunks;
-    }
-    return tile;
-  }
-
   TileRow<Coef, Value> staged(int row) {
     return {lower_[row], diagonal_[row], upper_[row], rhs_[row]};
   }
@@ -135,7 +106,7 @@ class GatheredTiles {
   void aim(const Tile& tile) {
     for (int lane = 0; lane < width; ++lane) {
       const Index line = tile.line[lane];
-      const Index row = tile.chunk[lane] * chunking_.rows;
+      const Index row = tile.first_row[lane];
       lower_.aim(lane, line, row);
       diagonal_.aim(lane, line, row);
       upper_.aim(lane, line, row);
@@ -182,7 +153,7 @@ class GatheredTiles {
   Ahead<width> advance(Lookahead& at) const {
     Ahead<width> cells{};
     for (Cell& cell : cells) {
-      cell = {at.tile->line[at.lane], at.tile->chunk[at.lane] * chunking_.rows + at.row};
+      cell = {at.tile->line[at.lane], at.tile->first_row[at.lane] + at.row};
       at.row += prefetched_rows;
       if (at.row >= std::min(at.panel + panel_rows, at.tile->rows)) {
         at.row = at.panel;
@@ -228,7 +199,7 @@ class GatheredTiles {
     const Index stride = output.cells.row_stride;
     std::array<Value*, width> cells{};
     for (int lane = 0; lane < tile.lanes; ++lane) {
-      cells[lane] = output.cells.at(tile.line[lane], tile.chunk[lane] * chunking_.rows);
+      cells[lane] = output.cells.at(tile.line[lane], tile.first_row[lane]);
     }
     const bool transposes = stride == 1 && !output.scales && tile.lanes == width;
     const Index transposed = transposes ? tile.rows / 4 * 4 : 0;
@@ -248,7 +219,7 @@ class GatheredTiles {
 
   const System& system_;
   const EliminationPass<Coef, Value>& pass_;
-  Chunking chunking_;
+  ChunkTiling<width> tiling_;
   TileSweep<Coef, Value> sweep_;
   BlockReader<Coef, decltype(System::lower), width> lower_;
   BlockReader<Coef, decltype(System::diagonal), width> diagonal_;

@@ -8,12 +8,14 @@
 #include <PascalTDMA/detail/tile/AdjacentTiles.hpp>
 #include <PascalTDMA/detail/tile/GatheredTiles.hpp>
 #include <PascalTDMA/detail/tile/TileShape.hpp>
+#include <PascalTDMA/detail/tile/VectorTiles.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <type_traits>
 
 namespace PascalTDMA::detail {
 
@@ -57,9 +59,9 @@ struct TileKernels {
   std::span<std::byte> scratch;
 
   template <class System>
-  Chunking shape(Index lines, Index length, bool /*rows_are_fastest*/, bool /*one_pass*/) const {
+  Chunking shape(Index lines, Index length, bool rows_are_fastest, bool /*one_pass*/) const {
     if (is_interface<System>) return {divide_up(length, interface_chunk), interface_chunk};
-    return choose_chunking(lines, length, tuning);
+    return choose_chunking(lines, length, rows_are_fastest, tuning);
   }
 
   template <class System, class Coef, class Value>
@@ -76,12 +78,11 @@ struct TileKernels {
     }
   }
 
-  /// Deals the tiles out to the threads. Each has its own part of the scratch.
+  /// Deals the tiles out to the threads. Each has `bytes` of the scratch at least.
   template <class Tiles, class System, class Pass>
   void run_tiles(const System& system, const Pass& pass, const Chunking& chunking, int width,
-                 Index cell_bytes) const {
+                 Index bytes) const {
     const Index tiles = Tiles::count(system, chunking, width);
-    const Index bytes = tile_scratch_bytes(width, chunking.rows, cell_bytes);
     const Index workers = std::min({Index{exec.concurrency()}, tiles, std::ssize(scratch) / bytes});
     const Index stride = std::ssize(scratch) / workers / Arena::alignment * Arena::alignment;
     Kokkos::parallel_for(kernel_label(pass.step), light_range(exec, workers), [&](Index worker) {
@@ -98,14 +99,30 @@ struct TileKernels {
   void run_rows(const System& system, const EliminationPass<Coef, Value>& pass,
                 const Chunking& chunking) const {
     const Index cell_bytes = (pass.is_bordered() ? 2 : 1) * sizeof(Coef) + sizeof(Value);
+    if constexpr (has_vector<Value> && std::is_same_v<System, StoredSystem<Value, Value>>) {
+      if (suits_vectors(system)) {
+        constexpr int lanes = Vector<Value>::lanes;
+        const Index bytes = tile_scratch_bytes(lanes, chunking.rows, cell_bytes);
+        if (pass.is_bordered()) {
+          run_tiles<VectorTiles<Value, BorderedSweep>>(system, pass, chunking, lanes, bytes);
+        } else {
+          run_tiles<VectorTiles<Value, OpenSweep>>(system, pass, chunking, lanes, bytes);
+        }
+        return;
+      }
+    }
+    const Chunking kept{chunking.chunks, pass.step == Step::reduce ? 0 : chunking.rows};
     const Index span = adjacent_lines(system);
     if (system.rows_are_fastest || span < gathered_lanes<Value>) {
-      run_tiles<GatheredTiles<System>>(system, pass, chunking, gathered_lanes<Value>, cell_bytes);
+      run_tiles<GatheredTiles<System>>(
+          system, pass, chunking, gathered_lanes<Value>,
+          tile_scratch_bytes(gathered_lanes<Value>, kept.rows, cell_bytes));
       return;
     }
-    const int width = choose_tile_width(span, system.lines, chunking, cell_bytes,
-                                        exec.concurrency(), std::ssize(scratch));
-    run_tiles<AdjacentTiles<System>>(system, pass, chunking, width, cell_bytes);
+    const int width = choose_tile_width(span, system.lines, kept, cell_bytes, exec.concurrency(),
+                                        std::ssize(scratch));
+    run_tiles<AdjacentTiles<System>>(system, pass, chunking, width,
+                                     tile_scratch_bytes(width, kept.rows, cell_bytes));
   }
 };
 

@@ -47,17 +47,23 @@ struct SolvedArray {
   Value* d;
 };
 
+template <class Coef, class Value>
+struct OpenRows {
+  Coef* c;
+  Value* d;
+  Index pitch;
+  RealOf<Value>* growth;
+};
+
 /// The many-system Thomas sweep, vectorised over the lanes of a tile.
 ///
 /// Unless the lines are whole and open, it starts *bordered*: as the modified sweep, which carries
-/// x_before along. A run's first interface row sums one term per row, and so gathers their rounding
-/// errors; so it starts a new run every `run_length` rows, and merges the runs. Once the coupling
+/// x_before along, in runs of `serial_run` rows. Once the coupling
 /// between a chunk's first row and its latest has decayed below rounding, it goes on *open*, as the
 /// plain sweep. Fixed groups of lanes switch together, so a tile's width does not change a bit.
 template <class Coef, class Value>
 class TileSweep {
   using Real = RealOf<Value>;
-  static constexpr Index run_length = 32;
   static constexpr int group = narrowest_tile;
   static constexpr Index never = std::numeric_limits<Index>::max();
 
@@ -92,7 +98,7 @@ class TileSweep {
   /// work(first lane, count) on parts of the tile that start with a group.
   template <class Strips>
   void eliminate(Index row, const TileRow<Coef, Value>& given, const Strips& strips) {
-    if (row > all_open_from_) {
+    if (is_open(row)) {
       strips([sweep = *this, row, given](int first, int count) {
         sweep.eliminate_open(row, given, first, count);
       });
@@ -109,13 +115,22 @@ class TileSweep {
     });
   }
 
+  /// Whether every lane is in the plain sweep from `row` on.
+  bool is_open(Index row) const { return row > all_open_from_; }
+
+  /// The arrays of the plain sweep, for kernels that take several rows at a time. [k * pitch +
+  /// lane] is k rows after `row`.
+  OpenRows<Coef, Value> open_rows(Index row) const {
+    return {pivots_.c + at(row, 0), pivots_.d + at(row, 0), pitch_, growth_};
+  }
+
   /// Adds the chunk's last row, and takes the lane's Ends from conclude(Segment, Health&).
   template <class Conclude>
   void close(Index row, int lane, const Row<Coef, Value>& last, const Conclude& conclude) const {
-    const bool is_open = open_from_[lane / group] < row;
-    const bool merges = !is_open && row >= run_length;
+    const bool ends_open = open_from_[lane / group] < row;
+    const bool merges = !ends_open && row >= serial_run;
     Segment<Coef, Value> chunk{};
-    if (is_open) {
+    if (ends_open) {
       if (bordered_) chunk.first = {merged_first_.a[lane], Coef(0), merged_first_.d[lane]};
       chunk.last = eliminate_before(last, pivots_.open(at(row - 1, lane)));
     } else {
@@ -135,7 +150,7 @@ class TileSweep {
   /// Computes row `row` of the solution, `x`, from the row after it.
   template <class Strips>
   void substitute(Index row, const Value* after, Value* x, const Strips& strips) const {
-    if (row > all_open_from_) {
+    if (is_open(row)) {
       strips([sweep = *this, row, after, x](int first, int count) {
         sweep.substitute_open(row, after, x, first, count);
       });
@@ -177,10 +192,10 @@ class TileSweep {
 
   Index at(Index row, int lane) const { return (row + 1) * pitch_ + lane; }
 
-  static bool ends_run(Index row) { return (row + 1) % run_length == 0; }
+  static bool ends_run(Index row) { return (row + 1) % serial_run == 0; }
 
   /// The last row of the run before that of `row`.
-  static Index row_before_run(Index row) { return row / run_length * run_length - 1; }
+  static Index row_before_run(Index row) { return row / serial_run * serial_run - 1; }
 
   void eliminate_open(Index row, const TileRow<Coef, Value>& given, int first, int count) const {
     for_lanes(first, count, [*this, row, given](int lane) {
@@ -225,7 +240,7 @@ class TileSweep {
   }
 
   void end_run(Index row, const TileRow<Coef, Value>& given, int first, int count) {
-    if (row < run_length) {
+    if (row < serial_run) {
       for_lanes(first, count, [*this, row, given](int lane) {
         set_merged(lane, own_run(row, lane, given[lane]));
       });
@@ -258,7 +273,7 @@ class TileSweep {
 
   /// Finds the unknown before the run that ends in `row`, from its last.
   void enter_run(Index row, const Value* last, int first, int count) const {
-    if (row < run_length) {
+    if (row < serial_run) {
       std::copy_n(chunk_before_ + first, count, before_ + first);
     } else {
       for_lanes(first, count, [*this, row, last](int lane) {

@@ -1,0 +1,104 @@
+"""The benchmark runs that make up a study."""
+
+from dataclasses import dataclass
+
+Shape = tuple[int, int]
+
+EXCHANGES = ("alltoallv", "tree", "neighbour")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One start of pascal_tdma_bench."""
+
+    section: str
+    shapes: tuple[Shape, ...]
+    flags: str = ""
+    peers: str = "none"
+    repeats: int = 9
+    ranks: int = 1
+    threads: int | None = None  # all cores
+
+    def arguments(self) -> list[str]:
+        shapes = ",".join(f"{lines}x{rows}" for lines, rows in self.shapes)
+        common = f"--peers {self.peers} --repeats {self.repeats} --format csv"
+        return f"--shape {shapes} {self.flags} {common}".split()
+
+
+def sweep_shapes(lengths: list[int], cells: int) -> tuple[Shape, ...]:
+    """For each length: a few lines, an odd number that exceeds `cells`, and ten times that."""
+    shapes: set[Shape] = set()
+    for rows in lengths:
+        large = (cells // rows + 1) | 1
+        few = [lines for lines in (1, 33, 1023) if lines < large]
+        shapes |= {(min(lines, 2**22), rows) for lines in [*few, large, 10 * large]}
+    return tuple(sorted(shapes, key=lambda shape: shape[0] * shape[1]))
+
+
+def gpu_runs(full: bool) -> list[Run]:
+    across = [(4096, 2048), (256, 65536), (16384, 2048), (1048576, 64), (262144, 256)]
+    across += [(65536, 1024), (262144, 512)]
+    along = [(4096, 2048), (1, 16777216), (1048576, 64), (262144, 512)]
+    local = ((4096, 2048), (16384, 2048), (262144, 512))
+    lengths = [2, 5, 9, 17, 33, 64, 100, 255, 300, 512, 513, 1000, 1025, 2049, 4097, 8193]
+    lengths += [20000, 65537, 262145, 2**20]
+    if not full:
+        across, along, lengths = across[::3], along[::3], lengths[::5]
+    runs = [
+        Run("small", ((1024, 64),), "--layout line,row", repeats=101),
+        Run("peers", tuple(across), "--layout line", peers="cusparse"),
+        Run("peers", tuple(along), "--layout row", peers="cusparse"),
+        Run("phases", local, f"--distributed --transport device --exchange {','.join(EXCHANGES)}"),
+        Run("sweep", sweep_shapes(lengths, 2**24), "--layout line,row", repeats=3),
+    ]
+    if full:
+        for flags in ("--matrix laplace", "--cyclic", "--type float"):
+            runs.append(Run("variants", tuple(across), f"--layout line {flags}"))
+            runs.append(Run("variants", tuple(along), f"--layout row {flags}"))
+            runs.append(Run("variants", local, f"--distributed --transport device {flags}"))
+        runs += form_runs((262144, 512), repeats=9)
+    return runs
+
+
+def cpu_runs(full: bool, cores: int) -> list[Run]:
+    lines, repeats = (65536, 15) if full else (2048, 3)
+    usual = ((lines, 256), (lines * 60000 // 65536, 250))
+    local = ((lines // 2, 512),)
+    lengths = [2, 5, 17, 64, 255, 1000, 2049, 20000, 2**20] if full else [5, 255, 2049]
+    both = "--layout line,row"
+    runs = [
+        Run("small", ((1024, 64),), both, repeats=repeats),
+        Run("peers", usual, both, repeats=repeats),
+        Run("peers", usual[:1], both, peers="all", repeats=3),
+        Run("phases", local, f"--distributed --exchange {','.join(EXCHANGES)}", repeats=repeats),
+        Run("phases", local, repeats=repeats),
+        Run("sweep", sweep_shapes(lengths, lines * 48), both, repeats=3),
+    ]
+    counts = sorted({2**k for k in range(cores.bit_length())} | {cores})
+    for count in counts:
+        for section, rows in (("strong", 512), ("weak", 256 * count)):
+            shape = ((lines // 2, rows),)
+            runs.append(Run(section, shape, "--distributed", "none", repeats, count, 1))
+            if count > 1:
+                runs.append(Run(section, shape, "--distributed", "none", repeats, 1, count))
+    if cores > 1:
+        flags = "--layout row --form cell,row"
+        runs.append(Run("scalapack", local, flags, "scalapack", 5, ranks=2, threads=1))
+    if full:
+        for flags in ("--matrix laplace", "--cyclic", "--type float"):
+            runs.append(Run("variants", usual, f"{both} {flags}"))
+        runs += form_runs(usual[0], repeats=5)
+    return runs
+
+
+def form_runs(shape: Shape, repeats: int) -> list[Run]:
+    forms = (
+        "--halo 1",
+        "--output accumulate",
+        "--form number,row",
+        "--form row --method factored",
+        "--form row --method factored --cyclic",
+        "--method factored,refactor,team,thread",
+    )
+    runs = [Run("forms", (shape,), f"--layout line,row {form}", repeats=repeats) for form in forms]
+    return [*runs, Run("forms", (shape,), "--layout middle --halo 0,1", repeats=repeats)]

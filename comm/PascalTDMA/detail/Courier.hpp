@@ -1,0 +1,84 @@
+#pragma once
+
+#include <PascalTDMA/Options.hpp>
+#include <PascalTDMA/detail/Communicator.hpp>
+#include <PascalTDMA/detail/Spaces.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace PascalTDMA::detail {
+
+/// Moves Parcels between buffers in the memory of an execution space, by either Transport.
+template <class Exec>
+class Courier {
+ public:
+  /// No buffer will be larger than `most_bytes`.
+  Courier(const Exec& exec, const Communicator& comm, Transport transport, std::size_t most_bytes)
+      : exec_(exec), comm_(&comm), staged_(transport == Transport::host) {
+    if (!staged_) return;
+    outgoing_ = allocate_bytes<Pinned>(exec, "PascalTDMA::outgoing stage", most_bytes);
+    incoming_ = allocate_bytes<Pinned>(exec, "PascalTDMA::incoming stage", most_bytes);
+  }
+
+  std::size_t bytes() const { return outgoing_.size() + incoming_.size(); }
+
+  /// Kernels that are queued after this see what has arrived.
+  void move(Pattern pattern, const Shipment& out, const Shipment& in,
+            std::size_t record_bytes) const {
+    const Shipment staged_out{outgoing_.data(), out.parcels};
+    const Shipment staged_in{incoming_.data(), in.parcels};
+    if (pattern == Pattern::pairwise) keep_own(out, in, record_bytes);
+    if (staged_) copy_travelling<Pinned, Memory>(pattern, staged_out, out, record_bytes);
+    // Also ends all earlier reads of the buffer that MPI is about to fill.
+    exec_.fence("PascalTDMA::records ready to send");
+    comm_->move(pattern, staged_ ? staged_out : out, staged_ ? staged_in : in, record_bytes);
+    if (staged_) copy_travelling<Memory, Pinned>(pattern, in, staged_in, record_bytes);
+  }
+
+ private:
+  using Memory = typename Exec::memory_space;
+  using Pinned = Kokkos::SharedHostPinnedSpace;
+
+  bool is_own(const Parcel& parcel) const { return parcel.rank == comm_->rank(); }
+
+  /// A rank's parcels to itself arrive in order, as messages would.
+  void keep_own(const Shipment& out, const Shipment& in, std::size_t record_bytes) const {
+    auto to = in.parcels.begin();
+    for (const Parcel& from : out.parcels) {
+      if (!is_own(from)) continue;
+      while (!is_own(*to)) ++to;
+      copy<Memory, Memory>(in.at(*to++, record_bytes), out.at(from, record_bytes),
+                           from.records.count * record_bytes);
+    }
+  }
+
+  template <class To, class From>
+  void copy_travelling(Pattern pattern, const Shipment& to, const Shipment& from,
+                       std::size_t record_bytes) const {
+    if (pattern == Pattern::alltoallv) {
+      copy<To, From>(to.buffer, from.buffer, extent_of(to.parcels) * record_bytes);
+      return;
+    }
+    for (const Parcel& parcel : to.parcels) {
+      if (is_own(parcel)) continue;
+      copy<To, From>(to.at(parcel, record_bytes), from.at(parcel, record_bytes),
+                     parcel.records.count * record_bytes);
+    }
+  }
+
+  template <class To, class From>
+  void copy(std::byte* to, std::byte* from, std::size_t count) const {
+    if (count > 0) Kokkos::deep_copy(exec_, Bytes<To>(to, count), Bytes<From>(from, count));
+  }
+
+  Exec exec_;
+  const Communicator* comm_;
+  bool staged_;
+  Bytes<Pinned> outgoing_;
+  Bytes<Pinned> incoming_;
+};
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <PascalTDMA/detail/Levels.hpp>
+#include <PascalTDMA/detail/PlanState.hpp>
+#include <PascalTDMA/detail/ranks/Decay.hpp>
+#include <PascalTDMA/detail/ranks/Edges.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+#include <optional>
+
+namespace PascalTDMA::detail {
+
+/// The steps of a solve that talks to neighbours only, on a rank that has cells.
+template <class Exec, class Kernels, class System>
+class NeighbourSolve {
+  using Coef = typename System::Coef;
+  using Value = typename System::Value;
+  using Summary = typename System::Reduced::Summary;
+  using Edges = Edge<Coef, Value>*;
+
+ public:
+  NeighbourSolve(const PlanState<Value, Exec>& plan, const Kernels& kernels, const System& system)
+      : plan_(plan),
+        neighbours_(*plan.neighbours),
+        kernels_(kernels),
+        system_(system),
+        held_(plan.exchange->held(0)) {}
+
+  /// Makes this rank's Edges from its windows, and returns their rows; none if they do not decay.
+  std::optional<Index> reduce() const {
+    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::reduce");
+    if constexpr (is_factored<System>) {
+      const FactorLayout& layout = *system_.layout;
+      if (layout.window == 0) return std::nullopt;
+      const System head = system_.window(layout.head, 0);
+      const System tail = system_.window(layout.tail, system_.length - layout.window);
+      const auto [heads, tails] = reduce_windows(head, tail);
+      cut_edges(plan_.exec, heads, tails, system_.lines, system_.line_number, head.table,
+                tail.table, reinterpret_cast<Edges>(neighbours_.own()));
+      return layout.window;
+    } else {
+      // One line shows cheaply what most matrices need, or that they do not decay at all.
+      const bool probes =
+          system_.lines > 1 && (runs_on_host<Exec> || system_.lines >= plan_.tuning.probed_lines);
+      const std::optional<Index> first =
+          probes ? widen(1, first_window<Value>) : first_window<Value>;
+      return first ? widen(system_.lines, *first) : std::nullopt;
+    }
+  }
+
+  /// Once every rank's windows have decayed.
+  void finish() const {
+    neighbours_.swap(plan_.exchange->courier(), sizeof(Edge<Coef, Value>));
+    {
+      const Kokkos::Profiling::ScopedRegion region("PascalTDMA::reduced solve");
+      join_edges(plan_.exec, reinterpret_cast<Edges>(neighbours_.own()),
+                 reinterpret_cast<Edges>(neighbours_.facing()), system_.lines,
+                 neighbours_.neighbours(), reinterpret_cast<Ends<Value>*>(held_));
+    }
+    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::reconstruct");
+    levels(held_).solve(system_, plan_.row_levels());
+  }
+
+ private:
+  struct Summaries {
+    const Summary* heads;
+    const Summary* tails;
+  };
+
+  LevelsFor<System, Kernels> levels(std::byte* records) const {
+    return plan_.template row_sweep<System>(kernels_, system_, records);
+  }
+
+  /// The tails lie where the neighbours' Edges will arrive.
+  Summaries reduce_windows(const System& head, const System& tail) const {
+    const auto* const heads = reinterpret_cast<const Summary*>(held_);
+    levels(held_).reduce(head, plan_.row_levels());
+    if (head.length == system_.length) return {heads, heads};
+    levels(neighbours_.facing()).reduce(tail, plan_.row_levels());
+    return {heads, reinterpret_cast<const Summary*>(neighbours_.facing())};
+  }
+
+  /// Tries longer and longer windows on the first `lines` lines.
+  std::optional<Index> widen(Index lines, Index wanted) const {
+    const DecayGauge gauge = plan_.decay_gauge();
+    while (true) {
+      const Index rows = fitted_window(wanted, system_.length);
+      const auto [heads, tails] = reduce_windows(
+          system_.window(lines, 0, rows), system_.window(lines, system_.length - rows, rows));
+      cut_edges(plan_.exec, heads, tails, lines, rows, gauge,
+                reinterpret_cast<Edges>(neighbours_.own()));
+      plan_.exec.fence("PascalTDMA::decay measured");
+      wanted = gauge.take();
+      if (wanted == 0) return rows;
+      if (wanted == DecayGauge::hopeless || rows == system_.length) return std::nullopt;
+    }
+  }
+
+  const PlanState<Value, Exec>& plan_;
+  const NeighbourExchange<Exec>& neighbours_;
+  const Kernels& kernels_;
+  const System& system_;
+  std::byte* held_;
+};
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <PascalTDMA/detail/Levels.hpp>
+#include <PascalTDMA/detail/PlanState.hpp>
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+#include <optional>
+
+namespace PascalTDMA::detail {
+
+/// Turns the Summaries that ranks hold before `round` into their Ends. Each Round's owners merge
+/// their holders' Summaries, solve the Rounds after it, and split the result again.
+template <class Exec, class Kernels, class System>
+void solve_rounds(const PlanState<typename System::Value, Exec>& plan,
+                  const RoutedExchange<Exec>& exchange, const Kernels& kernels,
+                  const System& system, int round = 0) {
+  using Reduced = RecordsOf<typename System::Reduced>;
+  if (round == exchange.rounds()) return;
+  const Round& step = exchange.route()[round];
+  const bool is_last = round + 1 == exchange.rounds();
+
+  std::optional<Reduced> next;
+  if (!is_last) {
+    next = Reduced::in(exchange.held(round + 1), exchange.held(round + 1), step.owned.count, 1);
+  }
+  const LevelsFor<System, Kernels> levels{kernels, plan.distribution.options.cyclic,
+                                          plan.faults.owner_alarm(step.owned.first), next};
+  const auto on_owned = [&](const auto& work) {
+    if (step.owned_records() == 0) return;
+    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::reduced solve");
+    work(
+        system.rank_level(Reduced::in(exchange.owned_requests(round), exchange.owned_replies(round),
+                                      step.owned.count, step.holders()),
+                          round));
+  };
+
+  exchange.send_requests(round, sizeof(typename Reduced::Summary));
+  if (is_last) {
+    on_owned([&](const auto& owned) { levels.solve(owned, plan.rank_levels()); });
+  } else {
+    // Two holders are one chunk, so these leave nothing in the Arena for later Rounds to overwrite.
+    on_owned([&](const auto& owned) { levels.reduce(owned, plan.rank_levels()); });
+    solve_rounds(plan, exchange, kernels, system, round + 1);
+    on_owned([&](const auto& owned) { levels.reconstruct(owned, plan.rank_levels()); });
+  }
+  exchange.send_replies(round, sizeof(Ends<typename System::Value>));
+}
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,36 @@
+#include "support/Fields.hpp"
+
+namespace test {
+namespace {
+
+TEST_CASE("A one-rank solve can be captured in a CUDA graph, and replayed", "[serial]") {
+  cudaStream_t stream = nullptr;
+  CHECK(cudaStreamCreate(&stream) == cudaSuccess);
+  // One team per line, linked teams, and two passes.
+  for (const Index rows : {64, 2000, 20000}) {
+    const Kokkos::Cuda exec(stream);
+    const Field x = filled(100, rows, 6 * 6 * 6 * 6);
+    const tdma::Plan plan(exec, x, {.cyclic = true});
+    const tdma::Tridiagonal matrix{1, 4, 1};
+    const auto factors = tdma::factor(plan, matrix);
+
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t replay = nullptr;
+    CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+    tdma::solve(plan, matrix, x);
+    tdma::solve(plan, factors, x);
+    CHECK(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+    CHECK(cudaGraphInstantiateWithFlags(&replay, graph, 0) == cudaSuccess);
+    for (const double expected : {36, 1}) {
+      CHECK(cudaGraphLaunch(replay, stream) == cudaSuccess);
+      CHECK(tdma::check(plan).ok());
+      CHECK(distance(x, expected) < 1e-14 * expected);
+    }
+    CHECK(cudaGraphExecDestroy(replay) == cudaSuccess);
+    CHECK(cudaGraphDestroy(graph) == cudaSuccess);
+  }
+  CHECK(cudaStreamDestroy(stream) == cudaSuccess);
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "World.hpp"
+
+#include <set>
+
+namespace test {
+
+/// What this rank has handed to MPI for other ranks, seen from outside the library.
+struct Sent {
+  Index messages = 0;
+  Index bytes = 0;
+  Index alltoallv_calls = 0;
+  std::set<int> destinations;
+};
+
+Sent& sent();
+
+}  // namespace test
