@@ -107,6 +107,16 @@ TEST_CASE("solve refuses a matrix that is complex on some ranks only", "[ranks]"
   CHECK(!tdma::check(plan).ok());
 }
 
+TEST_CASE("A workspace that one rank cannot get is reported on all, with its size", "[ranks]") {
+  // A plan reads only the extents. No address space has room for this one's workspace.
+  const Kokkos::View<double**, Kokkos::MemoryUnmanaged> huge(
+      static_cast<double*>(nullptr), 1024, is_last_rank() ? Index{1} << 46 : rows);
+  CHECK_THAT(
+      plan_error(huge),
+      Catch::Matchers::Matches(R"(Plan: it needs \d{16,} bytes in all, and could not get .*)") &&
+          ContainsSubstring(last_rank_text()));
+}
+
 TEST_CASE("Plan refuses options that it cannot honour", "[ranks]") {
   const Field x = filled(lines, rows, 0);
   CHECK_THAT(plan_error(x, {.pivoting = tdma::Pivoting::partial}),

@@ -59,6 +59,35 @@ TEST_CASE("Factors are stored once per distinct line", "[ranks]") {
   CHECK(bytes_with(x) > Index{3} * 8 * static_cast<Index>(x.size()));
 }
 
+TEST_CASE("A solve factors a matrix that many lines share, and reports as ever", "[ranks]") {
+  for (const auto exchange : {tdma::Exchange::alltoallv, tdma::Exchange::neighbour}) {
+    // Each rank decides for itself.
+    const Index least_cells = own_rank() % 2 == 0 ? 1 : Index{1} << 40;
+    const Field x = filled(lines, 200, 6);
+    const auto plan = tdma::detail::PlanAccess::tuned({.force_exchange = true,
+                                                       .shared_lines = 1,
+                                                       .shared_cells = least_cells,
+                                                       .shared_cells_on_host = least_cells},
+                                                      Exec(), MPI_COMM_WORLD, x,
+                                                      {.cyclic = true, .exchange = exchange});
+    tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
+    CHECK(tdma::check(plan).ok());
+    CHECK(distance(x, 1) < 1e-15);
+
+    // Far from both windows, one row outweighs its diagonal.
+    const Field c = field_of(
+        1, 200, [](Index, Index row) { return row == 100 && own_rank() == 0 ? 1e5 : 1.0; });
+    const Field a = field_of(1, 200, [](Index, Index row) { return row == 101 ? 0.0 : 1.0; });
+    const tdma::Tridiagonal lopsided{a, 4, c};
+    tdma::solve(plan, lopsided, x);
+    CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("40 of 40 lines are bad"));
+    const auto factors = tdma::factor(plan, lopsided);
+    CHECK(!tdma::check(plan).ok());
+    tdma::solve(plan, factors, x);
+    CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("40 of 40 lines are bad"));
+  }
+}
+
 TEST_CASE("Factors remember their failure", "[ranks]") {
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, filled(lines, rows, 0));
   const Field b = field_of(lines, rows, [](Index line, Index) { return line == 7 ? 1e-8 : 4.0; });

@@ -36,6 +36,7 @@ class Draw {
     result.halo = one_in(3) ? 1 : 0;
     result.gap = one_in(6) ? 1 : 0;
     for (unsigned& bits : result.broadcast) bits = one_in(2) ? below(8) : 0;
+    if (one_in(5)) result.broadcast = {7, 7, 7};
     if (one_in(4)) {
       result.forms = Forms::mixed;
       result.broadcast[2] = 7;

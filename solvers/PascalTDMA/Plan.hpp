@@ -55,7 +55,7 @@ class Plan {
   Exchange last_exchange() const { return state("last_exchange").last_exchange; }
 
   /// All memory that the plan holds on this rank, pinned host memory included.
-  std::size_t workspace_bytes() const { return state("workspace_bytes").workspace_bytes(); }
+  std::size_t workspace_bytes() const { return state("workspace_bytes").workspace_bytes; }
 
  private:
   friend detail::PlanAccess;

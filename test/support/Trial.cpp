@@ -208,6 +208,8 @@ Tuning with_small_limits(Tuning tuning) {
   tuning.narrowest_team_row = 16;
   tuning.preferred_team_row = 24;
   tuning.probed_lines = 10;
+  tuning.shared_lines = 2;
+  tuning.shared_cells = tuning.shared_cells_on_host = 8;
   tuning.longest_tile = 20;
   tuning.tile_chunk = 9;
   tuning.tile_bytes = 1 << 14;

@@ -2,7 +2,7 @@
 
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/detail/Communicator.hpp>
-#include <PascalTDMA/detail/Spaces.hpp>
+#include <PascalTDMA/detail/Workspace.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -16,14 +16,13 @@ template <class Exec>
 class Courier {
  public:
   /// No buffer will be larger than `most_bytes`.
-  Courier(const Exec& exec, const Communicator& comm, Transport transport, std::size_t most_bytes)
-      : exec_(exec), comm_(&comm), staged_(transport == Transport::host) {
+  Courier(Workspace<Exec>& workspace, const Communicator& comm, Transport transport,
+          std::size_t most_bytes)
+      : exec_(workspace.exec()), comm_(&comm), staged_(transport == Transport::host) {
     if (!staged_) return;
-    outgoing_ = allocate_bytes<Pinned>(exec, "PascalTDMA::outgoing stage", most_bytes);
-    incoming_ = allocate_bytes<Pinned>(exec, "PascalTDMA::incoming stage", most_bytes);
+    outgoing_ = workspace.template take<Pinned>("outgoing stage", most_bytes);
+    incoming_ = workspace.template take<Pinned>("incoming stage", most_bytes);
   }
-
-  std::size_t bytes() const { return outgoing_.size() + incoming_.size(); }
 
   /// Kernels that are queued after this see what has arrived.
   void move(Pattern pattern, const Shipment& out, const Shipment& in,

@@ -2,7 +2,7 @@
 
 #include <PascalTDMA/detail/Courier.hpp>
 #include <PascalTDMA/detail/Route.hpp>
-#include <PascalTDMA/detail/Spaces.hpp>
+#include <PascalTDMA/detail/Workspace.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
@@ -16,11 +16,11 @@ namespace PascalTDMA::detail {
 template <class Exec>
 class NeighbourExchange {
  public:
-  NeighbourExchange(const Exec& exec, const Neighbours& neighbours, Index lines,
+  NeighbourExchange(Workspace<Exec>& workspace, const Neighbours& neighbours, Index lines,
                     std::size_t own_bytes, std::size_t facing_bytes)
       : neighbours_(neighbours),
-        own_(allocate_bytes<Memory>(exec, "PascalTDMA::own edges", own_bytes)),
-        facing_(allocate_bytes<Memory>(exec, "PascalTDMA::facing edges", facing_bytes)) {
+        own_(workspace.take("own edges", own_bytes)),
+        facing_(workspace.take("facing edges", facing_bytes)) {
     // In opposite orders, so that the messages match when both neighbours are the same rank.
     if (neighbours.before) out_.push_back({*neighbours.before, {0, lines}});
     if (neighbours.after) out_.push_back({*neighbours.after, {lines, lines}});
@@ -28,7 +28,6 @@ class NeighbourExchange {
   }
 
   const Neighbours& neighbours() const { return neighbours_; }
-  std::size_t bytes() const { return own_.size() + facing_.size(); }
 
   /// [side][line], where side 0 faces the rank before.
   std::byte* own() const { return own_.data(); }

@@ -4,7 +4,7 @@
 #include <PascalTDMA/detail/Communicator.hpp>
 #include <PascalTDMA/detail/Courier.hpp>
 #include <PascalTDMA/detail/Route.hpp>
-#include <PascalTDMA/detail/Spaces.hpp>
+#include <PascalTDMA/detail/Workspace.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
@@ -22,17 +22,16 @@ template <class Exec>
 class RoutedExchange {
  public:
   /// The record sizes are the largest that will be sent; a reply is no larger than a request.
-  RoutedExchange(const Exec& exec, const Communicator& comm, Route route, Transport transport,
-                 std::size_t request_bytes, std::size_t reply_bytes)
+  RoutedExchange(Workspace<Exec>& workspace, const Communicator& comm, Route route,
+                 Transport transport, std::size_t request_bytes, std::size_t reply_bytes)
       : route_(std::move(route)),
-        courier_(exec, comm, transport, most_records(route_) * request_bytes) {
+        courier_(workspace, comm, transport, most_records(route_) * request_bytes) {
     for (const Round& round : route_) {
       const std::size_t held = round.held.count;
       const std::size_t owned = round.owned_records();
-      buffers_.push_back(
-          {allocate_bytes<Memory>(exec, "PascalTDMA::held records", held * request_bytes),
-           allocate_bytes<Memory>(exec, "PascalTDMA::owned requests", owned * request_bytes),
-           allocate_bytes<Memory>(exec, "PascalTDMA::owned replies", owned * reply_bytes)});
+      buffers_.push_back({workspace.take("held records", held * request_bytes),
+                          workspace.take("owned requests", owned * request_bytes),
+                          workspace.take("owned replies", owned * reply_bytes)});
     }
   }
 
@@ -41,13 +40,6 @@ class RoutedExchange {
 
   /// It can stage one request for each line that this rank holds.
   const Courier<Exec>& courier() const { return courier_; }
-
-  std::size_t bytes() const {
-    std::size_t total = courier_.bytes();
-    for (const Buffers& of : buffers_)
-      total += of.held.size() + of.requests.size() + of.replies.size();
-    return total;
-  }
 
   /// [line]: this rank's requests before a Round, and the replies to them afterwards.
   std::byte* held(int round) const { return buffers_[round].held.data(); }

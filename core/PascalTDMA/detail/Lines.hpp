@@ -26,6 +26,8 @@ struct LineMap {
     return offset + inner_lines.into(line) * middle_jump + middle_lines.into(line) * outer_jump;
   }
 
+  bool is_constant() const { return inner_stride == 0 && middle_jump == 0 && outer_jump == 0; }
+
   /// How many lines from `line` on, at most `most`, are `inner_stride` apart.
   int even_lines(Index line, int most) const {
     const Index rest = (inner_lines.into(line) + 1) * inner_lines.value - line;

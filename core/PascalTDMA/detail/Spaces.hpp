@@ -5,7 +5,6 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
-#include <string>
 
 namespace PascalTDMA::detail {
 
@@ -32,15 +31,5 @@ auto light_range(const Exec& exec, Index count) {
 /// Untyped storage: what it holds depends on the matrix of each solve.
 template <class Memory>
 using Bytes = Kokkos::View<std::byte*, Memory>;
-
-/// Leaves the pages untouched, so that each lands near the thread that first uses it.
-template <class Memory, class Exec>
-Bytes<Memory> allocate_bytes(const Exec& exec, const std::string& label, std::size_t count) {
-  if constexpr (Kokkos::SpaceAccessibility<Exec, Memory>::accessible) {
-    return Bytes<Memory>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), count);
-  } else {
-    return Bytes<Memory>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
-  }
-}
 
 }  // namespace PascalTDMA::detail

@@ -5,6 +5,7 @@
 #include <PascalTDMA/detail/Communicator.hpp>
 #include <PascalTDMA/detail/Message.hpp>
 #include <PascalTDMA/detail/Shape.hpp>
+#include <PascalTDMA/detail/Workspace.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -25,11 +26,11 @@ template <class Exec>
 class FaultLog {
  public:
   FaultLog() = default;
-  FaultLog(const Exec& exec, Index lines)
-      : words_(Kokkos::view_alloc(exec, "PascalTDMA::fault flags"),
-               1 + divide_up(lines, lines_per_word)) {}
-
-  std::size_t bytes() const { return words_.size() * sizeof(std::uint32_t); }
+  FaultLog(Workspace<Exec>& workspace, Index lines)
+      : storage_(workspace.take_zeros(
+            "fault flags", (1 + divide_up(lines, lines_per_word)) * sizeof(std::uint32_t))),
+        words_(reinterpret_cast<std::uint32_t*>(storage_.data()),
+               storage_.size() / sizeof(std::uint32_t)) {}
 
   Alarm alarm(const LineMap& line_number) const {
     return {.any = words_.data(), .flags = words_.data() + 1, .line_number = line_number};
@@ -70,6 +71,7 @@ class FaultLog {
     return words;
   }
 
+  Bytes<typename Exec::memory_space> storage_;
   Kokkos::View<std::uint32_t*, typename Exec::memory_space> words_;  // Alarm's `any`, then `flags`
   std::string refusal_;
 };

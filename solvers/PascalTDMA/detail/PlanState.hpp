@@ -6,8 +6,8 @@
 #include <PascalTDMA/detail/Levels.hpp>
 #include <PascalTDMA/detail/NeighbourExchange.hpp>
 #include <PascalTDMA/detail/RoutedExchange.hpp>
-#include <PascalTDMA/detail/Spaces.hpp>
 #include <PascalTDMA/detail/Tuning.hpp>
+#include <PascalTDMA/detail/Workspace.hpp>
 #include <PascalTDMA/detail/WorkspaceSizes.hpp>
 #include <PascalTDMA/detail/ranks/Decay.hpp>
 #include <PascalTDMA/detail/ranks/Edges.hpp>
@@ -57,8 +57,10 @@ class PlanState {
         return;
       }
     }
-    work(TeamKernels<Exec>{
-        exec, tuning, {mail_counters_.data(), mail_.data(), distribution.shape.lines()}});
+    work(TeamKernels<Exec>{exec,
+                           tuning,
+                           {reinterpret_cast<std::uint32_t*>(mail_counters_.data()), mail_.data(),
+                            distribution.shape.lines()}});
   }
 
   /// Sweeps this rank's rows. Unless they are whole lines, `records` holds a Summary or Ends for
@@ -79,67 +81,88 @@ class PlanState {
   Arena row_levels() const { return Arena(row_levels_.data()); }
   Arena rank_levels() const { return Arena(rank_levels_.data()); }
 
-  DecayGauge decay_gauge() const { return DecayGauge(decay_marks_.data()); }
-
-  std::size_t workspace_bytes() const {
-    const auto bytes = [](const auto&... array) {
-      return ((array.size() * sizeof(*array.data())) + ...);
-    };
-    return bytes(row_levels_, rank_levels_, tile_scratch_, mail_counters_, mail_, decay_marks_) +
-           faults.bytes() + (exchange ? exchange->bytes() : 0) +
-           (neighbours ? neighbours->bytes() : 0);
+  DecayGauge decay_gauge() const {
+    return DecayGauge(reinterpret_cast<std::uint32_t*>(decay_marks_.data()));
   }
+
+  TableStyle table_style(int coef_bytes) const {
+    return {factored_run<Scalar>, coef_bytes, uses_teams()};
+  }
+
+  /// Room for the factors of one matrix; across ranks also for its Segment and each line's d.
+  struct SharedMatrix {
+    TableLayout layout;
+    Bytes<Memory> words, root, sides;
+  };
 
   Exec exec;
   Communicator comm;
   Distribution distribution;
   Tuning tuning;
   Exchange last_exchange;
+  std::size_t workspace_bytes = 0;
   FaultLog<Exec> faults;
   std::optional<RoutedExchange<Exec>> exchange;  ///< none on one rank
   std::optional<NeighbourExchange<Exec>> neighbours;
+  std::optional<SharedMatrix> shared;  ///< none where factoring would not pay
 
  private:
   void allocate() {
+    Workspace<Exec> workspace(exec);
     const Index lines = distribution.shape.lines();
-    if (distribution.exchanges) allocate_exchanges(lines);
-    faults = FaultLog<Exec>(exec, lines);
-    if constexpr (!runs_on_host<Exec>) reserve_team_scratch(exec);
+    if (distribution.exchanges) allocate_exchanges(workspace, lines);
+    faults = FaultLog<Exec>(workspace, lines);
     with_kernels([&](const auto& family) {
       const WorkspaceSizes<Scalar> sizes(family, distribution,
                                          exchange ? exchange->route() : Route());
-      row_levels_ = allocate_bytes<Memory>(exec, "PascalTDMA::row levels", sizes.row_levels);
-      rank_levels_ = allocate_bytes<Memory>(exec, "PascalTDMA::rank levels", sizes.rank_levels);
-      tile_scratch_ = allocate_bytes<Memory>(exec, "PascalTDMA::tile scratch", sizes.tile_scratch);
-      if (sizes.mail == 0) return;
+      row_levels_ = workspace.take("row levels", sizes.row_levels);
+      rank_levels_ = workspace.take("rank levels", sizes.rank_levels);
+      tile_scratch_ = workspace.take("tile scratch", sizes.tile_scratch);
+      mail_ = workspace.take("mailboxes", sizes.mail);
       mail_counters_ =
-          decltype(mail_counters_)(Kokkos::view_alloc(exec, "PascalTDMA::mail counters"), lines);
-      mail_ = allocate_bytes<Memory>(exec, "PascalTDMA::mailboxes", sizes.mail);
+          workspace.take_zeros("mail counters", sizes.mail > 0 ? lines * sizeof(std::uint32_t) : 0);
     });
+    const Index least_cells =
+        runs_on_host<Exec> ? tuning.shared_cells_on_host : tuning.shared_cells;
+    if (lines >= tuning.shared_lines && lines * distribution.shape.rows() >= least_cells) {
+      allocate_shared(workspace, lines);
+    }
+    workspace.require_all_taken();
+    workspace_bytes = workspace.bytes();
+    if (neighbours) decay_gauge().clear();
+    if constexpr (!runs_on_host<Exec>) reserve_team_scratch(exec);
   }
 
-  void allocate_exchanges(Index lines) {
+  void allocate_exchanges(Workspace<Exec>& workspace, Index lines) {
     constexpr std::size_t request_bytes = sizeof(PackedSegment<Scalar, Scalar>);
     require_countable(lines, comm.size(), request_bytes);
     const std::vector<Index>& rows = distribution.rows_by_rank;
     const auto route = distribution.route == Exchange::tree ? tree_route : alltoallv_route;
-    exchange.emplace(exec, comm, route(comm.rank(), rows, lines), distribution.options.transport,
-                     request_bytes, sizeof(Ends<Scalar>));
+    exchange.emplace(workspace, comm, route(comm.rank(), rows, lines),
+                     distribution.options.transport, request_bytes, sizeof(Ends<Scalar>));
     if (!distribution.tries_neighbours() || rows[comm.rank()] == 0) return;
-    neighbours.emplace(exec, neighbours_of(comm.rank(), rows, distribution.options.cyclic), lines,
-                       2 * lines * sizeof(Edge<Scalar, Scalar>), lines * request_bytes);
-    decay_marks_ = decltype(decay_marks_)(
-        Kokkos::view_alloc(Kokkos::WithoutInitializing, "PascalTDMA::decay marks"),
-        DecayGauge::words);
-    decay_gauge().clear();
+    neighbours.emplace(workspace, neighbours_of(comm.rank(), rows, distribution.options.cyclic),
+                       lines, 2 * lines * sizeof(Edge<Scalar, Scalar>), lines * request_bytes);
+    decay_marks_ = workspace.template take<Kokkos::SharedHostPinnedSpace>(
+        "decay marks", DecayGauge::words * sizeof(std::uint32_t));
+  }
+
+  void allocate_shared(Workspace<Exec>& workspace, Index lines) {
+    const TableLayout layout =
+        FactorLayout(distribution, {}, {}, table_style(sizeof(Scalar)), 0).rows.layout;
+    const Index segments = distribution.exchanges ? 1 : 0;
+    shared = SharedMatrix{
+        layout, workspace.take("shared factors", layout.words() * sizeof(Scalar)),
+        workspace.take("shared segment", segments * sizeof(PackedSegment<Scalar, Scalar>)),
+        workspace.take("shared sides", segments * lines * sizeof(SegmentRhs<Scalar>))};
   }
 
   Bytes<Memory> row_levels_;
   Bytes<Memory> rank_levels_;
   Bytes<Memory> tile_scratch_;
-  Kokkos::View<std::uint32_t*, Memory> mail_counters_;
   Bytes<Memory> mail_;
-  Kokkos::View<std::uint32_t*, Kokkos::SharedHostPinnedSpace> decay_marks_;
+  Bytes<Memory> mail_counters_;
+  Bytes<Kokkos::SharedHostPinnedSpace> decay_marks_;
 };
 
 }  // namespace PascalTDMA::detail

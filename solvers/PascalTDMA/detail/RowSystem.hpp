@@ -25,6 +25,14 @@ struct RowMatrix {
   bool starts_lines;  ///< whether row 0 here is the first of the whole line
   bool cyclic;
 
+  /// For numbers and Views.
+  bool is_the_same_in_all_lines() const {
+    const auto constant = [](const auto&... array) {
+      return (array.cells.line_offset.is_constant() && ...);
+    };
+    return constant(lower, diagonal, upper, shift, pinned);
+  }
+
   /// The same matrix without its first rows.
   RowMatrix from_row(Index first) const {
     RowMatrix rest = *this;

@@ -14,6 +14,11 @@ struct Tuning {
   /// From this many lines on, a GPU tests one line's decay before it reduces the windows of all.
   Index probed_lines = 16384;
 
+  /// From this size on, a solve first factors a matrix that all lines share, in about ten launches.
+  Index shared_lines = 64;
+  Index shared_cells = Index{1} << 23;
+  Index shared_cells_on_host = Index{1} << 18;
+
   /// The most threads that a team may have.
   int largest_team = 512;
   /// Threads per team where there is a choice: several teams then share a multiprocessor, and one

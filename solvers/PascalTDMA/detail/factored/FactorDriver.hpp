@@ -65,15 +65,16 @@ template <class Coef, class Scalar, class Exec>
 void prepare(const PlanState<Scalar, Exec>& plan, const MatrixForm& form, Index window,
              FactorState<Exec>& factors) {
   plan.comm.together([&] {
-    const TableStyle style{factored_run<Scalar>, sizeof(Coef), plan.uses_teams()};
     factors.distribution = plan.distribution;
     factors.complex = form.complex;
-    factors.layout = FactorLayout(
-        plan.distribution, plan.exchange ? plan.exchange->route() : Route(), form, style, window);
+    factors.layout =
+        FactorLayout(plan.distribution, plan.exchange ? plan.exchange->route() : Route(), form,
+                     plan.table_style(sizeof(Coef)), window);
     const std::size_t bytes = factors.layout.words * sizeof(Coef);
     if (factors.storage.size() == bytes) return;
-    factors.storage =
-        allocate_bytes<typename Exec::memory_space>(plan.exec, "PascalTDMA::factors", bytes);
+    Workspace<Exec> workspace(plan.exec);
+    factors.storage = workspace.take("factors", bytes);
+    workspace.require_all_taken();
   });
 }
 
@@ -84,7 +85,7 @@ void factor_across_ranks(const PlanState<Scalar, Exec>& plan, const RoutedExchan
   using Record = PackedSegment<Coef, Coef>;
   const FactorLayout& layout = factors.layout;
   const Index matrices = layout.rows.layout.matrices;
-  const Ending whole = plan.distribution.options.cyclic ? Ending::cyclic : Ending::open;
+  const Ending whole = whole_ending(plan.distribution.options.cyclic);
   const auto pack = [&](const TablePlace& place, const LineMap& record_to_matrix, int round) {
     const Index held = exchange.route()[round].held.count;
     const FactorTable<Coef> table{factors.template words<Coef>() + place.first_word, place.layout,
@@ -126,26 +127,23 @@ void factor_matrix(PlanState<Scalar, Exec>& plan, const Matrix& matrix,
   prepare<Coef>(plan, form, decaying_window(plan, matrix, traversal, form), factors);
 
   const FactorLayout& layout = factors.layout;
-  const auto factor_rows = [&](const TablePlace& place, Index first_row, Index rows) {
-    const auto table = factors.template table<Coef>(place, traversal);
-    for_each_matrix("PascalTDMA::factor runs", plan.exec, table.layout, table.layout.runs,
-                    FactorRun<factored_run<Scalar>, Matrix, Coef>{matrix.from_row(first_row), rows,
-                                                                  layout.matrix_to_line, table});
-    factor_tree(plan.exec, table);
+  const auto factor_part = [&](const TablePlace& place, Index first_row, Index rows) {
+    factor_rows<factored_run<Scalar>>(plan.exec, matrix.from_row(first_row), rows,
+                                      layout.matrix_to_line,
+                                      factors.template table<Coef>(place, traversal));
   };
   const auto close = [&](const TablePlace& place, Ending ending) {
     close_factors(plan.exec, factors.template table<Coef>(place, traversal), ending, shape.lines(),
                   plan.faults.alarm(traversal.map(shape.line_number_strides())));
   };
-  factor_rows(layout.rows, 0, shape.rows());
+  factor_part(layout.rows, 0, shape.rows());
   if (plan.exchange) factor_across_ranks<Coef>(plan, *plan.exchange, factors);
   if (shape.rows() == 0) return;
-  const Ending whole = matrix.cyclic ? Ending::cyclic : Ending::open;
-  close(layout.rows, plan.exchange ? Ending::packed : whole);
+  close(layout.rows, plan.exchange ? Ending::packed : whole_ending(matrix.cyclic));
 
   if (layout.window == 0 || layout.window == shape.rows()) return;
-  factor_rows(layout.head, 0, layout.window);
-  factor_rows(layout.tail, shape.rows() - layout.window, layout.window);
+  factor_part(layout.head, 0, layout.window);
+  factor_part(layout.tail, shape.rows() - layout.window, layout.window);
   close(layout.head, Ending::packed);
   close(layout.tail, Ending::packed);
 }

@@ -117,8 +117,19 @@ void factor_tree(const Exec& exec, const FactorTable<Coef>& table) {
   }
 }
 
+/// Factors the first `rows` rows of `matrix`, up to the one Segment of each line.
+template <int Length, class Matrix, class Exec, class Coef>
+void factor_rows(const Exec& exec, const Matrix& matrix, Index rows, const LineMap& matrix_to_line,
+                 const FactorTable<Coef>& table) {
+  for_each_matrix("PascalTDMA::factor runs", exec, table.layout, table.layout.runs,
+                  FactorRun<Length, Matrix, Coef>{matrix, rows, matrix_to_line, table});
+  factor_tree(exec, table);
+}
+
 /// How the one Segment that is left of a level ends.
 enum class Ending { open, cyclic, packed };
+
+constexpr Ending whole_ending(bool cyclic) { return cyclic ? Ending::cyclic : Ending::open; }
 
 template <class Coef>
 struct FactorClosing {
@@ -138,12 +149,18 @@ struct FactorClosing {
   }
 };
 
-/// Turns the first run into the Closing, and flags those of `lines` lines that failed.
+/// Turns the first run into the Closing.
+template <class Exec, class Coef>
+void close_factors(const Exec& exec, const FactorTable<Coef>& table, Ending ending) {
+  for_each_matrix("PascalTDMA::close factors", exec, table.layout, 1,
+                  FactorClosing<Coef>{table, ending});
+}
+
+/// The same, and flags those of `lines` lines that failed.
 template <class Exec, class Coef>
 void close_factors(const Exec& exec, const FactorTable<Coef>& table, Ending ending, Index lines,
                    const Alarm& alarm) {
-  for_each_matrix("PascalTDMA::close factors", exec, table.layout, 1,
-                  FactorClosing<Coef>{table, ending});
+  close_factors(exec, table, ending);
   Kokkos::parallel_for(
       "PascalTDMA::flag factors", light_range(exec, lines), KOKKOS_LAMBDA(Index line) {
         report(alarm, line, table.at(table.matrix_of(line), 0).closing());

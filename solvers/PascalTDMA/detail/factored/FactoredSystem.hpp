@@ -85,12 +85,12 @@ KOKKOS_FORCEINLINE_FUNCTION Ends<Value> conclude_chunk(const ReplayPass<Value>& 
                                                        Index chunk, SegmentRhs<Value> reduced,
                                                        bool is_root,
                                                        const RunWords<Coef>& first_run) {
-  if (pass.step == Step::reconstruct) return pass.given_ends(line, chunk);
   if (is_root) {
     const Closing<Coef> closing = first_run.closing();
     reduced.last = (reduced.last - closing.last_c * reduced.first) * closing.inverse;
     report(pass.alarm, line, closing);
   }
+  if (pass.step == Step::reconstruct) return pass.given_ends(line, chunk);
   if (pass.step == Step::reduce) {
     *pass.interface.segments.at(line, chunk) = reduced;
     pass.alarm.require_finite(line, reduced.last);

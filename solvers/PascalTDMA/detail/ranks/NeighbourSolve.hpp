@@ -50,17 +50,13 @@ class NeighbourSolve {
     }
   }
 
-  /// Once every rank's windows have decayed.
-  void finish() const {
+  /// Once every rank's windows have decayed: leaves each line's Ends where its Summary was.
+  void find_ends() const {
     neighbours_.swap(plan_.exchange->courier(), sizeof(Edge<Coef, Value>));
-    {
-      const Kokkos::Profiling::ScopedRegion region("PascalTDMA::reduced solve");
-      join_edges(plan_.exec, reinterpret_cast<Edges>(neighbours_.own()),
-                 reinterpret_cast<Edges>(neighbours_.facing()), system_.lines,
-                 neighbours_.neighbours(), reinterpret_cast<Ends<Value>*>(held_));
-    }
-    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::reconstruct");
-    levels(held_).solve(system_, plan_.row_levels());
+    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::reduced solve");
+    join_edges(plan_.exec, reinterpret_cast<Edges>(neighbours_.own()),
+               reinterpret_cast<Edges>(neighbours_.facing()), system_.lines,
+               neighbours_.neighbours(), reinterpret_cast<Ends<Value>*>(held_));
   }
 
  private:
@@ -70,7 +66,7 @@ class NeighbourSolve {
   };
 
   LevelsFor<System, Kernels> levels(std::byte* records) const {
-    return plan_.template row_sweep<System>(kernels_, system_, records);
+    return plan_.row_sweep(kernels_, system_, records);
   }
 
   /// The tails lie where the neighbours' Edges will arrive.
