@@ -157,8 +157,8 @@ TEST_CASE("With neighbours, a bad line is reported and leaves the others right",
     const std::string message = tdma::check(plan).message();
     CHECK_THAT(message, ContainsSubstring("line 4, x(4, :), broke down"));
     CHECK_THAT(message, ContainsSubstring(last_rank_text() + "; 1 of 9"));
-    CHECK(distance(Kokkos::subview(x, std::pair(0, 4), Kokkos::ALL),
-                   [](Index, Index) { return 1; }) < 1e-15);
+    Kokkos::deep_copy(Kokkos::subview(x, 4, Kokkos::ALL), 1);
+    CHECK(distance(x, 1) < 1e-15);
   }
 }
 

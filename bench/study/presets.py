@@ -48,14 +48,14 @@ def gpu_runs(full: bool) -> list[Run]:
         Run("small", ((1024, 64),), "--layout line,row", repeats=101),
         Run("peers", tuple(across), "--layout line", peers="cusparse"),
         Run("peers", tuple(along), "--layout row", peers="cusparse"),
-        Run("phases", local, f"--distributed --transport device --exchange {','.join(EXCHANGES)}"),
+        Run("phases", local, f"--distributed --exchange {','.join(EXCHANGES)}"),
         Run("sweep", sweep_shapes(lengths, 2**24), "--layout line,row", repeats=3),
     ]
     if full:
         for flags in ("--matrix laplace", "--cyclic", "--type float"):
             runs.append(Run("variants", tuple(across), f"--layout line {flags}"))
             runs.append(Run("variants", tuple(along), f"--layout row {flags}"))
-            runs.append(Run("variants", local, f"--distributed --transport device {flags}"))
+            runs.append(Run("variants", local, f"--distributed {flags}"))
         runs += form_runs((262144, 512), repeats=9)
     return runs
 
