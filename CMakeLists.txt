@@ -27,6 +27,7 @@ find_package(Kokkos ${PascalTDMA_KOKKOS_VERSION} REQUIRED)
 if(PascalTDMA_REQUIRED_BACKEND)
   kokkos_check(DEVICES ${PascalTDMA_REQUIRED_BACKEND})
 endif()
+find_package(KokkosKernels QUIET)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 

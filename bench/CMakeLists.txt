@@ -4,8 +4,11 @@ add_executable(
   Main.cpp
   Measure.cpp
   Methods.cpp
+  Reference.cpp
   Report.cpp
+  Table.cpp
   Timing.cpp
+  Validate.cpp
   peers/Baseline.cpp
   peers/Cusparse.cpp
   peers/KokkosKernels.cpp
@@ -13,6 +16,8 @@ add_executable(
   peers/Scalapack.cpp)
 target_link_libraries(pascal_tdma_bench PRIVATE PascalTDMA::PascalTDMA)
 pascal_tdma_warn(pascal_tdma_bench)
+# GCC warns of its lambdas when it is not the main file.
+set_source_files_properties(peers/Scalapack.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 function(add_peer name target)
   if(TARGET ${target})
@@ -24,7 +29,6 @@ function(add_peer name target)
   endif()
 endfunction()
 
-find_package(KokkosKernels QUIET)
 add_peer(KOKKOS_KERNELS Kokkos::kokkoskernels)
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit QUIET)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <limits>
 #include <sstream>
 #include <stdexcept>
@@ -51,6 +52,16 @@ struct Setting {
     return number;
   }
 
+  double tolerance() const {
+    double number = 0;
+    const char* const end = value.data() + value.size();
+    const auto [stop, error] = std::from_chars(value.data(), end, number);
+    if (error != std::errc() || stop != end || !std::isfinite(number) || number < 0) {
+      refuse("a number from 0 on");
+    }
+    return number;
+  }
+
   std::pair<Index, Index> shape(const std::string& text) const {
     const std::string expected = "LINESxROWS, each from 1 to 2147483647, such as 65536x256";
     const Words extents = split(text, 'x');
@@ -79,11 +90,13 @@ const WordFlag* find_word_flag(const std::string& name) {
   static const std::vector<WordFlag> all{
       {"--layout", &Case::layout, {"line", "middle", "row"}},
       {"--type", &Case::type, {"float", "double", "complex-float", "complex-double"}},
-      {"--matrix", &Case::matrix, {"random", "laplace", "complex"}},
+      {"--matrix", &Case::matrix, {"random", "laplace", "complex", "swapped"}},
       {"--form", &Case::form, {"cell", "row", "number", "shifted", "callable"}},
       {"--method", &Case::method, {"solve", "factored", "refactor", "team", "thread"}},
       {"--output", &Case::output, {"in-place", "out-of-place", "accumulate"}},
-      {"--exchange", &Case::exchange, {"alltoallv", "automatic", "tree", "neighbour"}}};
+      {"--exchange", &Case::exchange, {"alltoallv", "automatic", "tree", "neighbour"}},
+      {"--pivoting", &Case::pivoting, {"none", "partial"}},
+      {"--precision", &Case::precision, {"native", "extended"}}};
   const auto found = std::ranges::find(all, name, &WordFlag::name);
   return found == all.end() ? nullptr : &*found;
 }
@@ -126,6 +139,22 @@ void require_possible(const Case& spec, bool distributed) {
     Setting{"--form", spec.form}.refuse("cell, row or shifted with --method " + spec.method);
   }
   if (in_kernel && distributed) method.refuse("solve, factored or refactor with --distributed");
+  if (in_kernel && spec.pivoting != "none")
+    method.refuse("solve, factored or refactor with pivoting");
+  if (spec.matrix == "swapped" && spec.form == "number") {
+    Setting{"--form", spec.form}.refuse("one that varies by row with --matrix swapped");
+  }
+}
+
+/// --validate has cases of its own, and no other run has a tolerance.
+void require_fitting(const Words& given, bool validate) {
+  const Words with_validate{"--validate", "--tolerance", "--transport", "--format", "--help", "-h"};
+  for (const std::string& flag : given) {
+    if (validate && std::ranges::count(with_validate, flag) == 0) {
+      throw std::invalid_argument(flag + " has no meaning with --validate");
+    }
+    if (!validate && flag == "--tolerance") throw std::invalid_argument(flag + " needs --validate");
+  }
 }
 
 }  // namespace
@@ -135,22 +164,28 @@ bool is_dense(const Case& spec) {
          spec.output == "in-place";
 }
 
-PascalTDMA::Exchange exchange_of(const Case& spec) {
-  using enum PascalTDMA::Exchange;
-  for (const PascalTDMA::Exchange exchange : {automatic, tree, neighbour}) {
-    if (name(exchange) == spec.exchange) return exchange;
+PascalTDMA::Options options_of(const Flags& flags, const Case& spec) {
+  using namespace PascalTDMA;
+  Options options{.axis = 1, .cyclic = flags.cyclic, .transport = flags.transport};
+  if (spec.pivoting == "partial") options.pivoting = Pivoting::partial;
+  if (spec.precision == "extended") options.precision = Precision::extended;
+  for (const Exchange exchange : {Exchange::automatic, Exchange::tree, Exchange::neighbour}) {
+    if (name(exchange) == spec.exchange) options.exchange = exchange;
   }
-  return alltoallv;
+  return options;
 }
 
-Flags parse_flags(std::span<char* const> arguments) {
+Flags parse_flags(std::span<const std::string> arguments) {
   Flags flags;
   flags.peers = {"all"};
   std::vector<Setting> lists;
+  Words given;
   for (std::size_t next = 0; next < arguments.size();) {
-    const std::string argument = arguments[next++];
+    const std::string& argument = arguments[next++];
     const std::size_t equals = argument.find('=');
     const std::string flag = argument.substr(0, equals);
+    if (flag.starts_with("--kokkos-")) continue;
+    given.push_back(flag);
     const auto setting = [&]() -> Setting {
       if (equals != std::string::npos) return {flag, argument.substr(equals + 1)};
       if (next == arguments.size()) throw std::invalid_argument(flag + " needs a value");
@@ -162,6 +197,10 @@ Flags parse_flags(std::span<char* const> arguments) {
       flags.cyclic = true;
     } else if (argument == "--distributed") {
       flags.distributed = true;
+    } else if (argument == "--validate") {
+      flags.validate = true;
+    } else if (flag == "--tolerance") {
+      flags.tolerance = setting().tolerance();
     } else if (takes_list(flag)) {
       std::erase_if(lists, [&](const Setting& earlier) { return earlier.flag == flag; });
       lists.push_back(setting());
@@ -175,10 +214,11 @@ Flags parse_flags(std::span<char* const> arguments) {
           {"all", "none", "baseline", "cusparse", "kokkos-kernels", "lapack", "scalapack"});
     } else if (flag == "--format") {
       flags.format = setting().choice({"table", "csv", "json"});
-    } else if (!flag.starts_with("--kokkos-")) {
+    } else {
       throw std::invalid_argument("unknown flag '" + argument + "'");
     }
   }
+  require_fitting(given, flags.validate);
   flags.cases.resize(1);
   for (const Setting& list : lists) multiply(flags.cases, list);
   for (const Case& spec : flags.cases) require_possible(spec, flags.distributed);
@@ -195,13 +235,16 @@ These take lists with commas, and every combination is run. The first value name
   --layout L           line, row: that index is the fastest; middle: rows are the middle index
   --halo N             0; unused cells on both sides of every array, in all three dimensions
   --type T             double, float, complex-double, complex-float: the scalar of x
-  --matrix M           random (symmetric, dominant), laplace (1,-2,1), complex (random)
+  --matrix M           random (symmetric, dominant), laplace (1,-2,1), complex (random),
+                       swapped (dominant once pairs of rows are swapped, so it needs pivoting)
   --form F             cell, row (one line's rows), number, shifted (row, plus a value per line),
                        callable (in double)
   --method M           solve, factored (a solve with factors), refactor; or in double on one rank,
                        team (team_solve), thread (thread_solve)
   --output O           in-place, out-of-place, accumulate
   --exchange E         alltoallv, tree, neighbour, automatic
+  --pivoting P         none, partial; the peers are then those that pivot
+  --precision P        native, extended
 
 These hold for the whole run.
   --cyclic             periodic lines; laplace is then shifted to be regular
@@ -213,6 +256,10 @@ These hold for the whole run.
                        they run on open, real, dense problems (default all in this build)
   --format F           table, csv or json (default table)
   --help               this text
+
+Instead of timing, and with only --transport and --format from above:
+  --validate           solve cases in every mode, and compare with a host's solver in double
+  --tolerance T        the largest error that passes, in epsilons of the scalar (default 30)
 
 Flags that start with --kokkos- go to Kokkos. Exit status: 0 done, 1 failed, 2 bad flag.
 )";

@@ -24,12 +24,12 @@ struct Case {
   std::string method = "solve";
   std::string output = "in-place";
   std::string exchange = "alltoallv";
+  std::string pivoting = "none";
+  std::string precision = "native";
 };
 
 /// Whether it is solved in place and stored without gaps, as the peers need.
 bool is_dense(const Case& spec);
-
-PascalTDMA::Exchange exchange_of(const Case& spec);
 
 struct Flags {
   std::vector<Case> cases;
@@ -39,11 +39,15 @@ struct Flags {
   int repeats = 7;
   bool cyclic = false;
   bool distributed = false;
+  bool validate = false;
+  double tolerance = 30;  ///< of --validate, in units of the scalar's epsilon
   bool help = false;
 };
 
+PascalTDMA::Options options_of(const Flags& flags, const Case& spec);
+
 /// Throws std::invalid_argument, naming the flag.
-Flags parse_flags(std::span<char* const> arguments);
+Flags parse_flags(std::span<const std::string> arguments);
 
 std::string_view usage();
 

@@ -14,7 +14,7 @@ using PascalTDMA::detail::Complex;
 using PascalTDMA::detail::RealOf;
 
 /// The inputs as functions of the line and the global row, so no copy is needed to restore them.
-/// A real matrix is symmetric and definite, since pttrf takes no other.
+/// A real matrix is symmetric and, unless `swapped`, definite, since pttrf takes no other.
 template <class Coef, class Value>
 struct Formulas {
   using Real = RealOf<Value>;
@@ -22,6 +22,7 @@ struct Formulas {
   Formulas(const Case& spec, bool is_cyclic)
       : rows(spec.rows),
         laplace(spec.matrix == "laplace"),
+        swapped(spec.matrix == "swapped"),
         cyclic(is_cyclic),
         per_line(spec.form == "cell" || spec.form == "callable"),
         per_row(spec.form != "number"),
@@ -44,8 +45,12 @@ struct Formulas {
     return noise<Coef>(per_line ? line : 0, per_row ? row : 0, stream);
   }
 
+  /// Whether the row's largest entry is that of the other row of its pair.
+  KOKKOS_FUNCTION bool is_paired(Index row) const { return swapped && (row | 1) < rows; }
+
   /// Couples `row` and the row after it, if there is one.
   KOKKOS_FUNCTION Coef coupling(Index line, Index row) const {
+    if (is_paired(row) && row % 2 == 0) return Real(5) + entry_noise(line, row, 0);
     return laplace ? Coef(1) : entry_noise(line, row, 0);
   }
   KOKKOS_FUNCTION Coef upper(Index line, Index row) const {
@@ -56,6 +61,7 @@ struct Formulas {
   }
   KOKKOS_FUNCTION Coef diagonal(Index line, Index row) const {
     if (laplace) return cyclic ? Coef(Real(-2.001)) : Coef(-2);
+    if (is_paired(row)) return Real(0x1p-30) * entry_noise(line, row, 1);
     return Real(Complex<Coef> ? 4 : 3) + entry_noise(line, row, 1) / Real(2);
   }
   /// Adds to the diagonal's dominance.
@@ -65,7 +71,7 @@ struct Formulas {
   KOKKOS_FUNCTION Value rhs(Index line, Index row) const { return noise<Value>(line, row, 2); }
 
   Index rows;
-  bool laplace, cyclic, per_line, per_row, shifted;
+  bool laplace, swapped, cyclic, per_line, per_row, shifted;
 };
 
 }  // namespace bench

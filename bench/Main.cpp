@@ -2,6 +2,7 @@
 #include "Measure.hpp"
 #include "Ranks.hpp"
 #include "Report.hpp"
+#include "Validate.hpp"
 
 #include <PascalTDMA/Error.hpp>
 
@@ -13,6 +14,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -29,6 +31,7 @@ ExitStatus run(const bench::Flags& flags, const std::string& mistake) {
     return done;
   }
   try {
+    if (flags.validate) return bench::validate(flags, std::cout) ? done : failed;
     const bench::Report report = bench::measure(flags);
     if (prints) bench::print(std::cout, report, flags.format);
     const bool wrong = std::ranges::any_of(report.results, [](const bench::Result& result) {
@@ -52,7 +55,7 @@ int main(int argc, char** argv) {
   bench::Flags flags;
   std::string mistake;
   try {
-    flags = bench::parse_flags({argv + 1, argv + argc});
+    flags = bench::parse_flags(std::vector<std::string>(argv + 1, argv + argc));
   } catch (const std::invalid_argument& error) {
     mistake = error.what();
   }

@@ -25,13 +25,14 @@ class CaseRunner {
     results.push_back(run_library());
     if constexpr (!Complex<Value>) {
       if (flags_.cyclic || !is_dense(spec_)) return;
-      if (rank_count() > 1 && (spec_.form == "cell" || spec_.form == "row")) {
+      const bool pivots = spec_.pivoting != "none";
+      if (rank_count() > 1 && !pivots && (spec_.form == "cell" || spec_.form == "row")) {
         run_peers("scalapack", scalapack_peers<Value>, problem_, results);
       } else if (rank_count() == 1 && spec_.form == "cell") {
-        const Dense dense(problem_);
-        run_peers("baseline", baseline_peers<Value>, dense, results);
+        const Dense dense(problem_, pivots);
+        if (!pivots) run_peers("baseline", baseline_peers<Value>, dense, results);
         run_peers("cusparse", cusparse_peers<Value>, dense, results);
-        run_peers("kokkos-kernels", kokkos_kernels_peers<Value>, dense, results);
+        if (!pivots) run_peers("kokkos-kernels", kokkos_kernels_peers<Value>, dense, results);
         run_peers("lapack", lapack_peers<Value>, dense, results);
       }
     }
@@ -77,12 +78,7 @@ class CaseRunner {
 
   Result run_library() const {
     const bool exchanges = flags_.distributed || rank_count() > 1;
-    const tdma::detail::Tuning tuning{.force_exchange = exchanges};
-    const auto plan = tdma::detail::PlanAccess::tuned(tuning, Exec(), MPI_COMM_WORLD, problem_.x,
-                                                      {.axis = 1,
-                                                       .cyclic = flags_.cyclic,
-                                                       .exchange = exchange_of(spec_),
-                                                       .transport = flags_.transport});
+    const auto plan = plan_for(flags_, spec_, problem_);
     const Work restore = [&] { problem_.restore(); };
     const Calls calls = calls_for(spec_, problem_, plan);
 
@@ -126,16 +122,43 @@ class CaseRunner {
   const BandwidthProbe& probe_;
 };
 
-template <class Real>
-void run_case(const Flags& flags, const Case& spec, const BandwidthProbe& probe, Report& report) {
-  using Pair = Kokkos::complex<Real>;
-  if (spec.matrix == "complex") {
-    CaseRunner<Pair, Pair>(flags, spec, probe).run(report.results);
-  } else if (spec.type.starts_with("complex")) {
-    CaseRunner<Real, Pair>(flags, spec, probe).run(report.results);
-  } else {
-    CaseRunner<Real, Real>(flags, spec, probe).run(report.results);
-  }
+template <class Coef, class Value>
+Solution solve_problem(const Flags& flags, const Case& spec) {
+  const Problem<Coef, Value> problem(spec, flags.cyclic);
+  const auto plan = plan_for(flags, spec, problem);
+  const Calls calls = calls_for(spec, problem, plan);
+  problem.restore();
+  calls.timed();
+  calls.finish();
+
+  const Kokkos::View<Wide*> cells("solution", problem.lines * problem.rows);
+  Kokkos::parallel_for(
+      "bench::solution", Range(0, problem.lines * problem.rows), KOKKOS_LAMBDA(Index cell) {
+        cells(cell) = problem.x_at(cell / problem.rows, cell % problem.rows);
+      });
+  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), cells);
+  const auto equation = [formulas = problem.formulas](Index line, Index row) {
+    return Equation{Wide(formulas.lower(line, row)),
+                    Wide(formulas.diagonal(line, row)) + Wide(formulas.shift(line)),
+                    Wide(formulas.upper(line, row)), Wide(formulas.rhs(line, row))};
+  };
+  return {equation,
+          problem.first_row,
+          problem.rows,
+          {host.data(), host.data() + host.size()},
+          tdma::check(plan).message()};
+}
+
+/// Returns work<Coef, Value>() for the types of a Case.
+template <class Work>
+auto with_types(const Case& spec, const Work& work) {
+  const auto in = [&]<class Real>(Real /*precision*/) {
+    using Pair = Kokkos::complex<Real>;
+    if (spec.matrix == "complex") return work.template operator()<Pair, Pair>();
+    if (spec.type.starts_with("complex")) return work.template operator()<Real, Pair>();
+    return work.template operator()<Real, Real>();
+  };
+  return spec.type.ends_with("float") ? in(0.0F) : in(0.0);
 }
 
 }  // namespace
@@ -144,13 +167,16 @@ Report measure(const Flags& flags) {
   Report report{Exec::name(), rank_count(), Exec().concurrency(), flags.cyclic, {}};
   const BandwidthProbe probe;
   for (const Case& spec : flags.cases) {
-    if (spec.type.ends_with("float")) {
-      run_case<float>(flags, spec, probe, report);
-    } else {
-      run_case<double>(flags, spec, probe, report);
-    }
+    with_types(spec, [&]<class Coef, class Value>() {
+      CaseRunner<Coef, Value>(flags, spec, probe).run(report.results);
+    });
   }
   return report;
+}
+
+Solution solve_once(const Flags& flags, const Case& spec) {
+  return with_types(
+      spec, [&]<class Coef, class Value>() { return solve_problem<Coef, Value>(flags, spec); });
 }
 
 }  // namespace bench

@@ -21,6 +21,12 @@ struct Calls {
   std::size_t extra_bytes = 0;
 };
 
+template <class Problem>
+auto plan_for(const Flags& flags, const Case& spec, const Problem& problem) {
+  return tdma::detail::PlanAccess::tuned({.force_exchange = flags.distributed}, Exec(),
+                                         MPI_COMM_WORLD, problem.x, options_of(flags, spec));
+}
+
 // These compile kernels of their own, and so exist for double only.
 Calls callable_calls(const Case& spec, const Problem<double, double>& problem,
                      const tdma::Plan<double, Exec>& plan);

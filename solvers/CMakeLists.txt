@@ -1,16 +1,40 @@
-target_sources(PascalTDMA PRIVATE src/Distribution.cpp src/FactorLayout.cpp src/FaultLog.cpp
-                                  src/TeamShape.cpp src/TileShape.cpp)
+target_sources(
+  PascalTDMA
+  PRIVATE src/BandLayout.cpp
+          src/BandLU.cpp
+          src/Distribution.cpp
+          src/FactorLayout.cpp
+          src/FaultLog.cpp
+          src/MatrixForm.cpp
+          src/Plans.cpp
+          src/TeamShape.cpp
+          src/TileShape.cpp)
 target_include_directories(PascalTDMA PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 
-# One file for each pair of matrix and field types in Precompiled.hpp, so that they build in parallel.
-function(precompile_kernels name coef value)
+# Its batched routines are all in headers, so the installed library does not need the package.
+if(TARGET Kokkos::kokkoskernels)
+  target_link_libraries(PascalTDMA PRIVATE $<BUILD_INTERFACE:Kokkos::kokkoskernels>)
+  target_compile_definitions(PascalTDMA PRIVATE PASCALTDMA_HAS_KOKKOS_KERNELS)
+else()
+  message(STATUS "PascalTDMA: without Pivoting::partial, since KokkosKernels was not found")
+endif()
+
+# The kernels of Precompiled.hpp, in several files so that they build in parallel. Matrices of both
+# precisions share a file, since the kernels of their reduced systems are the same.
+function(precompile_kernels name value)
+  foreach(entry IN LISTS ARGN)
+    string(APPEND instances "PASCALTDMA_KERNELS(, ${entry}, ${value});\n")
+  endforeach()
   configure_file(src/Kernels.cpp.in Kernels${name}.cpp @ONLY)
-  target_sources(PascalTDMA PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/Kernels${name}.cpp)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/Kernels${name}.cpp)
+  target_sources(PascalTDMA PRIVATE ${source})
+  set_source_files_properties(${source} TARGET_DIRECTORY PascalTDMA
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
-precompile_kernels(Float float float)
-precompile_kernels(Double double double)
+precompile_kernels(ComplexDouble Kokkos::complex<double> Kokkos::complex<double> Kokkos::complex<float>)
+precompile_kernels(MixedDouble Kokkos::complex<double> double float)
+precompile_kernels(Double double double float)
 precompile_kernels(ComplexFloat Kokkos::complex<float> Kokkos::complex<float>)
-precompile_kernels(ComplexDouble Kokkos::complex<double> Kokkos::complex<double>)
-precompile_kernels(MixedFloat float Kokkos::complex<float>)
-precompile_kernels(MixedDouble double Kokkos::complex<double>)
+precompile_kernels(MixedFloat Kokkos::complex<float> float)
+precompile_kernels(Float float float)

@@ -6,6 +6,7 @@
 #include <PascalTDMA/Into.hpp>
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/Plan.hpp>
+#include <PascalTDMA/Residual.hpp>
 #include <PascalTDMA/Solve.hpp>
 #include <PascalTDMA/Status.hpp>
 #include <PascalTDMA/TeamSolve.hpp>

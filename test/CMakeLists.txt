@@ -36,29 +36,43 @@ function(add_test_program target)
   pascal_tdma_warn(${target})
 endfunction()
 
+add_library(test_main OBJECT Main.cpp)
+target_link_libraries(test_main PRIVATE PascalTDMA::PascalTDMA Catch2::Catch2)
+pascal_tdma_warn(test_main)
+
 add_test_program(
   pascal_tdma_tests
-  Main.cpp
+  $<TARGET_OBJECTS:test_main>
   support/Batch.cpp
+  support/LapackTypes.cpp
   support/Trial.cpp
   support/WatchedMpi.cpp
   Check.test.cpp
   Errors.test.cpp
   Exchanges.test.cpp
+  Extended.test.cpp
   Factors.test.cpp
+  Footprint.test.cpp
   Forms.test.cpp
+  HardLines.test.cpp
   Matrices.test.cpp
   Ordering.test.cpp
   Properties.test.cpp
+  Residual.test.cpp
   Routes.test.cpp
   Selection.test.cpp
   Sizes.test.cpp
   Splits.test.cpp
   TeamSolve.test.cpp
   Transport.test.cpp)
+if(TARGET Kokkos::kokkoskernels)
+  target_sources(pascal_tdma_tests PRIVATE Pivoting.test.cpp)
+endif()
 if(Kokkos_ENABLE_CUDA)
   target_sources(pascal_tdma_tests PRIVATE Graph.test.cpp)
 endif()
+# Each test file has a namespace of its own, so that a unity build can join them.
+set_target_properties(pascal_tdma_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
 add_mpi_test(ranks_1 1 2 pascal_tdma_tests)
 foreach(ranks 2 3 4 7)
   add_mpi_test(ranks_${ranks} ${ranks} 1 pascal_tdma_tests [ranks])
@@ -69,6 +83,15 @@ endforeach()
 
 add_test_program(pascal_tdma_lifetime Lifetime.cpp)
 add_mpi_test(lifetime 2 1 pascal_tdma_lifetime)
+
+add_test_program(pascal_tdma_after_kokkos AfterKokkos.cpp)
+add_mpi_test(after_kokkos 2 1 pascal_tdma_after_kokkos)
+
+if(NOT BUILD_SHARED_LIBS)
+  add_test_program(pascal_tdma_without_kernels WithoutKernels.cpp $<TARGET_OBJECTS:test_main>
+                   ${PROJECT_SOURCE_DIR}/solvers/src/BandLU.cpp)
+  add_mpi_test(without_kernels 2 1 pascal_tdma_without_kernels)
+endif()
 
 add_library(right_types OBJECT WrongTypes.cpp)
 target_link_libraries(right_types PRIVATE PascalTDMA::PascalTDMA)
@@ -90,6 +113,7 @@ add_compile_failure(FIELD "x must hold the plan.*s scalar type")
 add_compile_failure(CONST "x must not be const")
 add_compile_failure(COMPLEX "a complex matrix needs a complex x")
 add_compile_failure(DIAGONAL "a diagonal must be a number, a View, or a callable")
+add_compile_failure(RESIDUAL "not Factors")
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
   add_compile_failure(SPACE "x must be in a memory space")
 endif()

@@ -3,14 +3,17 @@
 
 #include <limits>
 
-namespace test {
+namespace test::check_tests {
 namespace {
 
 constexpr Index lines = 21;
 constexpr Index rows = 64;
 
+const char* const after_breakdown =
+    "If its entries are finite, use Pivoting::partial; if it is singular, use pinned";
+
 /// Spoils lines 13 and 17, and checks that the report names the first and the others are right.
-void check_reported(const std::string& cause, const auto& spoil) {
+void check_reported(const std::string& cause, const std::string& advice, const auto& spoil) {
   const Batch healthy = random_batch(lines, rows);
   const Values expected = reference_solution(healthy);
   Batch batch = healthy;
@@ -18,9 +21,9 @@ void check_reported(const std::string& cause, const auto& spoil) {
   for (const Trial& trial : all_kernel_trials(batch)) {
     CAPTURE(trial);
     Outcome outcome = run(trial, batch);
-    CHECK_THAT(outcome.status.message(), ContainsSubstring("line 13, x(13, :), ") &&
-                                             ContainsSubstring(cause) &&
-                                             ContainsSubstring("2 of 21 lines are bad"));
+    CHECK_THAT(outcome.status.message(),
+               ContainsSubstring("line 13, x(13, :), ") && ContainsSubstring(cause) &&
+                   Catch::Matchers::EndsWith("2 of 21 lines are bad. " + advice));
     for (const Index line : {13, 17}) {
       std::copy_n(&expected[batch.at(line, 0)], rows, &outcome.x[batch.at(line, 0)]);
     }
@@ -29,30 +32,31 @@ void check_reported(const std::string& cause, const auto& spoil) {
 }
 
 TEST_CASE("check reports a zero pivot", "[ranks]") {
-  check_reported("broke down",
+  check_reported("broke down", after_breakdown,
                  [](Batch& batch, Index first) { std::fill_n(&batch.b[first], rows, 0); });
 }
 
 TEST_CASE("check reports an infinite pivot, though the result is finite", "[ranks]") {
   for (const Index row : {Index{5}, rows - 1}) {
-    check_reported("broke down", [=](Batch& batch, Index first) {
+    check_reported("broke down", after_breakdown, [=](Batch& batch, Index first) {
       batch.b[first + row] = std::numeric_limits<double>::infinity();
     });
   }
 }
 
 TEST_CASE("check names the rank that held a NaN", "[ranks]") {
-  check_reported("not finite " + last_rank_text(), [](Batch& batch, Index first) {
+  check_reported("not finite " + last_rank_text(), after_breakdown, [](Batch& batch, Index first) {
     batch.d[first + rows - 2] = std::numeric_limits<double>::quiet_NaN();
   });
 }
 
 TEST_CASE("check reports a line that needs pivoting", "[ranks]") {
-  check_reported("unreliable without pivoting", [](Batch& batch, Index first) {
-    std::fill_n(&batch.a[first], rows, 1);
-    std::fill_n(&batch.b[first], rows, 1e-8);
-    std::fill_n(&batch.c[first], rows, 1);
-  });
+  check_reported("unreliable without pivoting", "Use Pivoting::partial",
+                 [](Batch& batch, Index first) {
+                   std::fill_n(&batch.a[first], rows, 1);
+                   std::fill_n(&batch.b[first], rows, 1e-8);
+                   std::fill_n(&batch.c[first], rows, 1);
+                 });
 }
 
 TEST_CASE("check gives a line's indices in any layout", "[ranks]") {
@@ -77,4 +81,4 @@ TEST_CASE("check covers all solves since the last check, and no more", "[ranks]"
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::check_tests

@@ -2,11 +2,17 @@
 
 #include "support/Fields.hpp"
 
+#ifdef __linux__
+#include <sys/resource.h>
+#include <unistd.h>
+#endif
+
 #include <array>
+#include <fstream>
 #include <memory>
 #include <utility>
 
-namespace test {
+namespace test::errors_tests {
 namespace {
 
 constexpr Index lines = 6;
@@ -59,6 +65,34 @@ TEST_CASE("solve refuses wrong extents and loses nothing", "[ranks]") {
   });
   check_refused("x has rank 1 but the plan, made for a field of rank 2, expects 2",
                 [&](auto& plan, auto&) { tdma::solve(plan, matrix, five); });
+}
+
+TEST_CASE("solve refuses an x that overlaps an input", "[ranks]") {
+  const tdma::Tridiagonal matrix{1, 4, 1};
+  const Field wide = filled(lines, rows + 1, 6);
+  const auto from_row = [&](Index first) {
+    return Kokkos::subview(wide, Kokkos::ALL, std::pair(first, first + rows));
+  };
+  check_refused("x overlaps rhs in part but must be the same cells, or share none with it",
+                [&](auto& plan, auto&) { tdma::solve(plan, matrix, from_row(0), from_row(1)); });
+  CHECK(distance(wide, 6) == 0);
+  check_refused("x overlaps diagonal but must share no cell with it",
+                [&](auto& plan, auto& x) { tdma::solve(plan, tdma::Tridiagonal{1, x, 1}, x); });
+  check_refused("x overlaps lambda but must share no cell with it", [&](auto& plan, auto& x) {
+    const auto diagonal = tdma::shifted(4, Kokkos::subview(x, Kokkos::ALL, 3));
+    tdma::solve(plan, tdma::Tridiagonal{1, diagonal, 1}, from_row(0), tdma::into(x, 2));
+  });
+}
+
+TEST_CASE("Components of one array do not overlap, though they interleave", "[ranks]") {
+  const Kokkos::View<double***, Kokkos::LayoutRight> all("all", lines, rows, 3);
+  const auto part = [&](int which) {
+    return Kokkos::subview(all, Kokkos::ALL, Kokkos::ALL, which);
+  };
+  Kokkos::deep_copy(all, 2);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, part(1), {.cyclic = true});
+  tdma::solve(plan, tdma::Tridiagonal{0.5, part(0), 1}, part(2), part(1));
+  CHECK(tdma::residual(plan, tdma::Tridiagonal{0.5, 2, 1}, part(2), part(1)) < 3);
 }
 
 TEST_CASE("Plan refuses an axis out of range on every rank", "[ranks]") {
@@ -117,12 +151,38 @@ TEST_CASE("A workspace that one rank cannot get is reported on all, with its siz
           ContainsSubstring(last_rank_text()));
 }
 
-TEST_CASE("Plan refuses options that it cannot honour", "[ranks]") {
+#ifdef __linux__
+TEST_CASE("Under a memory cap, Plan says what it needs, and smaller plans still work", "[ranks]") {
+  if (!tdma::detail::runs_on_host<Exec>) SKIP("caps only the host's memory");
+  const Kokkos::View<double**, Kokkos::MemoryUnmanaged> large(static_cast<double*>(nullptr),
+                                                              1 << 21, rows);
+  const auto make_plan = [&] {
+    return tdma::detail::PlanAccess::tuned({.force_exchange = true}, Exec(), MPI_COMM_WORLD, large);
+  };
+  auto needed = static_cast<Index>(make_plan().workspace_bytes());
+  MPI_Bcast(&needed, 1, MPI_INT64_T, rank_count() - 1, MPI_COMM_WORLD);
+
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  rlimit before{};
+  getrlimit(RLIMIT_AS, &before);
+  const rlimit cap{pages * getpagesize() + needed / 3, before.rlim_max};
+  if (is_last_rank()) setrlimit(RLIMIT_AS, &cap);
+  CHECK_THAT(error_of(make_plan),
+             ContainsSubstring("needs " + std::to_string(needed) + " bytes in all") &&
+                 ContainsSubstring(last_rank_text()));
+  CHECK(plan_error(filled(lines, rows, 0)) == "no error");
+  setrlimit(RLIMIT_AS, &before);
+}
+#endif
+
+TEST_CASE("Plan refuses an option that has no such value", "[ranks]") {
   const Field x = filled(lines, rows, 0);
-  CHECK_THAT(plan_error(x, {.pivoting = tdma::Pivoting::partial}),
-             ContainsSubstring("pivoting is partial"));
-  CHECK_THAT(plan_error(x, {.precision = tdma::Precision::extended}),
-             ContainsSubstring("precision is extended"));
+  const int value = is_last_rank() ? 9 : 0;
+  CHECK(plan_error(x, {.pivoting = static_cast<tdma::Pivoting>(value)}) ==
+        "Plan: pivoting is not a value of Pivoting " + last_rank_text());
+  CHECK(plan_error(x, {.precision = static_cast<tdma::Precision>(value)}) ==
+        "Plan: precision is not a value of Precision " + last_rank_text());
 }
 
 TEST_CASE("Plan refuses unusable communicators", "[ranks]") {
@@ -137,19 +197,42 @@ TEST_CASE("Plan refuses unusable communicators", "[ranks]") {
   CHECK_THAT(plan_error(x, {}, cartesian),
              ContainsSubstring(grid[1] > 1 ? "MPI_Cart_sub" : "no error"));
   MPI_Comm_free(&cartesian);
+
+  if (rank_count() == 1) return;
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm between = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, own_rank() % 2, 0, &half);
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - own_rank() % 2, 0, &between);
+  CHECK_THAT(plan_error(x, {}, between), ContainsSubstring("comm is an intercommunicator"));
+  MPI_Comm_free(&between);
+  MPI_Comm_free(&half);
 }
 
 TEST_CASE("A moved plan works, and the one it left says so", "[ranks]") {
   const Field x = filled(lines, rows, 6);
   const auto plan = std::make_unique<tdma::Plan<double, Exec>>(Exec(), MPI_COMM_WORLD, x,
                                                                tdma::Options{.cyclic = true});
-  const tdma::Plan moved = std::move(*plan);
-  CHECK(error_of([&] { tdma::solve(*plan, tdma::Tridiagonal{1, 4, 1}, x); }) ==
-        "solve: the plan has been moved from");
-  tdma::solve(moved, tdma::Tridiagonal{1, 4, 1}, x);
-  CHECK(tdma::check(moved).ok());
-  CHECK(distance(x, 1) < 1e-15);
+  const tdma::Tridiagonal matrix{1, 4, 1};
+  const std::string message = "the plan has been moved from";
+  {
+    const tdma::Plan moved = std::move(*plan);
+    const auto& mixed = is_last_rank() ? *plan : moved;
+    const std::string from_last = message + " " + last_rank_text();
+    CHECK(error_of([&] { tdma::solve(mixed, matrix, x); }) ==
+          (is_last_rank() ? "solve: " + from_last : "no error"));
+    CHECK(error_of([&] { return tdma::check(mixed); }) == "check: " + from_last);
+    CHECK(error_of([&] { return tdma::factor(mixed, matrix); }) == "factor: " + from_last);
+    CHECK(error_of([&] { return tdma::residual(mixed, matrix, x, x); }) ==
+          "residual: " + from_last);
+    CHECK_THAT(tdma::check(moved).message(), ContainsSubstring(from_last));
+
+    tdma::solve(moved, matrix, x);
+    CHECK(tdma::check(moved).ok());
+    CHECK(distance(x, 1) < 1e-15);
+  }
+  CHECK(error_of([&] { tdma::solve(*plan, matrix, x); }) == "solve: " + message);
+  CHECK(error_of([&] { return plan->options(); }) == "options: " + message);
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::errors_tests

@@ -7,7 +7,7 @@
 #include <bit>
 #include <numeric>
 
-namespace test {
+namespace test::exchanges_tests {
 namespace {
 
 using tdma::Exchange;
@@ -182,4 +182,4 @@ TEST_CASE("With every exchange, a wrong argument on one rank leaves x unchanged"
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::exchanges_tests

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace test {
+namespace test::factors_tests {
 namespace {
 
 constexpr Index lines = 40;
@@ -93,7 +93,7 @@ TEST_CASE("Factors remember their failure", "[ranks]") {
   const Field b = field_of(lines, rows, [](Index line, Index) { return line == 7 ? 1e-8 : 4.0; });
   const auto factors = tdma::factor(plan, tdma::Tridiagonal{1, b, 1});
   const auto names_the_line = Catch::Matchers::Matches(
-      R"(line 7, x\(7, :\), is unreliable without pivoting.*; 1 of 40 lines is bad)");
+      R"(line 7, x\(7, :\), is unreliable without pivoting.*; 1 of 40 lines is bad\. Use Pivoting::partial)");
   CHECK_THAT(tdma::check(plan).message(), names_the_line);
   CHECK(tdma::check(plan).ok());
   for (int solves = 0; solves < 2; ++solves) {
@@ -116,6 +116,11 @@ TEST_CASE("Factors serve a plan like their own, and no other", "[ranks]") {
   CHECK_THAT(tdma::check(open).message(), tells_both);
   CHECK_THAT(error_of([&] { tdma::refactor(open, matrix, factors); }), tells_both);
   CHECK(distance(x, 6) == 0);
+
+  const tdma::Plan extended(Exec(), MPI_COMM_WORLD, x,
+                            {.cyclic = true, .precision = tdma::Precision::extended});
+  CHECK_THAT(error_of([&] { tdma::solve(extended, factors, x); }),
+             ContainsSubstring("in extended precision"));
 
   const auto taken = std::exchange(factors, {});
   CHECK_THAT(error_of([&] { tdma::solve(plan, factors, x); }), ContainsSubstring("are empty"));
@@ -150,4 +155,4 @@ TEST_CASE("factor refuses on every rank what is wrong on one, and loses nothing"
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::factors_tests

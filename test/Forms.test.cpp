@@ -4,7 +4,7 @@
 
 #include <complex>
 
-namespace test {
+namespace test::forms_tests {
 namespace {
 
 constexpr Index lines = 19;
@@ -140,4 +140,4 @@ TEST_CASE("A complex shift of a real matrix, into a complex multiple", "[ranks]"
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::forms_tests

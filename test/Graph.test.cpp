@@ -1,6 +1,6 @@
 #include "support/Fields.hpp"
 
-namespace test {
+namespace test::graph_tests {
 namespace {
 
 TEST_CASE("A one-rank solve can be captured in a CUDA graph, and replayed", "[serial]") {
@@ -33,4 +33,4 @@ TEST_CASE("A one-rank solve can be captured in a CUDA graph, and replayed", "[se
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::graph_tests

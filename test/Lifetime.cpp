@@ -15,6 +15,7 @@ TEST_CASE("Plans before, during and after MPI") {
     tdma::solve(plan, matrix, x);
     CHECK(tdma::check(plan).ok());
     CHECK(distance(x, 1) < 1e-15);
+    CHECK(tdma::residual(plan, matrix, filled(3, 9, 6), x) < 3);
   };
   const Field x = filled(3, 9, 6);
   const auto make_plan = [&] { const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x); };

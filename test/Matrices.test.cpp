@@ -9,7 +9,7 @@
 #include <cmath>
 #include <limits>
 
-namespace test {
+namespace test::matrices_tests {
 namespace {
 
 /// Alone, every layout and also short chunks; across ranks, where solves are slow, a sample.
@@ -226,4 +226,4 @@ TEST_CASE("The same inputs give the same bits", "[ranks]") {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::matrices_tests

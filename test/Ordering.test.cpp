@@ -1,19 +1,25 @@
 // What a solve does to the rest of the program, as Kokkos Tools sees it.
 
 #include "support/Fields.hpp"
+#include "support/WatchedMpi.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <set>
+#include <thread>
 #include <vector>
 
-namespace test {
+namespace test::ordering_tests {
 namespace {
 
 namespace tools = Kokkos::Tools::Experimental;
 
 struct Events {
   std::vector<std::string> kernels, fences, regions, allocations;
-  std::uint64_t bytes = 0;  // in the library's allocations
+  std::set<std::uint32_t> instances;  // that ran a kernel or were fenced
+  std::uint64_t bytes = 0;            // in the library's allocations
+  std::uint64_t freed_bytes = 0;
 };
 
 Events& events() {
@@ -25,12 +31,16 @@ bool is_ours(const std::string& label) { return label.starts_with("PascalTDMA::"
 
 Events events_of(const auto& work) {
   events() = {};
-  tools::set_begin_parallel_for_callback([](const char* label, std::uint32_t, std::uint64_t*) {
-    events().kernels.emplace_back(label);
-  });
-  tools::set_begin_fence_callback([](const char* label, std::uint32_t, std::uint64_t*) {
-    // Kokkos fences for its tools, and its host back ends around each kernel.
+  tools::set_begin_parallel_for_callback(
+      [](const char* label, std::uint32_t instance, std::uint64_t*) {
+        events().kernels.emplace_back(label);
+        events().instances.insert(instance);
+      });
+  tools::set_begin_fence_callback([](const char* label, std::uint32_t instance, std::uint64_t*) {
+    // Kokkos fences everything for its tools, and on a host the instance around each copy.
     const std::string name = label;
+    if (name.starts_with("Kokkos::Tools::")) return;
+    events().instances.insert(instance);
     if (!name.starts_with("Kokkos::")) events().fences.push_back(name);
   });
   tools::set_push_region_callback([](const char* label) { events().regions.emplace_back(label); });
@@ -38,6 +48,10 @@ Events events_of(const auto& work) {
       [](Kokkos_Profiling_SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
         events().allocations.emplace_back(label);
         if (is_ours(label)) events().bytes += bytes;
+      });
+  tools::set_deallocate_data_callback(
+      [](Kokkos_Profiling_SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
+        if (is_ours(label)) events().freed_bytes += bytes;
       });
   work();
   tools::set_callbacks({});
@@ -83,6 +97,67 @@ TEST_CASE("refactor, and a solve with factors, allocate nothing", "[ranks]") {
   CHECK(seen.allocations.empty());
 }
 
+Exec new_instance() { return Kokkos::Experimental::partition_space(Exec(), 1)[0]; }
+
+TEST_CASE("With any options, a solve allocates nothing and keeps to its instance", "[ranks]") {
+  const Exec exec = new_instance();
+  std::vector<tdma::Options> choices{{.exchange = tdma::Exchange::tree},
+                                     {.exchange = tdma::Exchange::neighbour},
+                                     {.transport = tdma::Transport::host},
+                                     {.precision = tdma::Precision::extended}};
+  if (tdma::detail::has_band_lu()) choices.push_back({.pivoting = tdma::Pivoting::partial});
+  const auto x = field_of<Kokkos::View<float**>>(70, 4000, [](Index, Index) { return 1.0F; });
+  const tdma::Tridiagonal matrix{1, 4, 1};
+  for (const tdma::Options& options : choices) {
+    const tdma::Plan plan(exec, MPI_COMM_WORLD, x, options);
+    const auto factors = tdma::factor(plan, matrix);
+    const Events seen = events_of([&] {
+      tdma::solve(plan, matrix, x);
+      tdma::solve(plan, factors, x);
+    });
+    CHECK(seen.instances == std::set{tools::device_id(exec)});
+    CHECK(std::ranges::all_of(seen.kernels, is_ours));
+    CHECK(std::ranges::all_of(seen.regions, is_ours));
+    CHECK(std::ranges::all_of(seen.fences, is_ours));
+    CHECK(seen.fences.empty() == (rank_count() == 1));
+    CHECK(seen.allocations.empty());
+    CHECK(tdma::check(plan).ok());
+  }
+}
+
+TEST_CASE("Two plans on two instances run at once", "[serial]") {
+  const std::array fields{filled(300, 3000, 1), filled(300, 3000, 2)};
+  const tdma::Plan first(new_instance(), fields[0], {.cyclic = true});
+  const tdma::Plan second(new_instance(), fields[1], {.cyclic = true});
+  const Field b = filled(300, 3000, 0.5);
+  // Its rows sum to 1, so it leaves a constant as it is.
+  const auto solve_often = [&](const auto& plan, const Field& x) {
+    for (int solves = 0; solves < 20; ++solves)
+      tdma::solve(plan, tdma::Tridiagonal{-1, tdma::shifted(b, 2.5), -1}, x);
+  };
+  std::thread other([&] { solve_often(second, fields[1]); });
+  solve_often(first, fields[0]);
+  other.join();
+  CHECK(tdma::check(first).ok());
+  CHECK(tdma::check(second).ok());
+  CHECK(distance(fields[0], 1) < 1e-13);
+  CHECK(distance(fields[1], 2) < 1e-13);
+}
+
+TEST_CASE("Plans and factors give back all memory and communicators", "[ranks]") {
+  const Field x = filled(8, 8, 1);
+  const Index communicators = sent().open_communicators;
+  const Events seen = events_of([&] {
+    const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.transport = tdma::Transport::host});
+    CHECK(sent().open_communicators == communicators + 1);
+    tdma::solve(plan, tdma::factor(plan, tdma::Tridiagonal{1, 4, 1}), x);
+    CHECK(error_of([&] { return tdma::Plan(Exec(), MPI_COMM_WORLD, x, {.axis = 2}); }) !=
+          "no error");
+  });
+  CHECK(seen.freed_bytes == seen.bytes);
+  CHECK(sent().open_communicators == communicators);
+}
+
 TEST_CASE("workspace_bytes counts every allocation of a plan", "[ranks]") {
   const Field x = filled(30000, 40, 1);
   std::size_t reported = 0;
@@ -96,4 +171,4 @@ TEST_CASE("workspace_bytes counts every allocation of a plan", "[ranks]") {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::ordering_tests

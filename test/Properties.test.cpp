@@ -2,6 +2,8 @@
 
 #include "support/Trial.hpp"
 
+#include <PascalTDMA/detail/pivoted/BandLU.hpp>
+
 #include <catch2/catch_test_macros.hpp>
 
 #include <algorithm>
@@ -9,7 +11,7 @@
 #include <numeric>
 #include <random>
 
-namespace test {
+namespace test::properties_tests {
 namespace {
 
 class Draw {
@@ -57,6 +59,9 @@ class Draw {
     result.tuning = families[below(std::ssize(families))];
     if (one_in(2)) result.tuning = with_small_limits(result.tuning);
     result.tuning.force_exchange = one_in(3);
+    if (one_in(5) && PascalTDMA::detail::has_band_lu())
+      result.pivoting = PascalTDMA::Pivoting::partial;
+    if (one_in(3)) result.precision = PascalTDMA::Precision::extended;
     return result;
   }
 
@@ -96,4 +101,4 @@ TEST_CASE("Random problems agree with LAPACK", "[ranks]") {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::properties_tests

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-namespace test {
+namespace test::routes_tests {
 namespace {
 
 namespace detail = PascalTDMA::detail;
@@ -104,4 +104,4 @@ TEST_CASE("Counts that overflow an int are refused", "[serial]") {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::routes_tests

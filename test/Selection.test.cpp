@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace test {
+namespace test::selection_tests {
 namespace {
 
 namespace detail = PascalTDMA::detail;
@@ -66,4 +66,4 @@ TEST_CASE("Tile scratch serves one thread at least, and never outgrows the field
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::selection_tests

@@ -6,7 +6,7 @@
 
 #include <initializer_list>
 
-namespace test {
+namespace test::sizes_tests {
 namespace {
 
 void check_all_kernels(Index lines, Index rows, bool force_exchange = false) {
@@ -74,4 +74,4 @@ TEST_CASE("Each rank's rows around the limits of a chunk", "[ranks]") {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::sizes_tests

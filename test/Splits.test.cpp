@@ -6,7 +6,7 @@
 
 #include <numeric>
 
-namespace test {
+namespace test::splits_tests {
 namespace {
 
 using PascalTDMA::Exchange;
@@ -60,4 +60,4 @@ TEST_CASE("No lines, or no rows", "[ranks]") {
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::splits_tests

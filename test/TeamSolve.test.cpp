@@ -8,7 +8,7 @@
 #include <array>
 #include <cmath>
 
-namespace test {
+namespace test::team_solve_tests {
 namespace {
 
 using Policy = Kokkos::TeamPolicy<Exec>;
@@ -155,4 +155,4 @@ TEST_CASE("team_solve takes every form, and gives its scratch back", "[serial]")
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::team_solve_tests

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-namespace test {
+namespace test::transport_tests {
 namespace {
 
 using tdma::Transport;
@@ -49,4 +49,4 @@ TEST_CASE("A wrong PASCAL_TDMA_MPI_MODE on one rank is an error on all", "[ranks
 }
 
 }  // namespace
-}  // namespace test
+}  // namespace test::transport_tests

@@ -11,7 +11,7 @@ void solve_with_types() {
   const tdma::Plan plan(exec, x);
   const tdma::Tridiagonal matrix{1, 4, 1};
   tdma::solve(plan, matrix, x);
-#if defined(WRONG_SCALAR)
+#ifdef WRONG_SCALAR
   const tdma::Plan wrong(exec, Kokkos::View<int**>());
 #elif defined(WRONG_RANK)
   const tdma::Plan wrong(exec, Kokkos::View<double*****>());
@@ -23,6 +23,8 @@ void solve_with_types() {
   tdma::solve(plan, tdma::Tridiagonal{1, Kokkos::complex<double>(4), 1}, x);
 #elif defined(WRONG_DIAGONAL)
   tdma::solve(plan, tdma::Tridiagonal{1, [](int) { return 4.0; }, 1}, x);
+#elif defined(WRONG_RESIDUAL)
+  static_cast<void>(tdma::residual(plan, tdma::factor(plan, matrix), x, x));
 #elif defined(WRONG_SPACE)
   tdma::solve(plan, matrix, Kokkos::View<double**, Kokkos::HostSpace>());
 #endif

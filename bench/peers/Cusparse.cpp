@@ -54,6 +54,7 @@ Peers cusparse_peers(const Dense<T>& problem) {
   T* const c = problem.c.data();
   T* const x = problem.x.data();
   if (problem.rows_fastest) {
+    if (problem.pivots) return {};
     return {make_peer("cusparse-strided",
                       for_type<T>(cusparseSgtsv2StridedBatch_bufferSizeExt,
                                   cusparseDgtsv2StridedBatch_bufferSizeExt),
@@ -62,13 +63,13 @@ Peers cusparse_peers(const Dense<T>& problem) {
                         return routine(handle, rows, a, b, c, x, lines, rows, last);
                       })};
   }
-  constexpr int thomas = 0;
-  return {make_peer("cusparse-interleaved",
+  const int algorithm = problem.pivots ? 1 : 0;  // LU with partial pivoting, or Thomas
+  return {make_peer(problem.pivots ? "cusparse-interleaved-lu" : "cusparse-interleaved",
                     for_type<T>(cusparseSgtsvInterleavedBatch_bufferSizeExt,
                                 cusparseDgtsvInterleavedBatch_bufferSizeExt),
                     for_type<T>(cusparseSgtsvInterleavedBatch, cusparseDgtsvInterleavedBatch),
                     [=](auto routine, cusparseHandle_t handle, auto* last) {
-                      return routine(handle, thomas, rows, a, b, c, x, lines, last);
+                      return routine(handle, algorithm, rows, a, b, c, x, lines, last);
                     })};
 }
 

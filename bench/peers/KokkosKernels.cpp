@@ -12,7 +12,7 @@ namespace {
 
 template <class T>
 void factor_and_solve(const Dense<T>& problem) {
-  namespace batched = KokkosBatched;
+  using namespace KokkosBatched;
   Kokkos::parallel_for(
       "bench::pttrf and pttrs", Range(0, problem.lines), KOKKOS_LAMBDA(Index line) {
         // Unmanaged, or a CPU's threads would contend for the reference counts.
@@ -22,9 +22,8 @@ void factor_and_solve(const Dense<T>& problem) {
         const Line d(&problem.b(line, 0), Kokkos::LayoutStride(problem.rows, stride));
         const Line e(&problem.c(line, 0), Kokkos::LayoutStride(problem.rows - 1, stride));
         const Line x(&problem.x(line, 0), Kokkos::LayoutStride(problem.rows, stride));
-        batched::SerialPttrf<batched::Algo::Pttrf::Unblocked>::invoke(d, e);
-        batched::SerialPttrs<batched::Uplo::Lower, batched::Algo::Pttrs::Unblocked>::invoke(d, e,
-                                                                                            x);
+        SerialPttrf<Algo::Pttrf::Unblocked>::invoke(d, e);
+        SerialPttrs<Uplo::Lower, Algo::Pttrs::Unblocked>::invoke(d, e, x);
       });
 }
 

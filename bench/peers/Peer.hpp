@@ -12,10 +12,11 @@ namespace bench {
 /// A real Problem that is stored per cell, without gaps, as (line, row).
 template <class T>
 struct Dense {
-  explicit Dense(const Problem<T, T>& problem)
+  Dense(const Problem<T, T>& problem, bool wants_pivoting)
       : lines(problem.lines),
         rows(problem.rows),
         rows_fastest(problem.rows_fastest),
+        pivots(wants_pivoting),
         a(flat(problem.a)),
         b(flat(problem.b)),
         c(flat(problem.c)),
@@ -29,7 +30,7 @@ struct Dense {
   }
 
   Index lines, rows;
-  bool rows_fastest;
+  bool rows_fastest, pivots;
   Array a, b, c, x;
 };
 

@@ -107,6 +107,13 @@ Index Communicator::minimum(Index value) const {
   return value;
 }
 
+void Communicator::maximum(std::span<double> values) const {
+  if (size_ == 1) return;
+  require_success(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
+                                MPI_DOUBLE, MPI_MAX, comm_),
+                  "MPI_Allreduce");
+}
+
 void Communicator::bitwise_or(std::span<std::uint32_t> words) const {
   if (size_ == 1) return;
   require_success(MPI_Allreduce(MPI_IN_PLACE, words.data(), static_cast<int>(words.size()),
@@ -157,6 +164,7 @@ void Communicator::move_collectively(const Shipment& out, const Shipment& in,
 
 void Communicator::move_pairwise(const Shipment& out, const Shipment& in,
                                  std::size_t record_bytes) const {
+  if (size_ == 1) return;
   std::vector<MPI_Request> requests;
   const auto start = [&](const Shipment& shipment, auto call, const char* name) {
     for (const Parcel& parcel : shipment.parcels) {

@@ -29,6 +29,11 @@ Round between(int rank, int first, int second, Share held, Index cut) {
           .pattern = Pattern::pairwise};
 }
 
+Index most_records(std::size_t record_bytes) {
+  return std::numeric_limits<int>::max() /
+         static_cast<Index>(record_bytes / Communicator::word_bytes);
+}
+
 }  // namespace
 
 std::vector<int> ranks_with_rows(const std::vector<Index>& rows_by_rank) {
@@ -90,12 +95,19 @@ Neighbours neighbours_of(int rank, const std::vector<Index>& rows_by_rank, bool 
 }
 
 void require_countable(Index lines, int ranks, std::size_t record_bytes) {
-  const auto words = static_cast<Index>(record_bytes / Communicator::word_bytes);
-  const Index most_lines = std::numeric_limits<int>::max() / words - ranks;
+  const Index most_lines = most_records(record_bytes) - ranks;
   if (lines > most_lines) {
     fail("x has ", lines, " lines but MPI's counts allow at most ", most_lines,
          " in one exchange; solve it in parts");
   }
+}
+
+std::size_t countable_bytes(Index cells, std::size_t record_bytes) {
+  if (cells > most_records(record_bytes)) {
+    fail("pivoting would exchange ", cells, " cells but MPI's counts allow at most ",
+         most_records(record_bytes), "; solve x in parts");
+  }
+  return cells * record_bytes;
 }
 
 }  // namespace PascalTDMA::detail

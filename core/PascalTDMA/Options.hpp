@@ -4,9 +4,15 @@
 
 namespace PascalTDMA {
 
-enum class Pivoting { none, partial };
+enum class Pivoting {
+  none,     ///< fast; for dominant, positive definite and compact-scheme matrices
+  partial,  ///< row swaps; for any nonsingular matrix
+};
 
-enum class Precision { native, extended };
+enum class Precision {
+  native,    ///< arithmetic in the precision of x
+  extended,  ///< arithmetic, factors and interface rows in double, also for a float x
+};
 
 /// How the ranks of a line trade their interface rows.
 enum class Exchange {

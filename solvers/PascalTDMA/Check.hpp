@@ -10,7 +10,12 @@ namespace PascalTDMA {
 template <class Scalar, class Exec>
 Status check(const Plan<Scalar, Exec>& plan) {
   auto& state = detail::PlanAccess::state(plan, "check");
-  return state.faults.take(state.exec, state.distribution.shape, state.comm);
+  try {
+    state.comm.together([&] { detail::PlanAccess::require_usable(plan); });
+    return state.faults.take(state.exec, state.distribution, state.comm);
+  } catch (const Error& error) {
+    detail::fail("check: ", error.what());
+  }
 }
 
 }  // namespace PascalTDMA

@@ -43,7 +43,7 @@ struct FactorsAccess {
   /// Throws unless the factors suit the plan.
   template <class Scalar, class Exec>
   static const FactorState<Exec>& state(const Factors<Scalar, Exec>& factors,
-                                        const PlanState<Scalar, Exec>& plan) {
+                                        const PlanState<Exec>& plan) {
     if (!factors.state_) fail("the factors are empty or have been moved from");
     require_same_lines(factors.state_->distribution, plan.distribution);
     return *factors.state_;
@@ -51,7 +51,7 @@ struct FactorsAccess {
 
   /// Collective. A plan's rank is a run-time value, so this tries each Rank that A can have.
   template <int Rank = 1, class Scalar, class Exec, class Matrix>
-  static void fill(PlanState<Scalar, Exec>& plan, const Matrix& A, Factors<Scalar, Exec>& factors) {
+  static void fill(PlanState<Exec>& plan, const Matrix& A, Factors<Scalar, Exec>& factors) {
     const Distribution& distribution = plan.distribution;
     if constexpr (suits_rank<Matrix, Rank>()) {
       if (distribution.shape.rank() == Rank) {
@@ -63,7 +63,8 @@ struct FactorsAccess {
         });
         // A copy that shares the storage, so that a refusal leaves the factors as they were.
         auto next = factors.state_ ? *factors.state_ : FactorState<Exec>();
-        factor_matrix(plan, reader.read(A), next);
+        plan.template with_arithmetic<Scalar>(
+            [&]<class Value>() { dispatch_factor<Value>(plan, reader.read(A), next); });
         factors.state_ = std::make_unique<FactorState<Exec>>(std::move(next));
         return;
       }
@@ -90,6 +91,7 @@ void factor_as(std::string_view caller, const Plan<Scalar, Exec>& plan, const Ma
                 "one field of rank 1 to 4");
   auto& state = PlanAccess::state(plan, caller);
   try {
+    state.comm.together([&] { PlanAccess::require_usable(plan); });
     FactorsAccess::fill(state, A, factors);
   } catch (const Error& error) {
     fail(caller, ": ", error.what());

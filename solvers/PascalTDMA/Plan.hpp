@@ -3,7 +3,9 @@
 #include <PascalTDMA/Error.hpp>
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/Owner.hpp>
 #include <PascalTDMA/detail/PlanState.hpp>
+#include <PascalTDMA/detail/Precompiled.hpp>
 #include <PascalTDMA/detail/Scalars.hpp>
 #include <PascalTDMA/detail/Tuning.hpp>
 
@@ -14,6 +16,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 
 namespace PascalTDMA {
 namespace detail {
@@ -59,7 +62,7 @@ class Plan {
 
  private:
   friend detail::PlanAccess;
-  using State = detail::PlanState<Scalar, Exec>;
+  using State = detail::PlanState<Exec>;
 
   template <class Field>
   Plan(const detail::Tuning& tuning, const Exec& exec, std::optional<MPI_Comm> comm, const Field& x,
@@ -69,18 +72,19 @@ class Plan {
     static_assert(std::same_as<typename Field::non_const_value_type, Scalar>,
                   "PascalTDMA::Plan: x must hold the plan's scalar type");
     try {
-      state_ = std::make_unique<State>(exec, comm, detail::layout_of(x), options, tuning);
+      state_ = detail::Owner(std::make_shared<State>(std::type_identity<Scalar>(), exec, comm,
+                                                     detail::layout_of(x), options, tuning));
     } catch (const Error& error) {
       detail::fail("Plan: ", error.what());
     }
   }
 
   State& state(std::string_view caller) const {
-    if (!state_) detail::fail(caller, ": the plan has been moved from");
-    return *state_;
+    if (!state_.owns()) detail::fail(caller, ": the plan has been moved from");
+    return *state_.get();
   }
 
-  std::unique_ptr<State> state_;
+  detail::Owner<State> state_;
 };
 
 template <class Exec, class Field>
@@ -94,9 +98,18 @@ Plan(const Exec&, const Field&, const Options& = {})
 namespace detail {
 
 struct PlanAccess {
+  /// For a collective call. A plan that has been moved from still reaches the other ranks, so that
+  /// it can refuse without leaving them waiting: the caller must then call `require_usable`.
   template <class Scalar, class Exec>
-  static PlanState<Scalar, Exec>& state(const Plan<Scalar, Exec>& plan, std::string_view caller) {
-    return plan.state(caller);
+  static PlanState<Exec>& state(const Plan<Scalar, Exec>& plan, std::string_view caller) {
+    PlanState<Exec>* const known = plan.state_.get();
+    return known != nullptr ? *known : plan.state(caller);
+  }
+
+  template <class Scalar, class Exec>
+  static void require_usable(const Plan<Scalar, Exec>& plan) {
+    if (!plan.state_.owns()) fail("the plan has been moved from");
+    require_kokkos();
   }
 
   /// A plan with other constants than users get.

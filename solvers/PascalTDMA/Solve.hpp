@@ -4,6 +4,7 @@
 #include <PascalTDMA/Into.hpp>
 #include <PascalTDMA/Plan.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>
+#include <PascalTDMA/detail/Aliasing.hpp>
 #include <PascalTDMA/detail/FieldArguments.hpp>
 #include <PascalTDMA/detail/MatrixArguments.hpp>
 #include <PascalTDMA/detail/Precompiled.hpp>
@@ -14,8 +15,8 @@ namespace PascalTDMA {
 namespace detail {
 
 /// Returns read(); if that throws an Error, tells the other ranks first.
-template <class Scalar, class Exec, class Read>
-auto or_refuse(PlanState<Scalar, Exec>& plan, const Read& read) {
+template <class Exec, class Read>
+auto or_refuse(PlanState<Exec>& plan, const Read& read) {
   try {
     return read();
   } catch (const Error& error) {
@@ -24,22 +25,26 @@ auto or_refuse(PlanState<Scalar, Exec>& plan, const Read& read) {
 }
 
 template <int Rank, class Scalar, class Exec, Unfactored Matrix>
-void solve_with(PlanState<Scalar, Exec>& plan, const Matrix& A, const Traversal& traversal,
+void solve_with(PlanState<Exec>& plan, const Matrix& A, const Traversal& traversal,
                 const Fields<Scalar>& fields) {
   const MatrixReader<Scalar, Exec, Rank> reader(plan.distribution, traversal);
   auto matrix = or_refuse(plan, [&] { return reader.read(A); });
-  solve_system(plan, RowSystem<decltype(matrix), Scalar>{matrix, fields});
+  plan.template with_arithmetic<Scalar>([&]<class Value>() {
+    dispatch_solve(plan, RowSystem<decltype(matrix), Value>{matrix, fields}, traversal);
+  });
 }
 
 template <int Rank, class Scalar, class Exec>
-void solve_with(PlanState<Scalar, Exec>& plan, const Factors<Scalar, Exec>& A,
-                const Traversal& traversal, const Fields<Scalar>& fields) {
+void solve_with(PlanState<Exec>& plan, const Factors<Scalar, Exec>& A, const Traversal& traversal,
+                const Fields<Scalar>& fields) {
   const auto* const factors = or_refuse(plan, [&] { return &FactorsAccess::state(A, plan); });
-  if (factors->complex) {
-    solve_system(plan, factors->template system<Scalar>(traversal, fields));
-  } else {
-    solve_system(plan, factors->template system<RealOf<Scalar>>(traversal, fields));
-  }
+  plan.template with_arithmetic<Scalar>([&]<class Value>() {
+    if (factors->complex) {
+      dispatch_replay<Scalar, Value>(plan, *factors, traversal, fields);
+    } else {
+      dispatch_replay<RealOf<Scalar>, Value>(plan, *factors, traversal, fields);
+    }
+  });
 }
 
 }  // namespace detail
@@ -59,11 +64,15 @@ void solve(const Plan<Scalar, Exec>& plan, const Matrix& A, const Rhs& rhs, cons
 
   auto& state = detail::PlanAccess::state(plan, "solve");
   const detail::Shape& shape = state.distribution.shape;
-  const detail::Traversal traversal(shape, detail::or_refuse(state, [&] {
-                                      return shape.field_strides("x", detail::layout_of(field));
-                                    }));
-  const auto fields = detail::or_refuse(
-      state, [&] { return detail::read_fields<Scalar, Exec>(traversal, rhs, x); });
+  const auto traversal = detail::or_refuse(state, [&] {
+    detail::PlanAccess::require_usable(plan);
+    return detail::Traversal(shape, shape.field_strides("x", detail::layout_of(field)));
+  });
+  const auto fields = detail::or_refuse(state, [&] {
+    const auto checked = detail::read_fields<Scalar, Exec>(traversal, rhs, x);
+    detail::require_no_aliasing(A, rhs, field);
+    return checked;
+  });
   detail::solve_with<Field::rank()>(state, A, traversal, fields);
 }
 

@@ -1,6 +1,7 @@
 #include <PascalTDMA/detail/Distribution.hpp>
 
 #include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/Spaces.hpp>
 #include <PascalTDMA/detail/TransportChoice.hpp>
 
 #include <algorithm>
@@ -12,13 +13,9 @@
 namespace PascalTDMA::detail {
 namespace {
 
-void require_supported(const Options& options) {
-  if (options.pivoting != Pivoting::none) {
-    fail("pivoting is ", name(options.pivoting), " but this version supports only none");
-  }
-  if (options.precision != Precision::native) {
-    fail("precision is ", name(options.precision), " but this version supports only native");
-  }
+void require_valid(const Options& options) {
+  if (name(options.pivoting) == "invalid") fail("pivoting is not a value of Pivoting");
+  if (name(options.precision) == "invalid") fail("precision is not a value of Precision");
   if (name(options.exchange) == "invalid") fail("exchange is not a value of Exchange");
   if (name(options.transport) == "invalid") fail("transport is not a value of Transport");
 }
@@ -59,6 +56,8 @@ std::string describe(const Distribution& distribution) {
   for (int dimension = 0; dimension < shape.rank(); ++dimension) {
     text << (dimension > 0 ? " x " : "") << shape.extent(dimension);
   }
+  if (distribution.options.pivoting != Pivoting::none) text << " with pivoting";
+  if (distribution.options.precision != Precision::native) text << " in extended precision";
   if (!distribution.exchanges) return text.str();
   const auto& rows = distribution.rows_by_rank;
   const auto here = rows.begin() + distribution.rank;
@@ -76,8 +75,7 @@ Transport choose_transport(const PlanRequest& request, Transport wish, const Com
 
 // Alltoallv takes a message per rank. The tree takes a kernel and a fence per doubling, which on a
 // GPU cost about as much as ten messages.
-Exchange choose_route(const PlanRequest& request, int ranks) {
-  const Exchange wish = request.options.exchange;
+Exchange choose_route(const PlanRequest& request, Exchange wish, int ranks) {
   if (wish == Exchange::alltoallv || wish == Exchange::tree) return wish;
   return ranks > (request.in_host_memory ? 16 : 64) ? Exchange::tree : Exchange::alltoallv;
 }
@@ -94,13 +92,14 @@ Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
   Distribution result;
   Options& options = result.options = request.options;
   comm.together([&] {
+    require_kokkos();
+    require_valid(options);
     result.shape = Shape(request.field, options.axis);
     if (comm.uses_mpi()) options.transport = requested_transport(options.transport);
   });
   const std::string own = settings(request, result.shape, options);
   const std::string first = comm.broadcast(own, 0);
   comm.together([&] { require_same(own, first); });
-  require_supported(options);
 
   options.axis = result.shape.axis();
   options.transport = choose_transport(request, options.transport, comm);
@@ -108,7 +107,9 @@ Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
   result.rank = comm.rank();
   result.rows_by_rank = comm.gather_from_all(result.shape.rows());
   result.exchanges = comm.size() > 1 || (comm.uses_mpi() && request.force_exchange);
-  result.route = choose_route(request, comm.size());
+  // Row swaps can reach along a whole line, which only Alltoallv gathers.
+  if (options.pivoting == Pivoting::partial) options.exchange = Exchange::alltoallv;
+  result.route = choose_route(request, options.exchange, comm.size());
   if (options.exchange == Exchange::automatic) {
     options.exchange = may_decay(result) ? Exchange::neighbour : result.route;
   }
@@ -121,7 +122,8 @@ Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
 
 void require_same_lines(const Distribution& factored, const Distribution& plan) {
   const auto essentials = [](const Distribution& of) {
-    return std::tie(of.shape, of.options.cyclic, of.rows_by_rank, of.rank, of.exchanges);
+    return std::tie(of.shape, of.options.cyclic, of.options.pivoting, of.options.precision,
+                    of.rows_by_rank, of.rank, of.exchanges);
   };
   const bool same_exchange = !plan.exchanges || factored.options.exchange == plan.options.exchange;
   if (essentials(factored) == essentials(plan) && same_exchange) return;

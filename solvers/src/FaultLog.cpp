@@ -10,18 +10,31 @@ std::uint32_t faults_of(std::span<const std::uint32_t> flags, Index line) {
   return flags[line / lines_per_word] >> (line % lines_per_word * bits_per_line) & mask;
 }
 
-std::string explain(Fault fault) {
-  if (fault == Fault::breakdown || fault == Fault::inherited_breakdown) {
-    return "broke down: a pivot was zero, or a pivot or the result was not finite";
+struct Explanation {
+  std::string cause, advice;
+};
+
+Explanation explain(Fault fault, Pivoting pivoting) {
+  const bool broke_down = fault == Fault::breakdown || fault == Fault::inherited_breakdown;
+  if (pivoting == Pivoting::partial) {
+    if (!broke_down) return {"is singular", "If its solution is free by a constant, use pinned"};
+    return {"broke down: an entry or the result was not finite",
+            "Look for NaN, infinity or overflow in its matrix and right-hand side"};
   }
-  return join("is unreliable without pivoting: a pivot was over ", reliable_growth,
-              " times smaller than the rest of its row");
+  if (broke_down) {
+    return {"broke down: a pivot was zero, or a pivot or the result was not finite",
+            "If its entries are finite, use Pivoting::partial; if it is singular, use pinned"};
+  }
+  return {join("is unreliable without pivoting: small pivots can amplify its rounding errors over ",
+               reliable_growth, " times"),
+          "Use Pivoting::partial"};
 }
 
 }  // namespace
 
-std::string describe_faults(std::span<const std::uint32_t> own_flags, const Shape& shape,
-                            const Communicator& comm) {
+std::string describe_faults(std::span<const std::uint32_t> own_flags,
+                            const Distribution& distribution, const Communicator& comm) {
+  const Shape& shape = distribution.shape;
   std::vector<std::uint32_t> flags(own_flags.begin(), own_flags.end());
   comm.bitwise_or(flags);
   Index first = 0;
@@ -36,9 +49,9 @@ std::string describe_faults(std::span<const std::uint32_t> own_flags, const Shap
   const int fault = std::countr_zero(faults_of(flags, first));
   const bool seen_here = (faults_of(own_flags, first) >> fault & 1U) != 0;
   const std::string where = comm.first_message(seen_here ? comm.where() : "");
-  return join("line ", first, ", ", shape.describe_line(first), ", ",
-              explain(static_cast<Fault>(fault)), where, "; ", count, " of ", shape.lines(),
-              count == 1 ? " lines is bad" : " lines are bad");
+  const auto [cause, advice] = explain(static_cast<Fault>(fault), distribution.options.pivoting);
+  return join("line ", first, ", ", shape.describe_line(first), ", ", cause, where, "; ", count,
+              " of ", shape.lines(), count == 1 ? " lines is bad" : " lines are bad", ". ", advice);
 }
 
 }  // namespace PascalTDMA::detail

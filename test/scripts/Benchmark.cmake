@@ -20,6 +20,14 @@ foreach(shape 64 64x 0x4 4x-1 4x4x4 1e3x4 4x4, 99999999999x1)
   bench(2 "--shape is '${shape}'" ${BENCH} --shape ${shape})
 endforeach()
 
+bench(2 "--shape has no meaning with --validate" ${BENCH} --validate --shape 4x4)
+bench(2 "--tolerance needs --validate" ${BENCH} --tolerance 4)
+bench(2 "--tolerance is 'nan'" ${BENCH} --validate --tolerance nan)
+
+bench(0 "mode .*extended .*in-kernel .*true" ${BENCH} --validate)
+bench(1 "\ndouble,[^\n]*,false,.*\nextended,[^\n]*,true," ${LAUNCHER} ${BENCH} --validate --tolerance 0.6
+      --format csv)
+
 set(small --shape 70x33 --repeats 2)
 bench(0 "floor_pct.*\nPascalTDMA +70 +33 .*\nthread-per-line " ${BENCH} ${small})
 bench(0 "^solver,lines,[^\n]*\nPascalTDMA,70,33,row,[^\n]*,true,host,[^\n]*\n$"
@@ -37,6 +45,7 @@ bench(0 "shifted +thread +accumulate" ${BENCH} ${tiny} --layout row --form cell,
       --method solve,team,thread --output out-of-place,accumulate)
 bench(0 "complex-double +complex" ${LAUNCHER} ${BENCH} ${tiny} --type complex-float,complex-double
       --matrix laplace,complex --method factored)
+bench(1 "unreliable without pivoting" ${BENCH} ${tiny} --matrix swapped)
 
 bench(0 "results" ${BENCH} ${small} --layout line,row --type float,double --matrix random,laplace
       --format json)

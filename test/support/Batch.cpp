@@ -40,7 +40,11 @@ double Scalars::epsilon() const {
 }
 
 Wide Scalars::rounded(Wide value) const {
-  return single ? Wide(std::complex<float>(value)) : value;
+  if (!single) return value;
+  // Otherwise GCC 12's vectoriser drops the rounding of a pair.
+  const volatile auto real = static_cast<float>(value.real());
+  const volatile auto imaginary = static_cast<float>(value.imag());
+  return {real, imaginary};
 }
 
 void Batch::set_matrix(Wide lower, Wide diagonal, Wide upper) {
@@ -106,21 +110,24 @@ Values reference_solution(const Batch& batch) {
   return x;
 }
 
+double residual(const Batch& batch, const Values& x, Index line) {
+  const auto at = [&](Index row) { return x[batch.at(line, (row + batch.rows) % batch.rows)]; };
+  double defect = 0;
+  double norm = 0;
+  double size = 0;
+  for (Index row = 0; row < batch.rows; ++row) {
+    const auto [a, b, c, d] = equation(batch, line, row);
+    defect = worse(defect, std::abs(d - a * at(row - 1) - b * at(row) - c * at(row + 1)), 1);
+    norm = std::max(norm, std::abs(a) + std::abs(b) + std::abs(c));
+    size = std::max(size, std::abs(at(row)));
+  }
+  return worse(0, defect, norm * size * batch.scalars.epsilon());
+}
+
 double residual(const Batch& batch, const Values& x) {
   double worst = 0;
-  for (Index line = 0; line < batch.lines; ++line) {
-    const auto at = [&](Index row) { return x[batch.at(line, (row + batch.rows) % batch.rows)]; };
-    double defect = 0;
-    double norm = 0;
-    double size = 0;
-    for (Index row = 0; row < batch.rows; ++row) {
-      const auto [a, b, c, d] = equation(batch, line, row);
-      defect = worse(defect, std::abs(d - a * at(row - 1) - b * at(row) - c * at(row + 1)), 1);
-      norm = std::max(norm, std::abs(a) + std::abs(b) + std::abs(c));
-      size = std::max(size, std::abs(at(row)));
-    }
-    worst = worse(worst, defect, norm * size * batch.scalars.epsilon());
-  }
+  for (Index line = 0; line < batch.lines; ++line)
+    worst = std::max(worst, residual(batch, x, line));
   return worst;
 }
 

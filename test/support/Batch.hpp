@@ -46,7 +46,10 @@ Batch random_batch(Index lines, Index rows, Scalars scalars = {}, bool cyclic = 
 /// By LAPACK, with pivoting.
 Values reference_solution(const Batch& batch);
 
-/// The worst line's max|d - A x| / (eps max(|a|+|b|+|c|) max|x|); infinite if x is not finite.
+/// A line's max|d - A x| / (eps max(|a|+|b|+|c|) max|x|); infinite if x is not finite.
+double residual(const Batch& batch, const Values& x, Index line);
+
+/// The worst line's.
 double residual(const Batch& batch, const Values& x);
 
 /// The worst line's max|x - expected| / max|expected|; infinite if x is not finite.

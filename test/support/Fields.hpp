@@ -59,7 +59,7 @@ inline double distance(const Field& field, double expected) {
 template <class Work>
 std::string error_of(const Work& work) {
   try {
-    work();
+    static_cast<void>(work());
   } catch (const tdma::Error& error) {
     return error.what();
   }

@@ -81,12 +81,14 @@ class DeviceArray {
     Kokkos::deep_copy(buffer_, sent_);
   }
 
+  /// Dimensions past those of the array have extent 1.
   template <int Rank>
   auto view() const {
     Kokkos::LayoutStride layout;
     for (int dimension = 0; dimension < Rank; ++dimension) {
-      layout.dimension[dimension] = placement_.extents[dimension];
-      layout.stride[dimension] = std::max<Index>(placement_.strides[dimension], 1);
+      const bool exists = dimension < std::ssize(placement_.extents);
+      layout.dimension[dimension] = exists ? placement_.extents[dimension] : 1;
+      layout.stride[dimension] = exists ? std::max<Index>(placement_.strides[dimension], 1) : 1;
     }
     return Kokkos::View<typename Pointers<T, Rank>::type, Kokkos::LayoutStride>(
         buffer_.data() + placement_.origin, layout);

@@ -84,6 +84,8 @@ Outcome solve_images(const Trial& trial, const Batch& batch, Images& images) {
                                                     rhs.template view<Rank>(),
                                                     {.axis = trial.axis,
                                                      .cyclic = batch.cyclic,
+                                                     .pivoting = trial.pivoting,
+                                                     .precision = trial.precision,
                                                      .exchange = trial.exchange,
                                                      .transport = trial.transport});
 
@@ -132,11 +134,16 @@ Outcome solve_images(const Trial& trial, const Batch& batch, Images& images) {
   return {{}, std::move(status), plan.last_exchange()};
 }
 
+/// A View's rank does not reach the kernels, so to save compile time only double has every rank.
 template <class Coef, class Scalar>
 Outcome solve_any_rank(const Trial& trial, const Batch& batch, Images& images) {
-  constexpr std::array solvers{solve_images<Coef, Scalar, 1>, solve_images<Coef, Scalar, 2>,
-                               solve_images<Coef, Scalar, 3>, solve_images<Coef, Scalar, 4>};
-  return solvers.at(trial.line_extents.size())(trial, batch, images);
+  if constexpr (std::is_same_v<Scalar, double>) {
+    constexpr std::array solvers{solve_images<Coef, Scalar, 1>, solve_images<Coef, Scalar, 2>,
+                                 solve_images<Coef, Scalar, 3>, solve_images<Coef, Scalar, 4>};
+    return solvers.at(trial.line_extents.size())(trial, batch, images);
+  } else {
+    return solve_images<Coef, Scalar, 4>(trial, batch, images);
+  }
 }
 
 template <class Real>
@@ -166,8 +173,10 @@ std::ostream& operator<<(std::ostream& out, const Trial& trial) {
   out << "axis " << trial.axis << " halo " << trial.halo << " gap " << trial.gap << " target "
       << static_cast<int>(trial.target) << " forms " << static_cast<int>(trial.forms)
       << " factored " << trial.factored << " transport " << name(trial.transport) << " exchange "
-      << name(trial.exchange) << " emulate_teams " << trial.tuning.emulate_teams << " largest_team "
-      << trial.tuning.largest_team << " force_exchange " << trial.tuning.force_exchange;
+      << name(trial.exchange) << " pivoting " << name(trial.pivoting) << " precision "
+      << name(trial.precision) << " emulate_teams " << trial.tuning.emulate_teams
+      << " largest_team " << trial.tuning.largest_team << " force_exchange "
+      << trial.tuning.force_exchange;
   print_list(out, "line_extents", trial.line_extents);
   print_list(out, "order", trial.order);
   print_list(out, "matrix_order", trial.matrix_order);
@@ -192,6 +201,13 @@ std::vector<Trial> all_kernel_trials(const Batch& batch) {
       }
     }
   }
+  return trials;
+}
+
+std::vector<Trial> pivoting_trials(const Batch& batch) {
+  std::vector<Trial> trials = all_kernel_trials(batch);
+  std::erase_if(trials, [](const Trial& trial) { return trial.tuning.emulate_teams; });
+  for (Trial& trial : trials) trial.pivoting = tdma::Pivoting::partial;
   return trials;
 }
 

@@ -38,6 +38,8 @@ struct Trial {
   bool factored = false;
   PascalTDMA::Transport transport = PascalTDMA::Transport::automatic;
   PascalTDMA::Exchange exchange = PascalTDMA::Exchange::alltoallv;
+  PascalTDMA::Pivoting pivoting = PascalTDMA::Pivoting::none;
+  PascalTDMA::Precision precision = PascalTDMA::Precision::native;
   Tuning tuning{};
 };
 
@@ -48,6 +50,9 @@ Trial plain_trial(const Batch& batch, bool rows_fastest, const Tuning& tuning = 
 
 /// Trials of a field of rank 2 in both layouts, with every kernel family, with factors and without.
 std::vector<Trial> all_kernel_trials(const Batch& batch);
+
+/// The same with pivoting, which has one family of kernels.
+std::vector<Trial> pivoting_trials(const Batch& batch);
 
 /// The default kernels, and on a CPU the GPU's too.
 std::vector<Tuning> kernel_families();

@@ -85,6 +85,14 @@ int MPI_Bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm com
   return yielding(MPI_Ibcast, buffer, count, type, root, comm);
 }
 
-int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* copy) { return yielding(MPI_Comm_idup, comm, copy); }
+int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* copy) {
+  ++test::sent().open_communicators;
+  return yielding(MPI_Comm_idup, comm, copy);
+}
+
+int MPI_Comm_free(MPI_Comm* comm) {
+  --test::sent().open_communicators;
+  return PMPI_Comm_free(comm);
+}
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

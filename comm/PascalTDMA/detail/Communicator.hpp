@@ -35,6 +35,7 @@ class Communicator {
 
   void minimum(std::span<Index> values) const;
   Index minimum(Index value) const;
+  void maximum(std::span<double> values) const;
   void bitwise_or(std::span<std::uint32_t> words) const;
   std::vector<Index> gather_from_all(Index value) const;
   std::string broadcast(std::string text, int root) const;

@@ -47,4 +47,7 @@ Neighbours neighbours_of(int rank, const std::vector<Index>& rows_by_rank, bool 
 /// Refuses sizes at which records of `record_bytes` would overflow MPI's counts on any Route.
 void require_countable(Index lines, int ranks, std::size_t record_bytes);
 
+/// The bytes of one record for each of `cells` cells, unless they would overflow MPI's counts.
+std::size_t countable_bytes(Index cells, std::size_t record_bytes);
+
 }  // namespace PascalTDMA::detail

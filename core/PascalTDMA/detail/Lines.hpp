@@ -26,6 +26,11 @@ struct LineMap {
     return offset + inner_lines.into(line) * middle_jump + middle_lines.into(line) * outer_jump;
   }
 
+  LineMap times(Index factor) const {
+    return {inner_stride * factor, inner_lines, middle_jump * factor, middle_lines,
+            outer_jump * factor};
+  }
+
   bool is_constant() const { return inner_stride == 0 && middle_jump == 0 && outer_jump == 0; }
 
   /// How many lines from `line` on, at most `most`, are `inner_stride` apart.
@@ -73,5 +78,8 @@ class Traversal {
   int dimensions_ = 0;
   bool rows_are_fastest_ = true;
 };
+
+/// Visits lines in the order of their numbers, which is the same on all ranks.
+inline Traversal by_number(const Shape& shape) { return {shape, shape.line_number_strides()}; }
 
 }  // namespace PascalTDMA::detail

@@ -37,6 +37,13 @@ concept RealOrComplex = std::same_as<T, Real> || std::same_as<T, Kokkos::complex
 template <class T>
 concept FieldScalar = RealOrComplex<T, float> || RealOrComplex<T, double>;
 
+/// T, real or complex as it is, in the precision of Model.
+template <class Model, class T>
+using InPrecisionOf = std::conditional_t<Complex<T>, Kokkos::complex<RealOf<Model>>, RealOf<Model>>;
+
+template <class T>
+using Widened = InPrecisionOf<double, T>;
+
 template <FieldScalar To, Number From>
 KOKKOS_FORCEINLINE_FUNCTION To convert(const From& value) {
   using Real = RealOf<To>;
@@ -68,7 +75,7 @@ KOKKOS_FORCEINLINE_FUNCTION float real_reciprocal(float value) { return 1 / valu
 /// Under Cuda, a division's branch for the ends of the range costs up to 5 points of the floor's
 /// share. This is within an ulp from 2^-1022 to 2^1022, and NaN beyond, which flags the line.
 KOKKOS_FORCEINLINE_FUNCTION double real_reciprocal(double value) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   double guess = 0;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(value));
   const double error = fma(-value, guess, 1.0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <PascalTDMA/Error.hpp>
 #include <PascalTDMA/detail/Index.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -10,11 +11,15 @@ namespace PascalTDMA::detail {
 
 template <class Exec>
 inline constexpr bool runs_on_host =
-    bool(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible);
+    static_cast<bool>(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible);
 
 template <class View, class Exec>
 concept AccessibleFrom =
-    bool(Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible);
+    static_cast<bool>(Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible);
+
+inline void require_kokkos() {
+  if (!Kokkos::is_initialized()) throw Error("Kokkos is not initialised, or already finalised");
+}
 
 /// Passes a GPU's kernel as an argument; constant memory would make launches wait for each other.
 template <class Policy>

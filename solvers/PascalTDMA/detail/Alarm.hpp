@@ -1,5 +1,6 @@
 #pragma once
 
+#include <PascalTDMA/detail/CompilerHints.hpp>
 #include <PascalTDMA/detail/Elimination.hpp>
 #include <PascalTDMA/detail/Lines.hpp>
 
@@ -21,6 +22,9 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_reliable(const Health<Real>& health) {
 /// other ranks through the interface, where it is only `inherited`.
 enum class Fault { breakdown, inherited_breakdown, growth, inherited_growth };
 
+/// With pivoting there is no growth, and its flags serve for this.
+inline constexpr Fault singular_fault = Fault::growth;
+
 inline constexpr int bits_per_line = 4;
 inline constexpr int lines_per_word = 32 / bits_per_line;
 
@@ -35,7 +39,10 @@ struct Alarm {
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION void report(Index line, const Health<Real>& health) const {
     if (is_reliable(health)) return;
-    const Fault own = Kokkos::isfinite(health.growth) ? Fault::growth : Fault::breakdown;
+    raise(line, Kokkos::isfinite(health.growth) ? Fault::growth : Fault::breakdown);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void raise(Index line, Fault own) const {
     const unsigned fault = static_cast<unsigned>(own) + (own_rows ? 0 : 1);
     const auto number = static_cast<std::uint64_t>(first_number + line_number(line));
     const auto bit = number % lines_per_word * bits_per_line + fault;
@@ -50,12 +57,23 @@ struct Alarm {
     report(line, health);
   }
 
-  /// The same on a CPU for one value of each of `count` lines, in a vector loop unless one is bad.
-  template <class Value>
-  void require_finite(Index first_line, const Value* values, int count) const {
+  /// Rounding to Cell can overflow in any row, and that spreads to no other.
+  template <class Cell, class Value, int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void narrow(Index line, const Value (&values)[Count],
+                                          Cell (&cells)[Count]) const {
+    Health<RealOf<Cell>> health;
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Count; ++k) health.require_finite(cells[k] = convert<Cell>(values[k]));
+    report(line, health);
+  }
+
+  /// On a CPU, for one value of each of `count` lines: a vector loop, unless one is bad.
+  template <class Cell, class Value>
+  void require_finite_as(Index first_line, const Value* values, int count) const {
+    const auto cell = [values](int k) { return convert<Cell>(values[k]); };
     int bad = 0;
-    for (int k = 0; k < count; ++k) bad += Kokkos::isfinite(magnitude(values[k])) ? 0 : 1;
-    for (int k = 0; bad > 0 && k < count; ++k) require_finite(first_line + k, values[k]);
+    for (int k = 0; k < count; ++k) bad += Kokkos::isfinite(magnitude(cell(k))) ? 0 : 1;
+    for (int k = 0; bad > 0 && k < count; ++k) require_finite(first_line + k, cell(k));
   }
 };
 

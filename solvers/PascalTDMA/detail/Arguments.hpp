@@ -9,13 +9,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <type_traits>
-
 namespace PascalTDMA::detail {
-
-/// The type in which entries of type T enter the arithmetic on a field of Scalar.
-template <class Scalar, Number T>
-using EntryType = std::conditional_t<Complex<T>, Kokkos::complex<RealOf<Scalar>>, RealOf<Scalar>>;
 
 template <class Exec, class Array>
 auto read_view(const Array& array, const Traversal& traversal, const PerDimension& strides) {
@@ -28,7 +22,7 @@ auto read_view(const Array& array, const Traversal& traversal, const PerDimensio
 
 /// Unlike `convert`, this is for the host, and so takes a std::complex under any compiler.
 template <class Scalar, Number T>
-EntryType<Scalar, T> read_number(const T& number) {
+InPrecisionOf<Scalar, T> read_number(const T& number) {
   using Real = RealOf<Scalar>;
   if constexpr (Complex<T>) {
     return {static_cast<Real>(number.real()), static_cast<Real>(number.imag())};

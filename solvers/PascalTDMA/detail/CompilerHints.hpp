@@ -20,7 +20,7 @@
 #define PASCALTDMA_UNROLL_EVERYWHERE PASCALTDMA_UNROLL
 #endif
 
-#if defined(_OPENMP)
+#ifdef _OPENMP
 #define PASCALTDMA_SIMD _Pragma("omp simd")
 #else
 #define PASCALTDMA_SIMD
@@ -44,7 +44,7 @@ inline void for_each_lane(int count, const Body& body) {
 /// Asks for `count` values to be brought into the level-2 cache.
 template <class T>
 inline void prefetch([[maybe_unused]] const T* first, [[maybe_unused]] int count) {
-#if defined(__GNUC__)
+#ifdef __GNUC__
   constexpr int per_cache_line = 64 / sizeof(T);
   for (int k = 0; k < count; k += per_cache_line) __builtin_prefetch(first + k, 0, 2);
   // Without a side effect, GCC drops calls to a function that only prefetches.
@@ -55,7 +55,7 @@ inline void prefetch([[maybe_unused]] const T* first, [[maybe_unused]] int count
 /// to(j)[i] = from(i)[j] for i and j below 4. Compilers do not find the shuffles themselves.
 template <class T, class From, class To>
 inline void transpose_4x4(const From& from, const To& to) {
-#if defined(PASCALTDMA_HAS_VECTORS)
+#ifdef PASCALTDMA_HAS_VECTORS
   if constexpr (sizeof(T) <= sizeof(double)) {
     using Word = std::conditional_t<sizeof(T) == sizeof(double), double, float>;
     using Vector [[gnu::vector_size(4 * sizeof(T)), gnu::aligned(sizeof(T)), gnu::may_alias]] =
@@ -81,10 +81,17 @@ inline void transpose_4x4(const From& from, const To& to) {
   }
 }
 
+// Flattened under AddressSanitizer, the kernels take several times as long to compile.
+#if defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
+#define PASCALTDMA_FLATTEN __attribute__((flatten))
+#else
+#define PASCALTDMA_FLATTEN
+#endif
+
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(__AVX2__)
 
 template <class Work>
-__attribute__((target("avx2,fma"), flatten)) void run_with_avx2(const Work& work) {
+__attribute__((target("avx2,fma"))) PASCALTDMA_FLATTEN void run_with_avx2(const Work& work) {
   work();
 }
 
@@ -98,17 +105,10 @@ void run_vectorised(const Work& work) {
   }
 }
 
-#elif defined(__GNUC__)
-
-template <class Work>
-__attribute__((flatten)) void run_vectorised(const Work& work) {
-  work();
-}
-
 #else
 
 template <class Work>
-void run_vectorised(const Work& work) {
+PASCALTDMA_FLATTEN void run_vectorised(const Work& work) {
   work();
 }
 

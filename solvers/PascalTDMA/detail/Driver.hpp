@@ -14,9 +14,8 @@ namespace PascalTDMA::detail {
 
 /// The five steps of PaScaL_TDMA, unless the plan's neighbours suffice.
 template <class Exec, class Family, class System>
-void solve_across_ranks(PlanState<typename System::Value, Exec>& plan,
-                        const RoutedExchange<Exec>& exchange, const Family& family,
-                        const System& system) {
+void solve_across_ranks(PlanState<Exec>& plan, const RoutedExchange<Exec>& exchange,
+                        const Family& family, const System& system) {
   using Rows = OwnRows<Exec, Family, System>;
   const auto kernels = kernels_for<System>(family);
   const bool has_cells = system.lines > 0 && system.length > 0;
@@ -29,7 +28,8 @@ void solve_across_ranks(PlanState<typename System::Value, Exec>& plan,
   const bool has_decayed = plan.distribution.tries_neighbours() &&
                            (!has_cells || NeighbourSolve(plan, kernels, system).reduce());
   if (!has_decayed) on_rows("PascalTDMA::reduce", &Rows::reduce);
-  const Verdict verdict = take_vote(plan, vote_for<System>(), has_decayed);
+  const Verdict verdict =
+      take_vote(plan, vote_for(is_factored<System>, Complex<typename System::Coef>), has_decayed);
   if (verdict == Verdict::stop) return;
   if (verdict == Verdict::neighbours_suffice) {
     plan.last_exchange = Exchange::neighbour;
@@ -45,7 +45,7 @@ void solve_across_ranks(PlanState<typename System::Value, Exec>& plan,
 }
 
 template <class Exec, class System>
-void solve_system(PlanState<typename System::Value, Exec>& plan, const System& system) {
+void solve_system(PlanState<Exec>& plan, const System& system) {
   plan.with_kernels([&](const auto& family) {
     if (plan.exchange) {
       solve_across_ranks(plan, *plan.exchange, family, system);

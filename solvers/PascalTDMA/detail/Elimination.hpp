@@ -36,8 +36,9 @@ struct Ends {
   Value before, last;
 };
 
-/// The largest |a| + |c| of any pivot row, which bounds the growth of rounding errors. It turns NaN
-/// for good once something is not finite. One number and no branch, so that it vectorises.
+/// The largest factor by which a step can amplify rounding errors: the |a| + |c| of a row that is
+/// substituted into others. It turns NaN for good once something is not finite. One number and no
+/// branch, so that it vectorises.
 template <class Real>
 struct Health {
   Real growth = 0;
@@ -58,12 +59,19 @@ KOKKOS_FORCEINLINE_FUNCTION Solved<Coef, Value> divide_by_pivot(const Row<Coef, 
   return {row.a * inverse, row.c * inverse, row.d * inverse};
 }
 
-/// A zero pivot needs no test here: it makes d, and so the result, infinite or NaN.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<Value> amplification(const Solved<Coef, Value>& row) {
+  return magnitude(row.a) + magnitude(row.c);
+}
+
+/// The pivot row will be substituted into its run's first row, whose c is `first_c`. A zero pivot
+/// needs no test here: it makes d, and so the result, infinite or NaN.
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Solved<Coef, Value> make_pivot(const Row<Coef, Value>& row,
+                                                           const Coef& first_c,
                                                            Health<RealOf<Value>>& health) {
   const Solved<Coef, Value> pivot = divide_by_pivot(row);
-  health.observe(magnitude(pivot.a) + magnitude(pivot.c));
+  health.observe(amplification(pivot) + magnitude(first_c));
   health.require_finite(row.b);
   return pivot;
 }
@@ -116,7 +124,9 @@ template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Solved<Coef, Value> merge(Segment<Coef, Value>& run,
                                                       const Segment<Coef, Value>& next,
                                                       Health<RealOf<Value>>& health) {
-  const Solved<Coef, Value> pivot = make_pivot(eliminate_after(run.last, next.first), health);
+  health.observe(amplification(next.first));
+  const Solved<Coef, Value> pivot =
+      make_pivot(eliminate_after(run.last, next.first), run.first.c, health);
   run = {eliminate_after(run.first, pivot), eliminate_before(next.last, pivot)};
   return pivot;
 }
@@ -126,7 +136,7 @@ template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Solved<Coef, Value> merge(Segment<Coef, Value>& run,
                                                       const Row<Coef, Value>& next,
                                                       Health<RealOf<Value>>& health) {
-  const Solved<Coef, Value> pivot = make_pivot(run.last, health);
+  const Solved<Coef, Value> pivot = make_pivot(run.last, run.first.c, health);
   run = {eliminate_after(run.first, pivot), eliminate_before(next, pivot)};
   return pivot;
 }
@@ -150,6 +160,7 @@ KOKKOS_FORCEINLINE_FUNCTION Ends<Value> close_line(const Segment<Coef, Value>& l
                                                    Health<RealOf<Value>>& health) {
   Row<Coef, Value> row = line.last;
   if (cyclic) {
+    health.observe(amplification(line.first));
     row = eliminate_after(row, line.first);
     row.b += row.a + row.c;
   }
@@ -168,6 +179,7 @@ template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PackedSegment<Coef, Value> pack(const Segment<Coef, Value>& run,
                                                             Health<RealOf<Value>>& health) {
   const Solved<Coef, Value> last = divide_by_pivot(run.last);
+  health.observe(amplification(run.first));
   health.require_finite(run.last.b);
   health.require_finite(last.a);
   health.require_finite(last.d);

@@ -3,8 +3,8 @@
 #include <PascalTDMA/Status.hpp>
 #include <PascalTDMA/detail/Alarm.hpp>
 #include <PascalTDMA/detail/Communicator.hpp>
+#include <PascalTDMA/detail/Distribution.hpp>
 #include <PascalTDMA/detail/Message.hpp>
-#include <PascalTDMA/detail/Shape.hpp>
 #include <PascalTDMA/detail/Workspace.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -17,9 +17,10 @@
 
 namespace PascalTDMA::detail {
 
-/// Collective. Names the first line that any rank has flagged, and counts the flagged lines.
-std::string describe_faults(std::span<const std::uint32_t> own_flags, const Shape& shape,
-                            const Communicator& comm);
+/// Collective. Names the first line that any rank has flagged, counts the flagged lines, and
+/// advises.
+std::string describe_faults(std::span<const std::uint32_t> own_flags,
+                            const Distribution& distribution, const Communicator& comm);
 
 /// Everything that went wrong in a plan's solves since the last check.
 template <class Exec>
@@ -49,13 +50,13 @@ class FaultLog {
   }
 
   /// Collective. Reports the log and empties it.
-  Status take(const Exec& exec, const Shape& shape, const Communicator& comm) {
+  Status take(const Exec& exec, const Distribution& distribution, const Communicator& comm) {
     const bool flagged = read(exec, 1).front() != 0;
     if (comm.minimum(flagged || !refusal_.empty() ? 0 : 1) == 1) return {};
     const std::string refusal = comm.first_message(std::exchange(refusal_, ""));
     const std::vector<std::uint32_t> words = read(exec, words_.size());
     Kokkos::deep_copy(exec, words_, 0);
-    const std::string faults = describe_faults(std::span(words).subspan(1), shape, comm);
+    const std::string faults = describe_faults(std::span(words).subspan(1), distribution, comm);
     if (refusal.empty()) return Status(faults);
     return Status(join("a solve was refused and left x unchanged on every rank: ", refusal,
                        faults.empty() ? "" : "; also, ", faults));

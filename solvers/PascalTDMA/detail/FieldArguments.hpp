@@ -10,6 +10,10 @@
 
 namespace PascalTDMA::detail {
 
+template <class Field, class Scalar>
+concept FieldOf = View<Field> && Field::rank() >= 1 && Field::rank() <= max_rank &&
+                  std::same_as<typename Field::non_const_value_type, Scalar>;
+
 template <class Scalar, class Exec, class Rhs, class Field>
 constexpr void require_field_types() {
   static_assert(View<Field>, "PascalTDMA::solve: x must be a View");

@@ -12,6 +12,7 @@ namespace PascalTDMA::detail {
 template <class CoefType, class Value>
 struct Interface : Records<PackedSegment<CoefType, Value>, Value> {
   using Coef = CoefType;
+  using Cell = Value;
   using Element = PackedSegment<Coef, Value>;
   using Reduced = Interface;
 
@@ -43,6 +44,9 @@ struct Interface : Records<PackedSegment<CoefType, Value>, Value> {
 
 template <class System>
 inline constexpr bool is_interface = std::is_same_v<System, typename System::Reduced>;
+
+template <class System>
+inline constexpr bool is_extended = !std::is_same_v<typename System::Cell, typename System::Value>;
 
 template <class Coef, class Value>
 using EliminationPass = Pass<PackedSegment<Coef, Value>, Value>;

@@ -61,16 +61,16 @@ class MatrixReader {
     constexpr bool complex = Complex<typename Lower::Entry> || Complex<typename Diagonal::Entry> ||
                              Complex<typename Upper::Entry> || Complex<typename Shift::Entry>;
     static_assert(Complex<Scalar> || !complex, "PascalTDMA: a complex matrix needs a complex x");
-    using Coef = std::conditional_t<complex, Scalar, Real>;
-    return RowMatrix<Coef, Read<Coef, Lower>, Read<Coef, Diagonal>, Read<Coef, Upper>,
-                     Read<Coef, Shift>>{.lower = a,
-                                        .diagonal = b,
-                                        .upper = c,
-                                        .shift = lambda,
-                                        .pinned = {},
-                                        .is_shifted = is_shifted,
-                                        .starts_lines = distribution_.starts_lines,
-                                        .cyclic = distribution_.options.cyclic};
+    using Entry = std::conditional_t<complex, Scalar, Real>;
+    return RowMatrix<Entry, Read<Entry, Lower>, Read<Entry, Diagonal>, Read<Entry, Upper>,
+                     Read<Entry, Shift>>{.lower = a,
+                                         .diagonal = b,
+                                         .upper = c,
+                                         .shift = lambda,
+                                         .pinned = {},
+                                         .is_shifted = is_shifted,
+                                         .starts_lines = distribution_.starts_lines,
+                                         .cyclic = distribution_.options.cyclic};
   }
 
   template <class Array>
@@ -82,7 +82,7 @@ class MatrixReader {
 
   template <Number T>
   static auto constant(const T& number) {
-    return Constant<EntryType<Scalar, T>>{read_number<Scalar>(number)};
+    return Constant<InPrecisionOf<Scalar, T>>{read_number<Scalar>(number)};
   }
 
   template <class Form>
@@ -94,7 +94,7 @@ class MatrixReader {
     } else if constexpr (Number<Form>) {
       return constant(form);
     } else if constexpr (CallableOfRank<Form, Rank>) {
-      Computed<EntryType<Scalar, CallResult<Form, Rank>>, Form, Rank> result{
+      Computed<InPrecisionOf<Scalar, CallResult<Form, Rank>>, Form, Rank> result{
           form, {}, {}, shape_.axis(), ignored_row};
       const PerDimension place_strides = traversal_.place_strides();
       for (int dimension = 0; dimension < Rank; ++dimension) {

@@ -30,11 +30,12 @@ void complete_segments(const Exec& exec, const PackedSegment<Coef, Coef>* matrix
 template <class Exec, class Family, class System>
 class OwnRows {
   using Coef = typename System::Coef;
+  using Entry = InPrecisionOf<typename System::Cell, Coef>;
   using Value = typename System::Value;
-  static constexpr bool may_share = std::is_same_v<System, StoredSystem<Coef, Value>>;
+  static constexpr bool may_share = std::is_same_v<System, StoredSystem<Entry, Value>>;
 
  public:
-  OwnRows(const PlanState<Value, Exec>& plan, const Family& family, const System& system)
+  OwnRows(const PlanState<Exec>& plan, const Family& family, const System& system)
       : plan_(plan), family_(family), system_(system) {}
 
   /// Whole lines without `records`; else lines whose Ends they hold.
@@ -81,8 +82,8 @@ class OwnRows {
     if constexpr (may_share) {
       if (!is_shared()) return;
       const FactorTable<Coef> table = shared_table();
-      factor_rows<factored_run<Value>, RowMatrix<Coef>>(plan_.exec, system_, system_.length, {},
-                                                        table);
+      factor_rows<factored_run<Value>, RowMatrix<Entry>>(plan_.exec, system_, system_.length, {},
+                                                         table);
       if (plan_.exchange) pack_roots(plan_.exec, table, shared_root(), 1);
       close_factors(plan_.exec, table,
                     plan_.exchange ? Ending::packed : whole_ending(system_.cyclic));
@@ -97,14 +98,14 @@ class OwnRows {
     };
     if constexpr (may_share) {
       if (is_shared()) {
-        on(FactoredRows<Coef, Value>{system_, shared_table(), nullptr, nullptr});
+        on(FactoredRows<Entry, Value>{system_, shared_table(), nullptr, nullptr});
         return;
       }
     }
     on(system_);
   }
 
-  const PlanState<Value, Exec>& plan_;
+  const PlanState<Exec>& plan_;
   const Family& family_;
   const System& system_;
 };

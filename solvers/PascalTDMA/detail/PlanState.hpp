@@ -8,16 +8,18 @@
 #include <PascalTDMA/detail/RoutedExchange.hpp>
 #include <PascalTDMA/detail/Tuning.hpp>
 #include <PascalTDMA/detail/Workspace.hpp>
-#include <PascalTDMA/detail/WorkspaceSizes.hpp>
+#include <PascalTDMA/detail/factored/FactorLayout.hpp>
+#include <PascalTDMA/detail/pivoted/BandWorkspace.hpp>
 #include <PascalTDMA/detail/ranks/Decay.hpp>
-#include <PascalTDMA/detail/ranks/Edges.hpp>
 #include <PascalTDMA/detail/team/TeamKernels.hpp>
 #include <PascalTDMA/detail/tile/TileKernels.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 
 namespace PascalTDMA::detail {
 
@@ -29,21 +31,35 @@ constexpr std::string_view scalar_name() {
 }
 
 /// Everything that a Plan owns. It stays at one address, so its parts may refer to each other.
-template <class Scalar, class Exec>
+template <class Exec>
 class PlanState {
   using Memory = typename Exec::memory_space;
 
  public:
-  PlanState(const Exec& space, std::optional<MPI_Comm> ranks, const ArrayLayout& field,
-            const Options& options, const Tuning& constants)
-      : exec(space),
-        comm(ranks ? Communicator(*ranks) : Communicator()),
+  template <class Scalar>
+  PlanState(std::type_identity<Scalar> /*of_x*/, const Exec& space, std::optional<MPI_Comm> ranks,
+            const ArrayLayout& field, const Options& options, const Tuning& constants)
+      : comm(ranks ? Communicator(*ranks) : Communicator()),
         distribution(agree_on(
             {field, scalar_name<Scalar>(), runs_on_host<Exec>, options, constants.force_exchange},
             comm)),
+        exec(space),
         tuning(constants),
         last_exchange(distribution.options.exchange) {
-    comm.together([&] { allocate(); });
+    comm.together(
+        [&] { with_arithmetic<Scalar>([&]<class Value>() { allocate<Scalar, Value>(); }); });
+  }
+
+  bool pivots() const { return distribution.options.pivoting == Pivoting::partial; }
+
+  /// Calls work<Value>() with the type in which this plan computes on a field of Scalar.
+  template <class Scalar, class Work>
+  void with_arithmetic(const Work& work) const {
+    if (distribution.options.precision == Precision::extended) {
+      work.template operator()<Widened<Scalar>>();
+    } else {
+      work.template operator()<Scalar>();
+    }
   }
 
   bool uses_teams() const { return !runs_on_host<Exec> || tuning.emulate_teams; }
@@ -85,8 +101,9 @@ class PlanState {
     return DecayGauge(reinterpret_cast<std::uint32_t*>(decay_marks_.data()));
   }
 
+  template <class Value>
   TableStyle table_style(int coef_bytes) const {
-    return {factored_run<Scalar>, coef_bytes, uses_teams()};
+    return {factored_run<Value>, coef_bytes, uses_teams()};
   }
 
   /// Room for the factors of one matrix; across ranks also for its Segment and each line's d.
@@ -95,67 +112,28 @@ class PlanState {
     Bytes<Memory> words, root, sides;
   };
 
-  Exec exec;
   Communicator comm;
   Distribution distribution;
+  Exec exec;  ///< after the checks of `agree_on`: without Kokkos, a copy could not be destroyed
   Tuning tuning;
   Exchange last_exchange;
   std::size_t workspace_bytes = 0;
   FaultLog<Exec> faults;
-  std::optional<RoutedExchange<Exec>> exchange;  ///< none on one rank
-  std::optional<NeighbourExchange<Exec>> neighbours;
-  std::optional<SharedMatrix> shared;  ///< none where factoring would not pay
+  std::unique_ptr<RoutedExchange<Exec>> exchange;  ///< none on one rank
+  std::unique_ptr<NeighbourExchange<Exec>> neighbours;
+  std::unique_ptr<SharedMatrix> shared;      ///< none where factoring would not pay
+  std::optional<BandWorkspace<Exec>> bands;  ///< with pivoting, in place of the three above
 
  private:
-  void allocate() {
-    Workspace<Exec> workspace(exec);
-    const Index lines = distribution.shape.lines();
-    if (distribution.exchanges) allocate_exchanges(workspace, lines);
-    faults = FaultLog<Exec>(workspace, lines);
-    with_kernels([&](const auto& family) {
-      const WorkspaceSizes<Scalar> sizes(family, distribution,
-                                         exchange ? exchange->route() : Route());
-      row_levels_ = workspace.take("row levels", sizes.row_levels);
-      rank_levels_ = workspace.take("rank levels", sizes.rank_levels);
-      tile_scratch_ = workspace.take("tile scratch", sizes.tile_scratch);
-      mail_ = workspace.take("mailboxes", sizes.mail);
-      mail_counters_ =
-          workspace.take_zeros("mail counters", sizes.mail > 0 ? lines * sizeof(std::uint32_t) : 0);
-    });
-    const Index least_cells =
-        runs_on_host<Exec> ? tuning.shared_cells_on_host : tuning.shared_cells;
-    if (lines >= tuning.shared_lines && lines * distribution.shape.rows() >= least_cells) {
-      allocate_shared(workspace, lines);
-    }
-    workspace.require_all_taken();
-    workspace_bytes = workspace.bytes();
-    if (neighbours) decay_gauge().clear();
-    if constexpr (!runs_on_host<Exec>) reserve_team_scratch(exec);
-  }
-
-  void allocate_exchanges(Workspace<Exec>& workspace, Index lines) {
-    constexpr std::size_t request_bytes = sizeof(PackedSegment<Scalar, Scalar>);
-    require_countable(lines, comm.size(), request_bytes);
-    const std::vector<Index>& rows = distribution.rows_by_rank;
-    const auto route = distribution.route == Exchange::tree ? tree_route : alltoallv_route;
-    exchange.emplace(workspace, comm, route(comm.rank(), rows, lines),
-                     distribution.options.transport, request_bytes, sizeof(Ends<Scalar>));
-    if (!distribution.tries_neighbours() || rows[comm.rank()] == 0) return;
-    neighbours.emplace(workspace, neighbours_of(comm.rank(), rows, distribution.options.cyclic),
-                       lines, 2 * lines * sizeof(Edge<Scalar, Scalar>), lines * request_bytes);
-    decay_marks_ = workspace.template take<Kokkos::SharedHostPinnedSpace>(
-        "decay marks", DecayGauge::words * sizeof(std::uint32_t));
-  }
-
-  void allocate_shared(Workspace<Exec>& workspace, Index lines) {
-    const TableLayout layout =
-        FactorLayout(distribution, {}, {}, table_style(sizeof(Scalar)), 0).rows.layout;
-    const Index segments = distribution.exchanges ? 1 : 0;
-    shared = SharedMatrix{
-        layout, workspace.take("shared factors", layout.words() * sizeof(Scalar)),
-        workspace.take("shared segment", segments * sizeof(PackedSegment<Scalar, Scalar>)),
-        workspace.take("shared sides", segments * lines * sizeof(SegmentRhs<Scalar>))};
-  }
+  // In PlanAllocation.hpp.
+  template <class Cell, class Value>
+  void allocate();
+  template <class Cell, class Value>
+  void allocate_sweeps(Workspace<Exec>& workspace);
+  template <class Value>
+  void allocate_exchanges(Workspace<Exec>& workspace, Index lines);
+  template <class Value>
+  void allocate_shared(Workspace<Exec>& workspace, Index lines);
 
   Bytes<Memory> row_levels_;
   Bytes<Memory> rank_levels_;

@@ -4,30 +4,45 @@
 // numbers and Views (all real, or all complex) compiles no kernel, and runs at full speed in a
 // debug build too.
 
-#include <PascalTDMA/detail/Driver.hpp>
+#include <PascalTDMA/detail/Dispatch.hpp>
+#include <PascalTDMA/detail/PlanAllocation.hpp>
 #include <PascalTDMA/detail/RowSystem.hpp>
-#include <PascalTDMA/detail/factored/FactorDriver.hpp>
 
 #include <Kokkos_Core.hpp>
 
 namespace PascalTDMA::detail {
 
-template <class Value>
-using DefaultPlan = PlanState<Value, Kokkos::DefaultExecutionSpace>;
+using DefaultPlan = PlanState<Kokkos::DefaultExecutionSpace>;
+using DefaultFactors = FactorState<Kokkos::DefaultExecutionSpace>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a keyword and types
-#define PASCALTDMA_KERNELS(linkage, Coef, Value)                                             \
-  linkage template void solve_system(DefaultPlan<Value>&, const StoredSystem<Coef, Value>&); \
-  linkage template void solve_system(DefaultPlan<Value>&, const FactoredRows<Coef, Value>&); \
-  linkage template void factor_matrix(DefaultPlan<Value>&, const RowMatrix<Coef>&,           \
-                                      FactorState<Kokkos::DefaultExecutionSpace>&)
+#define PASCALTDMA_KERNELS(linkage, Entry, Value)                                          \
+  linkage template void dispatch_solve(DefaultPlan&, const StoredSystem<Entry, Value>&,    \
+                                       const Traversal&);                                  \
+  linkage template void dispatch_factor<Value>(DefaultPlan&, const RowMatrix<Entry>&,      \
+                                               DefaultFactors&);                           \
+  linkage template void dispatch_replay<Entry, Value>(DefaultPlan&, const DefaultFactors&, \
+                                                      const Traversal&,                    \
+                                                      const Fields<InPrecisionOf<Entry, Value>>&)
+
+#define PASCALTDMA_PLANS(linkage)                                                                 \
+  linkage template void DefaultPlan::allocate<float, float>();                                    \
+  linkage template void DefaultPlan::allocate<float, double>();                                   \
+  linkage template void DefaultPlan::allocate<double, double>();                                  \
+  linkage template void DefaultPlan::allocate<Kokkos::complex<float>, Kokkos::complex<float>>();  \
+  linkage template void DefaultPlan::allocate<Kokkos::complex<float>, Kokkos::complex<double>>(); \
+  linkage template void DefaultPlan::allocate<Kokkos::complex<double>, Kokkos::complex<double>>()
 // NOLINTEND(bugprone-macro-parentheses)
 
+PASCALTDMA_PLANS(extern);
 PASCALTDMA_KERNELS(extern, float, float);
+PASCALTDMA_KERNELS(extern, float, double);
 PASCALTDMA_KERNELS(extern, double, double);
-PASCALTDMA_KERNELS(extern, Kokkos::complex<float>, Kokkos::complex<float>);
-PASCALTDMA_KERNELS(extern, Kokkos::complex<double>, Kokkos::complex<double>);
 PASCALTDMA_KERNELS(extern, float, Kokkos::complex<float>);
+PASCALTDMA_KERNELS(extern, float, Kokkos::complex<double>);
 PASCALTDMA_KERNELS(extern, double, Kokkos::complex<double>);
+PASCALTDMA_KERNELS(extern, Kokkos::complex<float>, Kokkos::complex<float>);
+PASCALTDMA_KERNELS(extern, Kokkos::complex<float>, Kokkos::complex<double>);
+PASCALTDMA_KERNELS(extern, Kokkos::complex<double>, Kokkos::complex<double>);
 
 }  // namespace PascalTDMA::detail

@@ -10,11 +10,11 @@
 
 namespace PascalTDMA::detail {
 
-/// This rank's rows of the user's matrix. The defaults cover numbers, and Views of Coef.
-template <class CoefType, class Lower = Stored<CoefType>, class Diagonal = Stored<CoefType>,
-          class Upper = Stored<CoefType>, class Shift = Stored<CoefType>>
+/// This rank's rows of the user's matrix. The defaults cover numbers, and Views of Entry.
+template <class EntryType, class Lower = Stored<EntryType>, class Diagonal = Stored<EntryType>,
+          class Upper = Stored<EntryType>, class Shift = Stored<EntryType>>
 struct RowMatrix {
-  using Coef = CoefType;
+  using Entry = EntryType;
 
   Lower lower;
   Diagonal diagonal;
@@ -44,7 +44,7 @@ struct RowMatrix {
   }
 
   /// The first row of a whole line, as it is solved.
-  template <class Value>
+  template <class Coef, class Value>
   KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> first_row(Index line,
                                                          const Row<Coef, Value>& given) const {
     if (pinned.at(line, 0)) return {Coef(0), Coef(1), Coef(0), Value(0)};
@@ -52,7 +52,7 @@ struct RowMatrix {
   }
 
   /// Starts the loads of a run and uses none of them, so that all are in flight together.
-  template <int Most, class Value>
+  template <int Most, class Coef, class Value>
   KOKKOS_FORCEINLINE_FUNCTION void load_matrix(Index line, const Run& rows,
                                                Row<Coef, Value> (&run)[Most]) const {
     lower.template read<Most>(line, rows, [&](int k, const auto& a) { run[k].a = a; });
@@ -61,7 +61,7 @@ struct RowMatrix {
   }
 
   /// Completes a loaded run.
-  template <int Most, class Value>
+  template <int Most, class Coef, class Value>
   KOKKOS_FORCEINLINE_FUNCTION void adjust(Index line, Index row,
                                           Row<Coef, Value> (&run)[Most]) const {
     if (is_shifted) {
@@ -73,12 +73,15 @@ struct RowMatrix {
   }
 };
 
-/// This rank's rows of the user's problem.
+/// This rank's rows of the user's problem. Memory holds Entries and Cells; the arithmetic is on
+/// Coefs and Values, which are wider with Precision::extended.
 template <class Matrix, class ValueType>
-struct RowSystem : Matrix, Fields<ValueType> {
-  using Coef = typename Matrix::Coef;
+struct RowSystem : Matrix, Fields<InPrecisionOf<typename Matrix::Entry, ValueType>> {
+  using Entry = typename Matrix::Entry;
+  using Cell = InPrecisionOf<Entry, ValueType>;
+  using Coef = InPrecisionOf<ValueType, Entry>;
   using Value = ValueType;
-  using Element = Row<Coef, Value>;
+  using Element = Row<Entry, Cell>;
   using Reduced = Interface<Coef, Value>;
 
   static Reduced chunk_level(const RecordsOf<Reduced>& records, Index /*chunk_rows*/) {
@@ -96,17 +99,17 @@ struct RowSystem : Matrix, Fields<ValueType> {
   template <int Most>
   KOKKOS_FORCEINLINE_FUNCTION void load(Index line, const Run& rows, Element (&run)[Most]) const {
     this->load_matrix(line, rows, run);
-    this->rhs.template read<Most>(line, rows, [&](int k, const Value& d) { run[k].d = d; });
+    this->rhs.template read<Most>(line, rows, [&](int k, const Cell& d) { run[k].d = d; });
   }
 
   template <int Most>
   KOKKOS_FORCEINLINE_FUNCTION void store(Index line, const Run& rows, const Value& /*before*/,
-                                         Value (&x)[Most]) const {
+                                         Cell (&x)[Most]) const {
     this->output.store(line, rows, x);
   }
 };
 
-template <class Coef, class Value>
-using StoredSystem = RowSystem<RowMatrix<Coef>, Value>;
+template <class Entry, class Value>
+using StoredSystem = RowSystem<RowMatrix<Entry>, Value>;
 
 }  // namespace PascalTDMA::detail

@@ -14,7 +14,7 @@ namespace PascalTDMA::detail {
 
 /// The bytes that the kernels of a plan need at most. A plan serves every layout, with or without
 /// factors, and a complex field takes a real matrix too.
-template <class Scalar>
+template <class Cell, class Value>
 class WorkspaceSizes {
  public:
   template <class Family>
@@ -27,9 +27,9 @@ class WorkspaceSizes {
          window += window_step) {
       reduced_rows_.push_back(fitted_window(window, rows_));
     }
-    make_room<StoredSystem<Scalar, Scalar>>(family, route);
-    make_room<StoredSystem<RealOf<Scalar>, Scalar>>(family, route);
-    make_room<FactoredRows<Scalar, Scalar>>(family, route);
+    make_room<StoredSystem<Cell, Value>>(family, route);
+    make_room<StoredSystem<RealOf<Cell>, Value>>(family, route);
+    make_room<FactoredRows<Cell, Value>>(family, route);
     if (lines_ > 0 && rows_ > 0) make_room_for(family);
   }
 
@@ -63,19 +63,19 @@ class WorkspaceSizes {
   template <class Exec>
   void make_room_for(const TeamKernels<Exec>& teams) {
     if (!has_one_pass_) return;
-    mail = std::max(teams.template mail_bytes<StoredSystem<Scalar, Scalar>>(lines_, rows_),
-                    teams.template mail_bytes<StoredSystem<RealOf<Scalar>, Scalar>>(lines_, rows_));
+    mail = std::max(teams.template mail_bytes<StoredSystem<Cell, Value>>(lines_, rows_),
+                    teams.template mail_bytes<StoredSystem<RealOf<Cell>, Value>>(lines_, rows_));
   }
 
   template <class Exec>
   void make_room_for(const TileKernels<Exec>& tiles) {
-    tile_scratch = total_tile_scratch_bytes(lines_, rows_, sizeof(Scalar), tiles.exec.concurrency(),
+    tile_scratch = total_tile_scratch_bytes(lines_, rows_, sizeof(Value), tiles.exec.concurrency(),
                                             tiles.tuning);
     reduced_rows_.push_back(rows_);
     for (const Index rows : reduced_rows_) {
-      const Index replayed = choose_binary_chunking(rows, factored_run<Scalar>, tiles.tuning).rows;
+      const Index replayed = choose_binary_chunking(rows, factored_run<Value>, tiles.tuning).rows;
       tile_scratch = std::max(
-          tile_scratch, tile_scratch_bytes(narrowest_tile, replayed, replay_cell_bytes<Scalar>));
+          tile_scratch, tile_scratch_bytes(narrowest_tile, replayed, replay_cell_bytes<Value>));
     }
   }
 

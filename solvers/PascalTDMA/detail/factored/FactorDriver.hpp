@@ -7,80 +7,49 @@
 #include <PascalTDMA/detail/ranks/NeighbourSolve.hpp>
 
 #include <Kokkos_Core.hpp>
-#include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <optional>
 
 namespace PascalTDMA::detail {
 
-/// Whether the first line and the one at `place` read different entries.
-template <class T>
-bool differs_at(const Stored<T>& array, Index place) {
-  return array.cells.line_offset(place) != 0;
-}
-
-template <class T, class Function, int Rank>
-bool differs_at(const Computed<T, Function, Rank>& /*diagonal*/, Index /*place*/) {
-  return true;
-}
-
-template <class Matrix>
-MatrixForm form_of(const Matrix& matrix, const Traversal& traversal) {
-  const Shape& shape = traversal.shape();
-  MatrixForm form{.varies = {}, .complex = Complex<typename Matrix::Coef>};
-  for (int dimension = 0; dimension < shape.rank(); ++dimension) {
-    if (dimension == shape.axis() || shape.extent(dimension) <= 1) continue;
-    const Index place = traversal.place_strides()[dimension];
-    form.varies[dimension] = differs_at(matrix.lower, place) ||
-                             differs_at(matrix.diagonal, place) ||
-                             differs_at(matrix.upper, place) || differs_at(matrix.shift, place) ||
-                             differs_at(matrix.pinned, place);
-  }
-  return form;
-}
-
 /// Collective. The rows of this rank's windows, or 0 unless those of all ranks decay.
-template <class Scalar, class Exec, class Matrix>
-Index decaying_window(const PlanState<Scalar, Exec>& plan, const Matrix& matrix,
-                      const Traversal& traversal, const MatrixForm& form) {
+template <class Value, class Exec, class Matrix>
+Index decaying_window(const PlanState<Exec>& plan, const Matrix& matrix, const Traversal& traversal,
+                      const MatrixForm& form) {
   if (!plan.distribution.tries_neighbours()) return 0;
   const Shape& shape = traversal.shape();
   std::optional<Index> window = 0;
   if (shape.lines() > 0 && shape.rows() > 0) {
-    const Fields<Scalar> zeros{.rhs = {},
-                               .output = {},
-                               .line_number = traversal.map(shape.line_number_strides()),
-                               .lines = form.varies.none() ? 1 : shape.lines(),
-                               .length = shape.rows(),
-                               .rows_are_fastest = traversal.rows_are_fastest()};
-    const RowSystem<Matrix, Scalar> system{matrix, zeros};
+    using System = RowSystem<Matrix, Value>;
+    const Fields<typename System::Cell> zeros{
+        .rhs = {},
+        .output = {},
+        .line_number = traversal.map(shape.line_number_strides()),
+        .lines = form.varies.none() ? 1 : shape.lines(),
+        .length = shape.rows(),
+        .rows_are_fastest = traversal.rows_are_fastest()};
+    const System system{matrix, zeros};
     plan.with_kernels(
         [&](const auto& kernels) { window = NeighbourSolve(plan, kernels, system).reduce(); });
   }
   return plan.comm.minimum(window ? 1 : 0) == 1 ? window.value_or(0) : 0;
 }
 
-/// Collective. Keeps the storage if it has the right size.
-template <class Coef, class Scalar, class Exec>
-void prepare(const PlanState<Scalar, Exec>& plan, const MatrixForm& form, Index window,
+/// Collective.
+template <class Coef, class Value, class Exec>
+void prepare(const PlanState<Exec>& plan, const MatrixForm& form, Index window,
              FactorState<Exec>& factors) {
   plan.comm.together([&] {
-    factors.distribution = plan.distribution;
-    factors.complex = form.complex;
     factors.layout =
         FactorLayout(plan.distribution, plan.exchange ? plan.exchange->route() : Route(), form,
-                     plan.table_style(sizeof(Coef)), window);
-    const std::size_t bytes = factors.layout.words * sizeof(Coef);
-    if (factors.storage.size() == bytes) return;
-    Workspace<Exec> workspace(plan.exec);
-    factors.storage = workspace.take("factors", bytes);
-    workspace.require_all_taken();
+                     plan.template table_style<Value>(sizeof(Coef)), window);
+    factors.make_room(plan.exec, factors.layout.words * sizeof(Coef));
   });
 }
 
 /// The one exchange of matrix entries. Each rank then factors the reduced systems that it owns.
-template <class Coef, class Scalar, class Exec>
-void factor_across_ranks(const PlanState<Scalar, Exec>& plan, const RoutedExchange<Exec>& exchange,
+template <class Coef, class Exec>
+void factor_across_ranks(const PlanState<Exec>& plan, const RoutedExchange<Exec>& exchange,
                          const FactorState<Exec>& factors) {
   using Record = PackedSegment<Coef, Coef>;
   const FactorLayout& layout = factors.layout;
@@ -116,21 +85,19 @@ void factor_across_ranks(const PlanState<Scalar, Exec>& plan, const RoutedExchan
 }
 
 /// Collective. `matrix` is in the plan's own Traversal.
-template <class Scalar, class Exec, class Matrix>
-void factor_matrix(PlanState<Scalar, Exec>& plan, const Matrix& matrix,
-                   FactorState<Exec>& factors) {
-  using Coef = typename Matrix::Coef;
+template <class Value, class Exec, class Matrix>
+void factor_matrix(PlanState<Exec>& plan, const Matrix& matrix, FactorState<Exec>& factors) {
+  using Coef = InPrecisionOf<Value, typename Matrix::Entry>;
   const Shape& shape = plan.distribution.shape;
   const Traversal traversal(shape, plan.distribution.strides);
-  const Kokkos::Profiling::ScopedRegion region("PascalTDMA::factor");
   const MatrixForm form = agree_on(form_of(matrix, traversal), shape, plan.comm);
-  prepare<Coef>(plan, form, decaying_window(plan, matrix, traversal, form), factors);
+  prepare<Coef, Value>(plan, form, decaying_window<Value>(plan, matrix, traversal, form), factors);
 
   const FactorLayout& layout = factors.layout;
   const auto factor_part = [&](const TablePlace& place, Index first_row, Index rows) {
-    factor_rows<factored_run<Scalar>>(plan.exec, matrix.from_row(first_row), rows,
-                                      layout.matrix_to_line,
-                                      factors.template table<Coef>(place, traversal));
+    factor_rows<factored_run<Value>>(plan.exec, matrix.from_row(first_row), rows,
+                                     layout.matrix_to_line,
+                                     factors.template table<Coef>(place, traversal));
   };
   const auto close = [&](const TablePlace& place, Ending ending) {
     close_factors(plan.exec, factors.template table<Coef>(place, traversal), ending, shape.lines(),

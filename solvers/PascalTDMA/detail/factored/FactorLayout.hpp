@@ -1,23 +1,14 @@
 #pragma once
 
-#include <PascalTDMA/detail/Communicator.hpp>
 #include <PascalTDMA/detail/Distribution.hpp>
 #include <PascalTDMA/detail/Lines.hpp>
+#include <PascalTDMA/detail/MatrixForm.hpp>
 #include <PascalTDMA/detail/Route.hpp>
 #include <PascalTDMA/detail/factored/FactorTable.hpp>
 
-#include <bitset>
 #include <vector>
 
 namespace PascalTDMA::detail {
-
-struct MatrixForm {
-  std::bitset<max_rank> varies;  ///< the dimensions along which the lines' matrices differ
-  bool complex = false;
-};
-
-/// Collective. Throws on every rank if two differ. A rank without cells takes the others' `varies`.
-MatrixForm agree_on(MatrixForm form, const Shape& shape, const Communicator& comm);
 
 /// What the kernels that replay factors want of their table.
 struct TableStyle {

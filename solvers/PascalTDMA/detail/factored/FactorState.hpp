@@ -2,9 +2,12 @@
 
 #include <PascalTDMA/detail/Distribution.hpp>
 #include <PascalTDMA/detail/Fields.hpp>
-#include <PascalTDMA/detail/Spaces.hpp>
+#include <PascalTDMA/detail/Workspace.hpp>
 #include <PascalTDMA/detail/factored/FactorLayout.hpp>
 #include <PascalTDMA/detail/factored/FactoredSystem.hpp>
+#include <PascalTDMA/detail/pivoted/BandLayout.hpp>
+
+#include <cstddef>
 
 namespace PascalTDMA::detail {
 
@@ -14,7 +17,17 @@ struct FactorState {
   Distribution distribution;  ///< of the plan that it was made with
   bool complex = false;
   FactorLayout layout;
+  BandLayout band_layout;  ///< takes its place with pivoting
+  Index pins = 0;          ///< with pivoting: the marks of pinned lines that precede the Bands
   Bytes<typename Exec::memory_space> storage;
+
+  /// Keeps the storage if it has the right size.
+  void make_room(const Exec& exec, std::size_t bytes) {
+    if (storage.size() == bytes) return;
+    Workspace<Exec> workspace(exec);
+    storage = workspace.take("factors", bytes);
+    workspace.require_all_taken();
+  }
 
   template <class Coef>
   Coef* words() const {
@@ -27,8 +40,9 @@ struct FactorState {
     return {words<Coef>() + place.first_word, place.layout, traversal.map(layout.matrix_strides)};
   }
 
-  template <class Coef, class Value>
-  FactoredRows<Coef, Value> system(const Traversal& traversal, const Fields<Value>& fields) const {
+  template <class Entry, class Value, class Cell>
+  FactoredRows<Entry, Value> system(const Traversal& traversal, const Fields<Cell>& fields) const {
+    using Coef = InPrecisionOf<Value, Entry>;
     return {fields, table<Coef>(layout.rows, traversal), words<Coef>(), &layout};
   }
 };

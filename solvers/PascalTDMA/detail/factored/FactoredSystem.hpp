@@ -31,9 +31,10 @@ struct FactoredInterface : RhsRecords<Value> {
 };
 
 /// Kernels count rows from the start of the first run, which is padded at its front.
-template <class CoefType, class ValueType>
-struct FactoredRows : Fields<ValueType> {
-  using Coef = CoefType;
+template <class Entry, class ValueType>
+struct FactoredRows : Fields<InPrecisionOf<Entry, ValueType>> {
+  using Cell = InPrecisionOf<Entry, ValueType>;
+  using Coef = InPrecisionOf<ValueType, Entry>;
   using Value = ValueType;
   using Reduced = FactoredInterface<Coef, Value>;
   static constexpr int run_length = factored_run<Value>;

@@ -4,6 +4,7 @@
 #include <PascalTDMA/detail/factored/ReplayTeamKernel.hpp>
 #include <PascalTDMA/detail/factored/ReplayTiles.hpp>
 #include <PascalTDMA/detail/factored/SharedTiles.hpp>
+#include <PascalTDMA/detail/factored/SharedVectorTiles.hpp>
 #include <PascalTDMA/detail/team/TeamKernels.hpp>
 #include <PascalTDMA/detail/tile/TileKernels.hpp>
 
@@ -75,7 +76,7 @@ struct ReplayKernels {
                                            ? ReplayTeamKernel<Exec, System, true>::most_threads
                                            : ReplayTeamKernel<Exec, System, false>::most_threads,
                             .run_length = System::run_length,
-                            .element_bytes = sizeof(typename System::Value),
+                            .element_bytes = sizeof(typename System::Cell),
                             .along_rows = rows_are_fastest,
                             .binary_chunks = true};
     return choose_team_shape(lines, length, one_pass, limits, teams.exec.concurrency(),
@@ -101,6 +102,14 @@ struct ReplayKernels {
   template <class Exec, class System, class Value>
   static void run_rows(const TileKernels<Exec>& tiles, const System& system,
                        const ReplayPass<Value>& pass, const Chunking& chunking) {
+    if constexpr (has_vector<Value> && !is_extended<System>) {
+      if (suits_vectors(system)) {
+        tiles.template run_tiles<SharedVectorTiles<Value>>(
+            system, pass, chunking, narrowest_tile,
+            tile_scratch_bytes(narrowest_tile, chunking.rows, replay_cell_bytes<Value>));
+        return;
+      }
+    }
     const auto run = [&]<class Tiles>(Index span, Index cell_bytes) {
       // Contiguous rows gain nothing from a wide tile, and a narrow one stays in the cache.
       const int width = choose_tile_width(
@@ -109,13 +118,15 @@ struct ReplayKernels {
       tiles.template run_tiles<Tiles>(system, pass, chunking, width,
                                       tile_scratch_bytes(width, chunking.rows, cell_bytes));
     };
-    if (const Index span = sharing_lines(system); span >= narrowest_tile) {
-      // Without a buffer, only the tree is left.
-      run.template operator()<SharedTiles<System>>(
-          span, needs_buffer(system) ? replay_cell_bytes<Value> : Index{sizeof(Value)} / 2);
-    } else {
-      run.template operator()<ReplayTiles<System>>(system.lines, replay_cell_bytes<Value>);
+    if constexpr (!is_extended<System>) {
+      if (const Index span = sharing_lines(system); span >= narrowest_tile) {
+        // Without a buffer, only the tree is left.
+        run.template operator()<SharedTiles<System>>(
+            span, needs_buffer(system) ? replay_cell_bytes<Value> : Index{sizeof(Value)} / 2);
+        return;
+      }
     }
+    run.template operator()<ReplayTiles<System>>(system.lines, replay_cell_bytes<Value>);
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <PascalTDMA/detail/CompilerHints.hpp>
+#include <PascalTDMA/detail/Interface.hpp>
 #include <PascalTDMA/detail/factored/FactoredSystem.hpp>
 #include <PascalTDMA/detail/team/Crew.hpp>
 #include <PascalTDMA/detail/team/RowStage.hpp>
@@ -16,6 +17,7 @@ template <class Exec, class System, bool AlongRows>
 class ReplayTeamKernel {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
+  using Cell = typename System::Cell;
   static constexpr int run_length = System::run_length;
   using Stage = RowStage<Value, run_length>;
 
@@ -114,7 +116,7 @@ class ReplayTeamKernel {
     own.words =
         system_.table.at(system_.table.matrix_of(line), Index{work.chunk} * shape_.runs + own.run);
     for_each_row<run_length>(system_.rhs.cells, line, moved_rows(work, own),
-                             [&](int k, const Value& d) { own.y[k] = d; });
+                             [&](int k, const Cell& d) { own.y[k] = d; });
     if constexpr (AlongRows) stage(work, own).in_turn([&](int k, Value& cell) { cell = own.y[k]; });
   }
 
@@ -143,7 +145,7 @@ class ReplayTeamKernel {
     if constexpr (AlongRows) {
       stage(work, own).in_run([&](int k, Value& cell) { cell = own.y[k]; });
     } else {
-      system_.output.store(line, moved_rows(work, own), own.y);
+      store(work, own);
     }
     pass_.alarm.require_finite(line, first);
   }
@@ -151,7 +153,18 @@ class ReplayTeamKernel {
   KOKKOS_FORCEINLINE_FUNCTION void store_staged(const Work& work, Registers& own) const {
     if (!own.active) return;
     stage(work, own).in_turn([&](int k, Value& cell) { own.y[k] = cell; });
-    system_.output.store(work.first_line + own.lane, moved_rows(work, own), own.y);
+    store(work, own);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Work& work, Registers& own) const {
+    const Index line = work.first_line + own.lane;
+    if constexpr (is_extended<System>) {
+      Cell x[run_length];
+      pass_.alarm.narrow(line, own.y, x);
+      system_.output.store(line, moved_rows(work, own), x);
+    } else {
+      system_.output.store(line, moved_rows(work, own), own.y);
+    }
   }
 
   System system_;

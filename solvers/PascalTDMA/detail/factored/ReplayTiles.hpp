@@ -2,6 +2,7 @@
 
 #include <PascalTDMA/detail/Arena.hpp>
 #include <PascalTDMA/detail/CompilerHints.hpp>
+#include <PascalTDMA/detail/Interface.hpp>
 #include <PascalTDMA/detail/factored/FactoredSystem.hpp>
 #include <PascalTDMA/detail/tile/TileBuffer.hpp>
 #include <PascalTDMA/detail/tile/TileShape.hpp>
@@ -171,8 +172,12 @@ class ReplayTiles {
       update_run(tile, run, [run](const Words& words, auto& y, const RhsTree<Value>& tree) {
         finish_run(words, tree.ends(run), y);
       });
-      // Anything that is not finite has spread to the run's first unknown.
-      pass_.alarm.require_finite(tile.line, buffer_.row(Index{run} * run_length), tile.lanes);
+      // Anything that is not finite has spread to the run's first unknown, unless it is rounding
+      // to a Cell that overflows.
+      for (int k = 0; k < (is_extended<System> ? run_length : 1); ++k) {
+        pass_.alarm.template require_finite_as<typename System::Cell>(
+            tile.line, buffer_.row(Index{run} * run_length + k), tile.lanes);
+      }
       if (run % runs_per_move(tile) == 0) buffer_.store(system_.output, window(tile, run));
     }
   }

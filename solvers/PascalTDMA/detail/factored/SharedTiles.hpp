@@ -11,6 +11,26 @@
 
 namespace PascalTDMA::detail {
 
+/// A pivot row, with what the run's first unknown takes from it and what it takes from x_before.
+template <class Coef>
+struct Multipliers : FactoredRow<Coef> {
+  Coef first_c, before_a;
+};
+
+template <int Length, class Coef>
+std::array<Multipliers<Coef>, Length> multipliers_of(const RunWords<Coef>& stored) {
+  std::array<Multipliers<Coef>, Length> rows{};
+  Coef first_c(-1);
+  Coef before_a(-1);
+  for (int k = 0; k < Length - 1; ++k) {
+    before_a = -before_a * stored.row(k).a;
+    rows[k] = {stored.row(k), first_c, before_a};
+    first_c = -first_c * stored.row(k).c;
+  }
+  rows.back() = {stored.row(Length - 1), Coef(0), Coef(0)};
+  return rows;
+}
+
 /// Whether neighbouring lines lie side by side in both fields.
 template <class Value>
 bool has_adjacent_lines(const Fields<Value>& fields) {
@@ -110,11 +130,6 @@ class SharedTiles {
     Index pitch;
   };
 
-  /// A pivot row, with what the run's first unknown takes from it and what it takes from x_before.
-  struct Multipliers : FactoredRow<Coef> {
-    Coef first_c, before_a;
-  };
-
   Tile find_tile(Index index) const {
     const Share lines = tiling_.lines_of(index / chunking_.chunks);
     const Index chunk = index % chunking_.chunks;
@@ -131,20 +146,6 @@ class SharedTiles {
 
   RunWords<Coef> words(const Tile& tile, int run) const {
     return system_.table.at(tile.matrix, tile.chunk * (chunking_.rows / run_length) + run);
-  }
-
-  std::array<Multipliers, run_length> multipliers(const Tile& tile, int run) const {
-    const RunWords<Coef> stored = words(tile, run);
-    std::array<Multipliers, run_length> rows{};
-    Coef first_c(-1);
-    Coef before_a(-1);
-    for (int k = 0; k < run_length - 1; ++k) {
-      before_a = -before_a * stored.row(k).a;
-      rows[k] = {stored.row(k), first_c, before_a};
-      first_c = -first_c * stored.row(k).c;
-    }
-    rows.back() = {stored.row(run_length - 1), Coef(0), Coef(0)};
-    return rows;
   }
 
   static int padding(const Tile& tile, int run) {
@@ -183,7 +184,7 @@ class SharedTiles {
   }
 
   void reduce(const Tile& tile, int run) const {
-    const auto rows = multipliers(tile, run);
+    const auto rows = multipliers_of<run_length>(words(tile, run));
     std::fill_n(carried_, tile.lanes, Value(0));
     std::fill_n(outer_, tile.lanes, Value(0));
     int k = padding(tile, run);
@@ -202,9 +203,9 @@ class SharedTiles {
   }
 
   template <int Count>
-  void eliminate(const Multipliers* first_row, int lanes, Rows<const Value> d,
+  void eliminate(const Multipliers<Coef>* first_row, int lanes, Rows<const Value> d,
                  Rows<Value> y) const {
-    std::array<Multipliers, Count> rows{};
+    std::array<Multipliers<Coef>, Count> rows{};
     std::copy_n(first_row, Count, rows.begin());
     for_each_lane(lanes, [rows, d, y, previous = carried_, firsts = outer_](int lane) {
       Value value = previous[lane];
@@ -221,7 +222,7 @@ class SharedTiles {
   }
 
   void finish(const Tile& tile, int run) const {
-    const auto rows = multipliers(tile, run);
+    const auto rows = multipliers_of<run_length>(words(tile, run));
     for_each_lane(tile.lanes, [*this, runs = tile.runs, run,
                                last = kept(tile, run, run_length - 1).first](int lane) {
       const Ends<Value> ends = tree(runs, lane).ends(run);
@@ -235,12 +236,12 @@ class SharedTiles {
     }
     for (; k > first; --k) substitute<1>(&rows[k - 1], tile.lanes, kept(tile, run, k - 1));
     // Anything that is not finite has spread to the run's first unknown.
-    pass_.alarm.require_finite(tile.line, carried_, tile.lanes);
+    pass_.alarm.template require_finite_as<Value>(tile.line, carried_, tile.lanes);
   }
 
   template <int Count>
-  void substitute(const Multipliers* first_row, int lanes, Rows<Value> x) const {
-    std::array<Multipliers, Count> rows{};
+  void substitute(const Multipliers<Coef>* first_row, int lanes, Rows<Value> x) const {
+    std::array<Multipliers<Coef>, Count> rows{};
     std::copy_n(first_row, Count, rows.begin());
     for_each_lane(lanes, [rows, x, after = carried_, befores = outer_](int lane) {
       const Value before = befores[lane];

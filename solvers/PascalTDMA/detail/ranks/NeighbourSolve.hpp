@@ -21,7 +21,7 @@ class NeighbourSolve {
   using Edges = Edge<Coef, Value>*;
 
  public:
-  NeighbourSolve(const PlanState<Value, Exec>& plan, const Kernels& kernels, const System& system)
+  NeighbourSolve(const PlanState<Exec>& plan, const Kernels& kernels, const System& system)
       : plan_(plan),
         neighbours_(*plan.neighbours),
         kernels_(kernels),
@@ -94,7 +94,7 @@ class NeighbourSolve {
     }
   }
 
-  const PlanState<Value, Exec>& plan_;
+  const PlanState<Exec>& plan_;
   const NeighbourExchange<Exec>& neighbours_;
   const Kernels& kernels_;
   const System& system_;

@@ -12,9 +12,8 @@ namespace PascalTDMA::detail {
 /// Turns the Summaries that ranks hold before `round` into their Ends. Each Round's owners merge
 /// their holders' Summaries, solve the Rounds after it, and split the result again.
 template <class Exec, class Kernels, class System>
-void solve_rounds(const PlanState<typename System::Value, Exec>& plan,
-                  const RoutedExchange<Exec>& exchange, const Kernels& kernels,
-                  const System& system, int round = 0) {
+void solve_rounds(const PlanState<Exec>& plan, const RoutedExchange<Exec>& exchange,
+                  const Kernels& kernels, const System& system, int round = 0) {
   using Reduced = RecordsOf<typename System::Reduced>;
   if (round == exchange.rounds()) return;
   const Round& step = exchange.route()[round];

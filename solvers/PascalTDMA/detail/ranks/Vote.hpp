@@ -13,18 +13,16 @@ namespace PascalTDMA::detail {
 /// What a rank brings to a distributed solve. The kind of matrix fixes the size of the messages.
 enum class Vote : Index { refused, real_matrix, complex_matrix, real_factors, complex_factors };
 
-template <class System>
-constexpr Vote vote_for() {
-  constexpr bool complex = Complex<typename System::Coef>;
-  if (is_factored<System>) return complex ? Vote::complex_factors : Vote::real_factors;
+constexpr Vote vote_for(bool factored, bool complex) {
+  if (factored) return complex ? Vote::complex_factors : Vote::real_factors;
   return complex ? Vote::complex_matrix : Vote::real_matrix;
 }
 
 enum class Verdict { stop, go_on, neighbours_suffice };
 
 /// Collective. Throws on all ranks if their matrices differ in kind.
-template <class Scalar, class Exec>
-Verdict take_vote(PlanState<Scalar, Exec>& plan, Vote vote, bool has_decayed) {
+template <class Exec>
+Verdict take_vote(PlanState<Exec>& plan, Vote vote, bool has_decayed) {
   const Kokkos::Profiling::ScopedRegion region("PascalTDMA::exchange");
   std::array<Index, 3> votes{static_cast<Index>(vote), -static_cast<Index>(vote),
                              has_decayed ? 1 : 0};
@@ -41,11 +39,11 @@ Verdict take_vote(PlanState<Scalar, Exec>& plan, Vote vote, bool has_decayed) {
 }
 
 /// A wrong argument on this rank. The others learn of it before they write to x, so none waits.
-template <class Scalar, class Exec>
-[[noreturn]] void refuse(PlanState<Scalar, Exec>& plan, const std::string& reason) {
+template <class Exec>
+[[noreturn]] void refuse(PlanState<Exec>& plan, const std::string& reason) {
   const std::string message = join("solve: ", reason, plan.comm.where());
   plan.faults.record_refusal(message);
-  if (plan.exchange) take_vote(plan, Vote::refused, false);
+  if (plan.distribution.exchanges) take_vote(plan, Vote::refused, false);
   throw Error(message);
 }
 

@@ -15,7 +15,7 @@ namespace PascalTDMA::detail {
 /// Whether teams start in the order of their ranks, and so may wait for a few later ones.
 template <class Exec>
 inline constexpr bool starts_teams_in_order = false;
-#if defined(KOKKOS_ENABLE_CUDA)
+#ifdef KOKKOS_ENABLE_CUDA
 template <>
 inline constexpr bool starts_teams_in_order<Kokkos::Cuda> = true;
 #endif
@@ -23,7 +23,7 @@ inline constexpr bool starts_teams_in_order<Kokkos::Cuda> = true;
 /// Marks the cell as the first to leave the cache: 5 points at 512 rows, and 8 with factors.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void store_once(T& cell, const T& value) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   if constexpr (std::is_floating_point_v<T>) {
     __stcs(&cell, value);
     return;
@@ -36,7 +36,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_once(T& cell, const T& value) {
 /// load occupies the level-1 cache for long; loads of 16 bytes gain 10 points at 2048 rows.
 template <int Count, class T, class Take>
 KOKKOS_FORCEINLINE_FUNCTION void visit_contiguous(T* cells, const Take& take) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   constexpr int per_load = 16 / sizeof(T);
   static_assert(Count % 4 == 0);
   if constexpr (std::is_const_v<T> && per_load > 1) {
@@ -60,15 +60,25 @@ KOKKOS_FORCEINLINE_FUNCTION void visit_contiguous(T* cells, const Take& take) {
 
 /// Starts a load without holding a register for it.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_device([[maybe_unused]] const void* value) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L1 [%0];" : : "l"(value));
+#endif
+}
+
+/// Keeps the compiler from holding on to what it has computed from these floats, which would spill.
+template <class Floats>
+KOKKOS_FORCEINLINE_FUNCTION void hide_value([[maybe_unused]] Floats& value) {
+#ifdef __CUDA_ARCH__
+  auto* const parts = reinterpret_cast<float*>(&value);
+  PASCALTDMA_UNROLL
+  for (unsigned k = 0; k < sizeof(Floats) / sizeof(float); ++k) asm volatile("" : "+f"(parts[k]));
 #endif
 }
 
 // Kokkos' atomics have no memory order, and under Cuda its loads and stores are swap loops.
 
 KOKKOS_FORCEINLINE_FUNCTION void set_flag(std::uint32_t* flag) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   *static_cast<volatile std::uint32_t*>(flag) = 1;
 #else
   Kokkos::atomic_store(flag, std::uint32_t{1});
@@ -97,7 +107,7 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t acquire(std::uint32_t* counter) {
 
 /// Nobody else may count once `period` is reached.
 KOKKOS_FORCEINLINE_FUNCTION void count_modulo(std::uint32_t* counter, std::uint32_t period) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   atomicInc(counter, period - 1);
 #else
   if (Kokkos::atomic_fetch_inc(counter) == period - 1) Kokkos::atomic_store(counter, 0U);

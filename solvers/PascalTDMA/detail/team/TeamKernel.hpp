@@ -7,54 +7,14 @@
 #include <PascalTDMA/detail/team/Crew.hpp>
 #include <PascalTDMA/detail/team/Mailboxes.hpp>
 #include <PascalTDMA/detail/team/RowStage.hpp>
+#include <PascalTDMA/detail/team/TeamBudget.hpp>
 #include <PascalTDMA/detail/team/TeamShape.hpp>
 #include <PascalTDMA/detail/team/TeamTile.hpp>
+#include <PascalTDMA/detail/team/ThreadRun.hpp>
 
 #include <Kokkos_Core.hpp>
 
 namespace PascalTDMA::detail {
-
-/// The register and scratch budget of a team kernel, from the size of what it holds.
-template <class System, bool AlongRows>
-struct TeamBudget {
-  using Value = typename System::Value;
-  static constexpr bool single = sizeof(Value) == sizeof(float);
-
-  /// One Segment per thread must fit in the 48 KiB of level-0 scratch.
-  static constexpr int threads = sizeof(Segment<typename System::Coef, Value>) <= 64 ? 512 : 256;
-
-  /// A run fills half of a thread's registers. Along rows, longer runs would spread a warp's loads
-  /// over too many cache lines, so floats take twice the threads instead.
-  static constexpr int row_run = single && !AlongRows ? 16 : 8;
-  static constexpr int run_length = is_interface<System> ? 4 : row_run;
-  using Bounds = Kokkos::LaunchBounds<threads, single && AlongRows ? 2 : 1>;
-
-  static constexpr TeamLimits limits{threads,   run_length, sizeof(Value),
-                                     AlongRows, false,      !is_interface<System>};
-};
-
-template <class Coef, class Value>
-KOKKOS_FORCEINLINE_FUNCTION void keep_pivot(Row<Coef, Value>& row,
-                                            const Solved<Coef, Value>& pivot) {
-  row = {pivot.a, row.b, pivot.c, pivot.d};
-}
-
-template <class Coef, class Value>
-KOKKOS_FORCEINLINE_FUNCTION Solved<Coef, Value> kept_pivot(const Row<Coef, Value>& row) {
-  return {row.a, row.c, row.d};
-}
-
-template <class Coef, class Value>
-KOKKOS_FORCEINLINE_FUNCTION void keep_pivot(PackedSegment<Coef, Value>& segment,
-                                            const Solved<Coef, Value>& pivot) {
-  segment.first = pivot;
-}
-
-template <class Coef, class Value>
-KOKKOS_FORCEINLINE_FUNCTION Solved<Coef, Value> kept_pivot(
-    const PackedSegment<Coef, Value>& segment) {
-  return segment.first;
-}
 
 /// The GPU kernel. Each thread reduces a run of a line in registers, the team merges the runs in a
 /// tree in scratch and splits them again, and each thread finishes its run.
@@ -62,22 +22,19 @@ template <class Exec, class System, bool AlongRows>
 class TeamKernel {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
-  using Element = typename System::Element;
+  using Cell = typename System::Cell;
   using Budget = TeamBudget<System, AlongRows>;
   static constexpr int run_length = Budget::run_length;
 
-  struct Registers : Seat {
-    int count;                     // of the rows in this thread's run
-    Seat in_tree;                  // where lanes are always fastest
-    Element elements[run_length];  // each gives way to its pivot row
-    Value x[run_length];
+  struct Registers : Seat, ThreadRun<System, run_length> {
+    Seat in_tree;  // where lanes are always fastest
   };
 
   using Team = Crew<Exec, Registers, Segment<Coef, Value>>;
 
   using Tree = SegmentTree<Coef, Value>;
   using Letter = PackedSegment<Coef, Value>;
-  using Stage = RowStage<Value, run_length>;
+  using Stage = RowStage<Cell, run_length>;
 
  public:
   static void launch(const Exec& exec, const System& system,
@@ -127,7 +84,7 @@ class TeamKernel {
   static int slots(const TeamShape& shape) {
     const int threads = shape.lanes * shape.runs;
     const int chunk_slots = shape.linked ? shape.lanes * static_cast<int>(shape.chunks) : 0;
-    constexpr int stage_bytes = AlongRows ? Stage::words_per_thread * sizeof(Value) : 0;
+    constexpr int stage_bytes = AlongRows ? Stage::words_per_thread * sizeof(Cell) : 0;
     const auto stage_slots = divide_up(Index{threads} * stage_bytes, sizeof(Segment<Coef, Value>));
     return std::max(Tree::padded(threads) + Tree::padded(chunk_slots),
                     static_cast<int>(stage_slots));
@@ -135,7 +92,7 @@ class TeamKernel {
 
   KOKKOS_FORCEINLINE_FUNCTION Stage stage(const TeamTile& tile, const Tree& tree,
                                           const Registers& own) const {
-    return {reinterpret_cast<Value*>(tree.slots) + own.lane * shape_.runs * Stage::words_per_thread,
+    return {reinterpret_cast<Cell*>(tree.slots) + own.lane * shape_.runs * Stage::words_per_thread,
             own.run, tile.runs};
   }
 
@@ -161,15 +118,8 @@ class TeamKernel {
   KOKKOS_FORCEINLINE_FUNCTION void reduce_run(const TeamTile& tile, const Tree& tree,
                                               Registers& own) const {
     const Index line = tile.first_line + own.lane;
-    if (own.count > 0) system_.adjust(line, rows_of(tile, own).first, own.elements);
     Health<RealOf<Value>> health;
-    Segment<Coef, Value> run = as_segment(own.elements[0]);
-    PASCALTDMA_UNROLL
-    for (int k = 1; k < run_length; ++k) {
-      if (k >= own.count) break;
-      keep_pivot(own.elements[k - 1], merge(run, own.elements[k], health));
-    }
-    tree.slot(own.run, own.lane) = run;
+    tree.slot(own.run, own.lane) = own.reduce(system_, line, rows_of(tile, own).first, health);
     pass_.alarm.report(line, health);
   }
 
@@ -248,29 +198,21 @@ class TeamKernel {
   KOKKOS_FORCEINLINE_FUNCTION void finish_run(const TeamTile& tile, const Tree& tree,
                                               Registers& own) const {
     const Ends<Value> ends = tree.ends(own.run, own.lane);
-    own.x[run_length - 1] = ends.last;
-    PASCALTDMA_UNROLL
-    for (int k = run_length - 1; k > 0; --k) {
-      own.x[k - 1] = k < own.count
-                         ? back_substitute(kept_pivot(own.elements[k - 1]), ends.before, own.x[k])
-                         : ends.last;
-    }
-    // Anything that is not finite has spread to the first unknown.
-    const Value first = own.x[0];
     const Index line = tile.first_line + own.lane;
+    const Cell witness = own.finish(system_, line, rows_of(tile, own).first, ends);
     if constexpr (!AlongRows) system_.store(line, rows_of(tile, own), ends.before, own.x);
-    if (own.count > 0) pass_.alarm.require_finite(line, first);
+    if (own.count > 0) pass_.alarm.require_finite(line, witness);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void stage_run(const TeamTile& tile, const Tree& tree,
                                              const Registers& own) const {
-    if (own.count > 0) stage(tile, tree, own).in_run([&](int k, Value& cell) { cell = own.x[k]; });
+    if (own.count > 0) stage(tile, tree, own).in_run([&](int k, Cell& cell) { cell = own.x[k]; });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store_staged(const TeamTile& tile, const Tree& tree,
                                                 Registers& own) const {
     if (own.count <= 0) return;
-    stage(tile, tree, own).in_turn([&](int k, const Value& cell) { own.x[k] = cell; });
+    stage(tile, tree, own).in_turn([&](int k, const Cell& cell) { own.x[k] = cell; });
     const SpacedRows rows{tile.first_row + own.run, tile.runs, 0, tile.rows - own.run};
     system_.output.store(tile.first_line + own.lane, rows, own.x);
   }

@@ -3,6 +3,7 @@
 #include <PascalTDMA/detail/Arena.hpp>
 #include <PascalTDMA/detail/CompilerHints.hpp>
 #include <PascalTDMA/detail/Diagonals.hpp>
+#include <PascalTDMA/detail/Fields.hpp>
 #include <PascalTDMA/detail/Interface.hpp>
 #include <PascalTDMA/detail/tile/OpenBlocks.hpp>
 #include <PascalTDMA/detail/tile/TileShape.hpp>
@@ -83,6 +84,7 @@ template <class System>
 class AdjacentTiles {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
+  using Cell = typename System::Cell;
   static constexpr int back_rows = 4;
 
  public:
@@ -225,21 +227,21 @@ class AdjacentTiles {
 
   /// Returns the first row of the solution.
   const Value* sweep_back(const Tile& tile) const {
-    const Output<Value>& output = system_.output;
+    const Output<Cell>& output = system_.output;
     const Index last = tile.rows - 1;
-    const bool in_place = output.cells.line_offset.inner_stride == 1 && !output.scales;
+    const bool in_place = solution_in_place(tile, 0) != nullptr;
     const Value* after = store(tile, last, sweep_.solution(last));
     Index row = last;
     for (; in_place && row >= back_rows && sweep_.is_open(row - back_rows); row -= back_rows) {
-      Value* const x = output.cells.at(tile.line, tile.first_row + row - back_rows);
+      Value* const x = solution_in_place(tile, row - back_rows);
       substitute_rows<back_rows>(sweep_.open_rows(row - back_rows), x, output.cells.row_stride,
                                  tile.lanes);
       after = x;
     }
     while (row-- > 0) {
-      Value* const cells = output.cells.at(tile.line, tile.first_row + row);
-      const Value* const next = cells - std::min(row, rows_ahead(tile)) * output.cells.row_stride;
-      Value* const x = in_place ? cells : sweep_.solution(row);
+      const Cell* const next =
+          output.cells.at(tile.line, tile.first_row + row - std::min(row, rows_ahead(tile)));
+      Value* const x = in_place ? solution_in_place(tile, row) : sweep_.solution(row);
       sweep_.substitute(row, after, x, [&](const auto& work) {
         for_each_strip(tile, [&](int lane, int count) {
           if (output.cells.line_offset.inner_stride == 1) prefetch(next + lane, count);
@@ -251,12 +253,24 @@ class AdjacentTiles {
     return after;
   }
 
+  /// Null unless the output can take a row of the solution as it is.
+  Value* solution_in_place(const Tile& tile, Index row) const {
+    if constexpr (!is_extended<System>) {
+      const Output<Cell>& output = system_.output;
+      if (output.cells.line_offset.inner_stride == 1 && !output.scales) {
+        return output.cells.at(tile.line, tile.first_row + row);
+      }
+    }
+    return nullptr;
+  }
+
   const Value* store(const Tile& tile, Index row, const Value* x) const {
-    const Output<Value>& output = system_.output;
+    const Output<Cell>& output = system_.output;
     for_each_lane(tile.lanes, [output, x, cells = output.cells.at(tile.line, tile.first_row + row),
                                stride = output.cells.line_offset.inner_stride](int lane) {
-      cells[lane * stride] = output.blend(x[lane], cells + lane * stride);
+      cells[lane * stride] = output.blend(convert<Cell>(x[lane]), cells + lane * stride);
     });
+    if (is_extended<System>) pass_.alarm.template require_finite_as<Cell>(tile.line, x, tile.lanes);
     return x;
   }
 

@@ -3,6 +3,7 @@
 #include <PascalTDMA/detail/Arena.hpp>
 #include <PascalTDMA/detail/CompilerHints.hpp>
 #include <PascalTDMA/detail/Diagonals.hpp>
+#include <PascalTDMA/detail/Fields.hpp>
 #include <PascalTDMA/detail/Interface.hpp>
 #include <PascalTDMA/detail/tile/ChunkTiling.hpp>
 #include <PascalTDMA/detail/tile/TileShape.hpp>
@@ -10,11 +11,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <type_traits>
 
 namespace PascalTDMA::detail {
 
-struct Cell {
+struct Spot {
   Index line, row;
 };
 
@@ -22,7 +24,7 @@ struct Cell {
 inline constexpr int prefetched_rows = 4 * gathered_rows;
 
 template <int Lanes>
-using Ahead = std::array<Cell, Lanes / 4>;
+using Ahead = std::array<Spot, Lanes / 4>;
 
 /// Transposes blocks of an array's rows from the lanes of a tile into vectors.
 template <class T, class Array, int Lanes>
@@ -36,15 +38,15 @@ class BlockReader {
 
   /// Between transposes it prefetches `ahead`, which spreads the requests over the time of a tile.
   void read(Index first_row, int rows, const Ahead<Lanes>& ahead) {
-    if constexpr (std::is_same_v<Array, Stored<T>>) {
+    using Entry = typename Array::Entry;
+    if constexpr (std::is_same_v<Array, Stored<Entry>>) {
       if (array_->cells.row_stride == 1 && rows == gathered_rows) {
-        for (int lane = 0; lane < Lanes; lane += 4) {
-          const Cell wanted = ahead[lane / 4];
-          prefetch(array_->cells.at(wanted.line, wanted.row), prefetched_rows);
-          for (int row = 0; row < gathered_rows; row += 4) {
-            transpose_4x4<T>([&](int k) { return cursors_[lane + k].first + first_row + row; },
-                             [&](int k) { return block_[row + k] + lane; });
-          }
+        if constexpr (std::is_same_v<Entry, T>) {
+          transpose(first_row, ahead, block_);
+        } else {
+          Entry stored[gathered_rows][Lanes];
+          transpose(first_row, ahead, stored);
+          for (int row = 0; row < rows; ++row) std::copy_n(stored[row], Lanes, block_[row]);
         }
         return;
       }
@@ -55,6 +57,19 @@ class BlockReader {
   }
 
  private:
+  template <class Entry>
+  void transpose(Index first_row, const Ahead<Lanes>& ahead,
+                 Entry (&to)[gathered_rows][Lanes]) const {
+    for (int lane = 0; lane < Lanes; lane += 4) {
+      const Spot wanted = ahead[lane / 4];
+      prefetch(array_->cells.at(wanted.line, wanted.row), prefetched_rows);
+      for (int row = 0; row < gathered_rows; row += 4) {
+        transpose_4x4<Entry>([&](int k) { return cursors_[lane + k].first + first_row + row; },
+                             [&](int k) { return to[row + k] + lane; });
+      }
+    }
+  }
+
   const Array* array_;
   std::array<typename Array::Cursor, Lanes> cursors_{};
   alignas(Arena::alignment) T block_[gathered_rows][Lanes];
@@ -65,6 +80,7 @@ template <class System>
 class GatheredTiles {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
+  using Cell = typename System::Cell;
   static constexpr int width = gathered_lanes<Value>;
   using Tile = typename ChunkTiling<width>::Tile;
 
@@ -91,7 +107,7 @@ class GatheredTiles {
     for (int lane = 0; lane < tile.lanes; ++lane) {
       auto health = sweep_.health(lane);
       // Anything that is not finite has spread to the first unknown.
-      if (pass_.step != Step::reduce) health.require_finite(sweep_.solution(0)[lane]);
+      if (pass_.step != Step::reduce) health.require_finite(solved(0)[lane]);
       pass_.alarm.report(tile.line[lane], health);
     }
   }
@@ -152,7 +168,7 @@ class GatheredTiles {
 
   Ahead<width> advance(Lookahead& at) const {
     Ahead<width> cells{};
-    for (Cell& cell : cells) {
+    for (Spot& cell : cells) {
       cell = {at.tile->line[at.lane], at.tile->first_row[at.lane] + at.row};
       at.row += prefetched_rows;
       if (at.row >= std::min(at.panel + panel_rows, at.tile->rows)) {
@@ -195,9 +211,32 @@ class GatheredTiles {
       sweep_.substitute(row, x.data(), x.data(), all_lanes);
       for_each_lane(width, [&x, kept = sweep_.solution(row)](int lane) { kept[lane] = x[lane]; });
     }
-    const Output<Value> output = system_.output;
+    if constexpr (is_extended<System>) narrow(tile);
+    store(tile);
+  }
+
+  /// Row `row` of the solution, once it is narrowed.
+  const Cell* solved(Index row) const {
+    return reinterpret_cast<const Cell*>(sweep_.solution(row));
+  }
+
+  /// Rounds each row of the solution in its place. That can overflow, and spreads to no other row.
+  void narrow(const Tile& tile) const {
+    std::array<Health<RealOf<Cell>>, width> health{};
+    for (Index row = 0; row < tile.rows; ++row) {
+      std::array<Cell, width> cells{};
+      for_each_lane(width, [&, x = sweep_.solution(row)](int lane) {
+        health[lane].require_finite(cells[lane] = convert<Cell>(x[lane]));
+      });
+      std::memcpy(static_cast<void*>(sweep_.solution(row)), cells.data(), sizeof(cells));
+    }
+    for (int lane = 0; lane < tile.lanes; ++lane) pass_.alarm.report(tile.line[lane], health[lane]);
+  }
+
+  void store(const Tile& tile) const {
+    const Output<Cell> output = system_.output;
     const Index stride = output.cells.row_stride;
-    std::array<Value*, width> cells{};
+    std::array<Cell*, width> cells{};
     for (int lane = 0; lane < tile.lanes; ++lane) {
       cells[lane] = output.cells.at(tile.line[lane], tile.first_row[lane]);
     }
@@ -205,14 +244,14 @@ class GatheredTiles {
     const Index transposed = transposes ? tile.rows / 4 * 4 : 0;
     for (int lane = 0; lane < width; lane += 4) {
       for (Index row = 0; row < transposed; row += 4) {
-        transpose_4x4<Value>([&](int k) { return sweep_.solution(row + k) + lane; },
-                             [&](int k) { return cells[lane + k] + row; });
+        transpose_4x4<Cell>([&](int k) { return solved(row + k) + lane; },
+                            [&](int k) { return cells[lane + k] + row; });
       }
     }
     for (int lane = 0; lane < tile.lanes; ++lane) {
       for (Index row = transposed; row < tile.rows; ++row) {
-        Value* const cell = cells[lane] + row * stride;
-        *cell = output.blend(sweep_.solution(row)[lane], cell);
+        Cell* const cell = cells[lane] + row * stride;
+        *cell = output.blend(solved(row)[lane], cell);
       }
     }
   }

@@ -30,29 +30,43 @@ class TileBuffer {
   Index pitch() const { return pitch_; }
   Value* row(Index index) const { return cells_ + index * pitch_; }
 
-  void load(const Lines<const Value>& field, const TileWindow& window) const {
+  template <class Cell>
+  void load(const Lines<const Cell>& field, const TileWindow& window) const {
     visit(
         field, window, true,
         [](const auto& in_field, const auto& in_buffer) {
           transpose_4x4<Value>(in_field, in_buffer);
         },
-        [](const Value& cell, Value& buffered) { buffered = cell; });
+        [](const Cell& cell, Value& buffered) { buffered = cell; });
   }
 
-  void store(const Output<Value>& output, const TileWindow& window) const {
+  template <class Cell>
+  void store(const Output<Cell>& output, const TileWindow& window) const {
     const auto transpose = [](const auto& in_field, const auto& in_buffer) {
       transpose_4x4<Value>(in_buffer, in_field);
     };
     if (output.scales) {
       visit(output.cells, window, false, transpose,
-            [output](Value& cell, const Value& x) { cell = output.blend(x, &cell); });
+            [output](Cell& cell, const Value& x) { cell = output.blend(convert<Cell>(x), &cell); });
     } else {
-      visit(output.cells, window, true, transpose, [](Value& cell, const Value& x) { cell = x; });
+      visit(output.cells, window, true, transpose,
+            [](Cell& cell, const Value& x) { cell = convert<Cell>(x); });
     }
   }
 
  private:
   static constexpr int per_cache_line = 64 / sizeof(Value);
+
+  template <class T, class Copy>
+  void visit_adjacent(T* first, Index row_stride, Value* buffered, int lanes, Index rows,
+                      const Copy& copy) const {
+    for (Index k = 0; k < rows; ++k) {
+      // Hardware prefetchers lose their stream at the end of each row.
+      if (k + 1 < rows) prefetch(first + (k + 1) * row_stride, lanes);
+      for_each_lane(lanes, [copy, cells = first + k * row_stride,
+                            to = buffered + k * pitch_](int i) { copy(cells[i], to[i]); });
+    }
+  }
 
   /// Calls copy(field's cell, buffer's cell) on the window, or where it may, block(...) on 4 x 4.
   template <class T, class Block, class Copy>
@@ -63,12 +77,7 @@ class TileBuffer {
       Value* const buffered = row(window.buffer_row) + lane;
       if (field.line_offset.inner_stride == 1) {
         count = field.line_offset.even_lines(window.line + lane, window.lanes - lane);
-        for (Index k = 0; k < window.rows; ++k) {
-          // Hardware prefetchers lose their stream at the end of each row.
-          if (k + 1 < window.rows) prefetch(first + (k + 1) * field.row_stride, count);
-          for_each_lane(count, [copy, cells = first + k * field.row_stride,
-                                to = buffered + k * pitch_](int i) { copy(cells[i], to[i]); });
-        }
+        visit_adjacent(first, field.row_stride, buffered, count, window.rows, copy);
         continue;
       }
       const bool transposes = may_transpose && field.row_stride == 1 && lane + 4 <= window.lanes;
@@ -77,9 +86,11 @@ class TileBuffer {
       for (int i = 1; i < count; ++i) lines[i] = field.at(window.line + lane + i, window.first_row);
       const Index pitch = pitch_;
       Index k = 0;
-      for (; transposes && k + 4 <= window.rows; k += 4) {
-        block([&](int i) { return lines[i] + k; },
-              [&](int i) { return buffered + (k + i) * pitch; });
+      if constexpr (sizeof(T) == sizeof(Value)) {
+        for (; transposes && k + 4 <= window.rows; k += 4) {
+          block([&](int i) { return lines[i] + k; },
+                [&](int i) { return buffered + (k + i) * pitch; });
+        }
       }
       for (; k < window.rows; ++k) {
         for (int i = 0; i < count; ++i)

@@ -219,8 +219,8 @@ class TileSweep {
                           int count) const {
     for_lanes(first, count, [*this, row, given](int lane) {
       Health<Real> health{growth_[lane]};
-      const auto next =
-          make_pivot(eliminate_before(given[lane], pivots_[at(row - 1, lane)]), health);
+      const auto next = make_pivot(eliminate_before(given[lane], pivots_[at(row - 1, lane)]),
+                                   run_first_.c[lane], health);
       growth_[lane] = health.growth;
       pivots_.set(at(row, lane), {flushed(next.a), next.c, next.d});
     });

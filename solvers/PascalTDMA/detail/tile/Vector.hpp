@@ -14,7 +14,7 @@ namespace PascalTDMA::detail {
 template <class T>
 struct Vector;
 
-#if !defined(PASCALTDMA_HAS_VECTORS)
+#ifndef PASCALTDMA_HAS_VECTORS
 
 template <class T>
 inline constexpr bool has_vector = false;
@@ -78,7 +78,10 @@ struct Vector {
   friend Vector operator+(const Vector& a, const Vector& b) { return Vector(a.values + b.values); }
   friend Vector operator-(const Vector& a, const Vector& b) { return Vector(a.values - b.values); }
   friend Vector operator*(const Vector& a, const Vector& b) { return Vector(a.values * b.values); }
+  friend Vector operator*(const Vector& a, T b) { return Vector(a.values * b); }
+  friend Vector operator*(T a, const Vector& b) { return Vector(a * b.values); }
   void operator+=(const Vector& other) { values += other.values; }
+  void operator-=(const Vector& other) { values -= other.values; }
 
   friend Vector reciprocal(const Vector& a) { return Vector(T(1) / a.values); }
 

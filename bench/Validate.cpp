@@ -1,0 +1,122 @@
+#include "Validate.hpp"
+
+#include "Measure.hpp"
+#include "Ranks.hpp"
+#include "Table.hpp"
+
+#include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/pivoted/BandLU.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <iostream>
+#include <iterator>
+#include <limits>
+#include <sstream>
+
+namespace bench {
+namespace {
+
+struct Mode {
+  std::string name, flags;
+};
+
+std::vector<Mode> all_modes() {
+  std::vector<Mode> modes{
+      {"double", "--layout line,middle,row --halo 0,1"},
+      {"float", "--type float"},
+      {"complex-x", "--type complex-double,complex-float"},
+      {"complex-matrix", "--type complex-double,complex-float --matrix complex"},
+      {"forms", "--form row,number,shifted,callable"},
+      {"outputs", "--output out-of-place,accumulate"},
+      {"factored", "--method factored,refactor --form cell,row"},
+      {"exchanges", "--distributed --exchange alltoallv,tree,neighbour --method solve,factored"},
+      {"extended", "--type float,complex-float --precision extended --method solve,factored"}};
+  if (rank_count() == 1) modes.push_back({"in-kernel", "--method team,thread"});
+  if (PascalTDMA::detail::has_band_lu()) {
+    modes.push_back(
+        {"pivoting",
+         "--pivoting partial --matrix swapped --type double,float --method solve,factored"});
+  }
+  return modes;
+}
+
+Flags flags_of(const Mode& mode, bool cyclic, const Flags& given) {
+  std::istringstream text("--shape 5x1,9x2,70x33,19x600,2x9001 --layout line,row " + mode.flags);
+  Flags flags = parse_flags(std::vector(std::istream_iterator<std::string>(text), {}));
+  flags.cyclic = cyclic;
+  flags.transport = given.transport;
+  return flags;
+}
+
+/// The worst line's max|x - reference| / max|reference|; infinite if x is not finite.
+double error_of(const Solution& solution, const Case& spec) {
+  double worst = 0;
+  for (Index line = 0; line < spec.lines; ++line) {
+    const auto expected = reference_solution(solution.equations, line, spec.rows);
+    double size = 0;
+    for (const auto& value : expected) size = std::max(size, std::abs(value));
+    for (Index row = 0; row < solution.rows; ++row) {
+      const double error =
+          std::abs(solution.cells[line * solution.rows + row] - expected[solution.first_row + row]);
+      worst = std::isfinite(error) ? std::max(worst, error / size) : HUGE_VAL;
+    }
+  }
+  return largest_over_ranks(worst);
+}
+
+struct Verdict {
+  int cases = 0;
+  double error = 0;
+  double epsilons = 0;
+  bool objected = false;
+
+  void add(const Solution& solution, const Case& spec) {
+    const double epsilon = spec.type.ends_with("float") ? std::numeric_limits<float>::epsilon()
+                                                        : std::numeric_limits<double>::epsilon();
+    const double own = error_of(solution, spec);
+    ++cases;
+    error = std::max(error, own);
+    epsilons = std::max(epsilons, own / epsilon);
+    if (solution.objection.empty()) return;
+    objected = true;
+    if (own_rank() == 0) std::cerr << "pascal_tdma_bench: " << solution.objection << '\n';
+  }
+};
+
+std::string scientific(double value) {
+  std::ostringstream text;
+  if (std::isfinite(value)) text << std::scientific << std::setprecision(1) << value;
+  return text.str();
+}
+
+}  // namespace
+
+bool validate(const Flags& flags, std::ostream& out) {
+  std::vector<Record> records;
+  bool all_pass = true;
+  for (const Mode& mode : all_modes()) {
+    Verdict verdict;
+    for (const bool cyclic : {false, true}) {
+      const Flags run = flags_of(mode, cyclic, flags);
+      for (const Case& spec : run.cases) verdict.add(solve_once(run, spec), spec);
+    }
+    const bool passes = verdict.epsilons <= flags.tolerance && !verdict.objected;
+    all_pass = all_pass && passes;
+    records.push_back({{"mode", mode.name, true},
+                       {"cases", std::to_string(verdict.cases)},
+                       {"largest_error", scientific(verdict.error)},
+                       {"epsilons", fixed(verdict.epsilons, 1)},
+                       {"passed", passes ? "true" : "false"}});
+  }
+  const Record run{{"backend", Kokkos::DefaultExecutionSpace::name(), true},
+                   {"ranks", std::to_string(rank_count())},
+                   {"tolerance", PascalTDMA::detail::join(flags.tolerance)}};
+  if (own_rank() == 0) print_records(out, run, records, flags.format);
+  return all_pass;
+}
+
+}  // namespace bench

@@ -1,0 +1,42 @@
+#pragma once
+
+// Refuses an output that would overwrite an input before a solve has read it.
+
+#include <PascalTDMA/detail/Footprint.hpp>
+#include <PascalTDMA/detail/Forms.hpp>
+#include <PascalTDMA/detail/Message.hpp>
+
+#include <string_view>
+
+namespace PascalTDMA::detail {
+
+/// Numbers and factors cannot overlap x, and what a callable reads is unknown.
+template <class Form>
+void require_apart(const Footprint& x, const Form& form, std::string_view what = "") {
+  if constexpr (is_a<Form, Pinned>) {
+    require_apart(x, form.matrix);
+    require_apart(x, form.singular, "singular");
+  } else if constexpr (is_a<Form, Tridiagonal>) {
+    require_apart(x, form.lower, "lower");
+    require_apart(x, form.diagonal, "diagonal");
+    require_apart(x, form.upper, "upper");
+  } else if constexpr (is_a<Form, Shifted>) {
+    require_apart(x, form.diagonal, what);
+    require_apart(x, form.shift, "lambda");
+  } else if constexpr (View<Form>) {
+    if (overlap(x, footprint_of(form)))
+      fail("x overlaps ", what, " but must share no cell with it");
+  }
+}
+
+template <class Matrix, class Rhs, class Field>
+void require_no_aliasing(const Matrix& A, const Rhs& rhs, const Field& x) {
+  const Footprint output = footprint_of(x);
+  const Footprint input = footprint_of(rhs);
+  if (!coincide(output, input) && overlap(output, input)) {
+    fail("x overlaps rhs in part but must be the same cells, or share none with it");
+  }
+  require_apart(output, A);
+}
+
+}  // namespace PascalTDMA::detail

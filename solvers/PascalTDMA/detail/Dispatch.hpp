@@ -1,0 +1,46 @@
+#pragma once
+
+// Sends a call whose arguments have been read to the driver that its plan's options ask for.
+// Arithmetic is on Value.
+
+#include <PascalTDMA/detail/Driver.hpp>
+#include <PascalTDMA/detail/factored/FactorDriver.hpp>
+#include <PascalTDMA/detail/pivoted/PivotedDriver.hpp>
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+namespace PascalTDMA::detail {
+
+template <class Exec, class System>
+void dispatch_solve(PlanState<Exec>& plan, const System& system, const Traversal& traversal) {
+  if (plan.bands) {
+    solve_pivoted(plan, *plan.bands, system, traversal);
+  } else {
+    solve_system(plan, system);
+  }
+}
+
+template <class Value, class Exec, class Matrix>
+void dispatch_factor(PlanState<Exec>& plan, const Matrix& matrix, FactorState<Exec>& factors) {
+  const Kokkos::Profiling::ScopedRegion region("PascalTDMA::factor");
+  factors.distribution = plan.distribution;
+  factors.complex = Complex<typename Matrix::Entry>;
+  if (plan.bands) {
+    factor_pivoted<Value>(plan, *plan.bands, matrix, factors);
+  } else {
+    factor_matrix<Value>(plan, matrix, factors);
+  }
+}
+
+template <class Entry, class Value, class Exec>
+void dispatch_replay(PlanState<Exec>& plan, const FactorState<Exec>& factors,
+                     const Traversal& traversal,
+                     const Fields<InPrecisionOf<Entry, Value>>& fields) {
+  if (plan.bands) {
+    solve_with_bands<Entry, Value>(plan, *plan.bands, factors, traversal, fields);
+  } else {
+    solve_system(plan, factors.template system<Entry, Value>(traversal, fields));
+  }
+}
+
+}  // namespace PascalTDMA::detail

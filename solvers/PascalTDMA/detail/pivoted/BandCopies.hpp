@@ -1,0 +1,129 @@
+#pragma once
+
+// The kernels that carry a user's rows to the band LU or to an Outbox, and back.
+
+#include <PascalTDMA/detail/Fields.hpp>
+#include <PascalTDMA/detail/LineGather.hpp>
+#include <PascalTDMA/detail/Spaces.hpp>
+#include <PascalTDMA/detail/pivoted/Bands.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+inline constexpr int copied_run = 4;
+
+/// Calls work(line, Run) on all cells. Where rows are fastest, neighbouring threads still take a
+/// few neighbouring lines, which lie side by side at the other end of the copy.
+template <class Work>
+struct EachRun {
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    const Index rest = lanes.into(item);
+    const Index group = runs.into(rest);
+    const Index line = group * lanes.value + (item - rest * lanes.value);
+    const Index first = (rest - group * runs.value) * copied_run;
+    if (line >= lines) return;
+    work(line, Run{first, static_cast<int>(Kokkos::min(Index{copied_run}, rows - first))});
+  }
+
+  Index lines, rows;
+  Divisor lanes, runs;
+  Work work;
+};
+
+template <class Exec, class Work>
+void for_each_run(const char* label, const Exec& exec, Index lines, Index rows,
+                  bool rows_are_fastest, const Work& work) {
+  if (lines == 0 || rows == 0) return;
+  const Index lanes = rows_are_fastest && lines > 8 ? 8 : lines;
+  const Index runs = divide_up(rows, copied_run);
+  Kokkos::parallel_for(label, light_range(exec, round_up(lines, lanes) * runs),
+                       EachRun<Work>{lines, rows, lanes, runs, work});
+}
+
+/// Right-hand sides in the order of a band's rows.
+template <class Value>
+struct BandSides {
+  BandShape shape;
+  Lines<Value> cells;
+
+  KOKKOS_FUNCTION Value* at(Index line, Index row) const {
+    return cells.at(line, shape.place(row));
+  }
+};
+
+template <class Coef>
+struct MatrixOutbox {
+  KOKKOS_FUNCTION void set_row(Index matrix, Index row, const Coefficients<Coef>& given) const {
+    *outbox.at(matrix, row) = given;
+    // So that `check` names this rank, and not the line's owner.
+    Health<RealOf<Coef>> health;
+    health.require_finite(given.a);
+    health.require_finite(given.b);
+    if (row != ignored_upper) health.require_finite(given.c);
+    alarm.report(matrix, health);
+  }
+
+  Outbox<Coefficients<Coef>> outbox;
+  Index ignored_upper;
+  Alarm alarm;
+};
+
+/// `Sink` is Bands or a MatrixOutbox.
+template <class Coef, class Matrix, class Sink>
+struct CopyMatrix {
+  KOKKOS_FUNCTION void operator()(Index index, const Run& run) const {
+    Row<Coef, Coef> rows[copied_run] = {};
+    matrix.load_matrix(to_line(index), run, rows);
+    matrix.adjust(to_line(index), run.first, rows);
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < copied_run; ++k) {
+      if (run.has(k)) sink.set_row(index, run.first + k, {rows[k].a, rows[k].b, rows[k].c});
+    }
+  }
+
+  Matrix matrix;
+  LineMap to_line;
+  Sink sink;
+};
+
+/// `Sides` is BandSides or an Outbox.
+template <class Exec, class Cell, class Sides>
+void read_sides(const Exec& exec, const Fields<Cell>& fields, const Stored<bool>& pinned,
+                const Alarm& alarm, const Sides& sides) {
+  for_each_run(
+      "PascalTDMA::read sides", exec, fields.lines, fields.length, fields.rows_are_fastest,
+      KOKKOS_LAMBDA(Index line, const Run& run) {
+        Cell d[copied_run] = {};
+        fields.rhs.template read<copied_run>(line, run,
+                                             [&](int k, const Cell& cell) { d[k] = cell; });
+        if (run.first == 0 && pinned.at(line, 0)) d[0] = Cell(0);
+        for (int k = 0; k < copied_run; ++k) {
+          if (!run.has(k)) continue;
+          *sides.at(line, run.first + k) = d[k];
+          alarm.require_finite(line, d[k]);
+        }
+      });
+}
+
+template <class Value, class Exec, class Cell, class Sides>
+void write_solution(const Exec& exec, const Sides& sides, const Alarm& alarm,
+                    const Fields<Cell>& fields) {
+  for_each_run(
+      "PascalTDMA::write solution", exec, fields.lines, fields.length, fields.rows_are_fastest,
+      KOKKOS_LAMBDA(Index line, const Run& run) {
+        Cell x[copied_run] = {};
+        for (int k = 0; k < copied_run; ++k) {
+          if (!run.has(k)) continue;
+          const Value solution = *sides.at(line, run.first + k);
+          x[k] = convert<Cell>(solution);
+          // Anything else has been flagged for its own cause.
+          if (sizeof(Cell) < sizeof(Value) && Kokkos::isfinite(magnitude(solution))) {
+            alarm.require_finite(line, x[k]);
+          }
+        }
+        fields.output.store(line, run, x);
+      });
+}
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,124 @@
+#include <PascalTDMA/detail/pivoted/BandLU.hpp>
+
+#include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/Spaces.hpp>
+
+#include <Kokkos_Core.hpp>
+#ifdef PASCALTDMA_HAS_KOKKOS_KERNELS
+#include <KokkosBatched_Gbtrf.hpp>
+#include <KokkosBatched_Gbtrs.hpp>
+#endif
+
+namespace PascalTDMA::detail {
+
+#ifdef PASCALTDMA_HAS_KOKKOS_KERNELS
+namespace {
+
+template <class Data>
+using Strided =
+    Kokkos::View<Data, Kokkos::LayoutStride, Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>;
+
+template <class T>
+KOKKOS_FUNCTION Strided<T*> vector_of(T* first, Index rows, Index stride) {
+  return Strided<T*>(first, Kokkos::LayoutStride(rows, stride));
+}
+
+template <class Coef>
+KOKKOS_FUNCTION Strided<Coef**> band_of(const Bands<Coef>& bands, Index matrix) {
+  const Index stride = bands.entries.row_stride;
+  return Strided<Coef**>(
+      bands.entries.at(matrix, 0),
+      Kokkos::LayoutStride(bands.height(), stride, bands.rows, bands.height() * stride));
+}
+
+template <class Coef>
+KOKKOS_FUNCTION Strided<int*> swaps_of(const Bands<Coef>& bands, Index matrix) {
+  return vector_of(bands.swaps.at(matrix, 0), bands.rows, bands.swaps.row_stride);
+}
+
+}  // namespace
+
+bool has_band_lu() { return true; }
+
+template <class Exec, class Coef>
+void BandLU<Exec, Coef>::factor(const Exec& exec, const Bands<Coef>& bands) {
+  using Gbtrf = KokkosBatched::SerialGbtrf<KokkosBatched::Algo::Gbtrf::Unblocked>;
+  Kokkos::parallel_for(
+      "PascalTDMA::gbtrf", light_range(exec, bands.matrices), KOKKOS_LAMBDA(Index matrix) {
+        const auto band = band_of(bands, matrix);
+        Gbtrf::invoke(band, swaps_of(bands, matrix), bands.width(), bands.width());
+        // It returns 0 even after a zero pivot.
+        Health<RealOf<Coef>> health;
+        bool singular = false;
+        for (Index row = 0; row < bands.rows; ++row) {
+          const Coef pivot = band(2 * bands.width(), row);
+          health.require_finite(pivot);
+          singular |= pivot == Coef(0);
+        }
+        const Soundness if_finite = singular ? Soundness::singular : Soundness::regular;
+        bands.soundness[matrix] = is_reliable(health) ? if_finite : Soundness::not_finite;
+      });
+}
+
+template <class Exec, class Coef>
+void BandLU<Exec, Coef>::solve(const Exec& exec, const Bands<Coef>& bands, const BandUsers& lines,
+                               const Lines<Coef>& cells, int parts) {
+  using Gbtrs = KokkosBatched::SerialGbtrs<KokkosBatched::Trans::NoTranspose,
+                                           KokkosBatched::Algo::Gbtrs::Unblocked>;
+  Kokkos::parallel_for(
+      "PascalTDMA::gbtrs", light_range(exec, lines.count), KOKKOS_LAMBDA(Index line) {
+        const Index matrix = lines.to_matrix(lines.first + line);
+        const bool regular = lines.admits(line, bands);
+        for (int part = 0; part < parts; ++part) {
+          const auto x = vector_of(cells.at(line, 0) + part, bands.rows, cells.row_stride);
+          Gbtrs::invoke(band_of(bands, matrix), swaps_of(bands, matrix), x, bands.width(),
+                        bands.width());
+          // Anything that is not finite has spread to the first unknown.
+          if (regular) lines.alarm.require_finite(line, x(0));
+        }
+      });
+}
+
+#else
+
+bool has_band_lu() { return false; }
+
+template <class Exec, class Coef>
+void BandLU<Exec, Coef>::factor(const Exec& /*exec*/, const Bands<Coef>& /*bands*/) {
+  require_band_lu();
+}
+
+template <class Exec, class Coef>
+void BandLU<Exec, Coef>::solve(const Exec& /*exec*/, const Bands<Coef>& /*bands*/,
+                               const BandUsers& /*lines*/, const Lines<Coef>& /*cells*/,
+                               int /*parts*/) {
+  require_band_lu();
+}
+
+#endif
+
+void require_band_lu() {
+  if (has_band_lu()) return;
+  fail(
+      "pivoting is partial, which needs the package KokkosKernels, but PascalTDMA was built "
+      "without it");
+}
+
+#define PASCALTDMA_BAND_LU(Exec)                        \
+  template struct BandLU<Exec, float>;                  \
+  template struct BandLU<Exec, double>;                 \
+  template struct BandLU<Exec, Kokkos::complex<float>>; \
+  template struct BandLU<Exec, Kokkos::complex<double>>
+
+// A Kokkos has at most one GPU back end, one parallel one for the host, and Serial.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+PASCALTDMA_BAND_LU(Kokkos::DefaultExecutionSpace);
+#endif
+#if defined(KOKKOS_ENABLE_OPENMP) || defined(KOKKOS_ENABLE_THREADS) || defined(KOKKOS_ENABLE_HPX)
+PASCALTDMA_BAND_LU(Kokkos::DefaultHostExecutionSpace);
+#endif
+#ifdef KOKKOS_ENABLE_SERIAL
+PASCALTDMA_BAND_LU(Kokkos::Serial);
+#endif
+
+}  // namespace PascalTDMA::detail

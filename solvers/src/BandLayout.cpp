@@ -1,0 +1,46 @@
+#include <PascalTDMA/detail/pivoted/BandLayout.hpp>
+
+#include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/Partition.hpp>
+
+#include <limits>
+#include <numeric>
+
+namespace PascalTDMA::detail {
+
+BandShape band_shape(const Distribution& distribution, bool on_host) {
+  const auto& rows = distribution.rows_by_rank;
+  // A cache line of doubles on a CPU, and a warp on a GPU.
+  const BandShape shape{std::reduce(rows.begin(), rows.end()), distribution.options.cyclic,
+                        on_host ? 8 : 32};
+  if (!is_addressable(shape.rows, shape.height())) {
+    fail("a line has ", shape.rows, " rows but pivoting allows at most ",
+         std::numeric_limits<int>::max() / shape.height());
+  }
+  return shape;
+}
+
+BandLayout::BandLayout(const Distribution& distribution, const MatrixForm& form,
+                       const Traversal& traversal) {
+  const Shape& shape = distribution.shape;
+  if (shape.lines() == 0) return;
+  const Index ranks = std::ssize(distribution.rows_by_rank);
+  const Shape distinct = form.distinct_lines(shape);
+  replicated = distinct.lines() <= shape.lines() / ranks;
+
+  const Shape& source = replicated ? distinct : shape;
+  const Traversal each_matrix(source, distribution.strides);
+  read = source.lines();
+  read_to_line = each_matrix.map(traversal.place_strides());
+  read_to_number = each_matrix.map(source.line_number_strides());
+  read_to_line_number = each_matrix.map(shape.line_number_strides());
+
+  const Share share = replicated ? Share{0, read} : share_of(read, ranks, distribution.rank);
+  kept = share.count;
+  first_kept = share.first;
+  kept_strides =
+      distribution.exchanges ? source.line_number_strides() : each_matrix.place_strides();
+  if (replicated) kept_strides = form.where_varying(kept_strides);
+}
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,7 @@
+#include <PascalTDMA/detail/Precompiled.hpp>
+
+namespace PascalTDMA::detail {
+
+PASCALTDMA_PLANS();
+
+}  // namespace PascalTDMA::detail
