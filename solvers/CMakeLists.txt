@@ -18,6 +18,9 @@ if(TARGET Kokkos::kokkoskernels)
 else()
   message(STATUS "PascalTDMA: without Pivoting::partial, since KokkosKernels was not found")
 endif()
+# A test links another build of this file ahead of the library.
+set_source_files_properties(src/BandLU.cpp TARGET_DIRECTORY PascalTDMA
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The kernels of Precompiled.hpp, in several files so that they build in parallel. Matrices of both
 # precisions share a file, since the kernels of their reduced systems are the same.

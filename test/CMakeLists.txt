@@ -134,8 +134,10 @@ set_tests_properties(moved_install PROPERTIES LABELS compiles)
 if(TARGET pascal_tdma_bench)
   launcher_for(3 launcher)
   list(JOIN launcher $<SEMICOLON> launcher)
+  launcher_for(2 pair)
+  list(JOIN pair $<SEMICOLON> pair)
   add_timed_test(benchmark 1 ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:pascal_tdma_bench>
-                 -DLAUNCHER=${launcher} -P ${scripts}/Benchmark.cmake)
+                 -DLAUNCHER=${launcher} -DPAIR=${pair} -P ${scripts}/Benchmark.cmake)
   find_package(Python3 3.10 QUIET)
   if(Python3_FOUND)
     add_timed_test(study 1 ${Python3_EXECUTABLE} -B ${scripts}/test_study.py

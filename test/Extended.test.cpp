@@ -19,7 +19,8 @@ std::vector<Trial> extended_trials(const Batch& batch) {
 
 void check_accurate(const Batch& batch, unsigned broadcast = 0) {
   const Values expected = reference_solution(batch);
-  CHECK(relative_error(batch, run(plain_trial(batch, false), batch).x, expected) > 1e-5);
+  CHECK(relative_error(batch, run(plain_trial(batch, false, kernel_families().back()), batch).x,
+                       expected) > 1e-5);
   for (Trial trial : extended_trials(batch)) {
     trial.broadcast.fill(broadcast);
     trial.tuning.shared_lines = trial.tuning.shared_cells = trial.tuning.shared_cells_on_host = 1;

@@ -29,18 +29,23 @@ Events& events() {
 
 bool is_ours(const std::string& label) { return label.starts_with("PascalTDMA::"); }
 
+/// Kernels tell a tool the number of their device, but fences do not.
+std::uint32_t without_device(std::uint32_t instance) {
+  return instance & ~(((1U << tools::num_device_bits) - 1) << tools::num_instance_bits);
+}
+
 Events events_of(const auto& work) {
   events() = {};
   tools::set_begin_parallel_for_callback(
       [](const char* label, std::uint32_t instance, std::uint64_t*) {
         events().kernels.emplace_back(label);
-        events().instances.insert(instance);
+        events().instances.insert(without_device(instance));
       });
   tools::set_begin_fence_callback([](const char* label, std::uint32_t instance, std::uint64_t*) {
     // Kokkos fences everything for its tools, and on a host the instance around each copy.
     const std::string name = label;
     if (name.starts_with("Kokkos::Tools::")) return;
-    events().instances.insert(instance);
+    events().instances.insert(without_device(instance));
     if (!name.starts_with("Kokkos::")) events().fences.push_back(name);
   });
   tools::set_push_region_callback([](const char* label) { events().regions.emplace_back(label); });
@@ -115,7 +120,7 @@ TEST_CASE("With any options, a solve allocates nothing and keeps to its instance
       tdma::solve(plan, matrix, x);
       tdma::solve(plan, factors, x);
     });
-    CHECK(seen.instances == std::set{tools::device_id(exec)});
+    CHECK(seen.instances == std::set{without_device(tools::device_id(exec))});
     CHECK(std::ranges::all_of(seen.kernels, is_ours));
     CHECK(std::ranges::all_of(seen.regions, is_ours));
     CHECK(std::ranges::all_of(seen.fences, is_ours));
@@ -135,6 +140,8 @@ TEST_CASE("Two plans on two instances run at once", "[serial]") {
     for (int solves = 0; solves < 20; ++solves)
       tdma::solve(plan, tdma::Tridiagonal{-1, tdma::shifted(b, 2.5), -1}, x);
   };
+  // Under Cuda, Kokkos does not guard the first launch of a kernel against other threads.
+  solve_often(first, fields[0]);
   std::thread other([&] { solve_often(second, fields[1]); });
   solve_often(first, fields[0]);
   other.join();

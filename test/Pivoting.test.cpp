@@ -48,6 +48,22 @@ TEST_CASE("Pivoting ignores what an open or a pinned line ignores", "[ranks]") {
   for (const Trial& trial : pivoting_trials(batch)) check_against_lapack(trial, batch);
 }
 
+TEST_CASE("Pivoting keeps a pinned row at 0 at any scale", "[ranks]") {
+  for (const bool cyclic : {false, true}) {
+    Batch batch = random_batch(9, 64, {true, cyclic, cyclic}, cyclic);
+    batch.pinned.assign(batch.lines, true);
+    const Values expected = reference_solution(batch);
+    for (Values* values : {&batch.a, &batch.b, &batch.c, &batch.d}) {
+      for (Wide& value : *values) value *= 0x1p40;
+    }
+    for (const Trial& trial : pivoting_trials(batch)) {
+      const Values x = check_solves(trial, batch).x;
+      CHECK(relative_error(batch, x, expected) < 30 * batch.scalars.epsilon());
+      for (Index line = 0; line < batch.lines; ++line) CHECK(x[batch.at(line, 0)] == 0.0);
+    }
+  }
+}
+
 /// Spoils line 5, and checks the report and the other lines.
 void check_reported(const std::string& report, const auto& spoil) {
   const Batch healthy = random_batch(40, 30);

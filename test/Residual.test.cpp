@@ -75,6 +75,20 @@ TEST_CASE("residual takes every form of matrix", "[ranks]") {
   CHECK(tdma::residual(plan, matrix, rhs, solution) > 1e10);
 }
 
+TEST_CASE("residual judges a pinned line at any scale", "[ranks]") {
+  const Kokkos::View<bool*> singular("singular", lines);
+  Kokkos::deep_copy(singular, true);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, filled(lines, 8, 0), {.cyclic = true});
+  const Field ramp = field_of(lines, 8, [](Index, Index row) { return static_cast<double>(row); });
+  for (const double scale : {1e-20, 1e20}) {
+    const auto matrix = tdma::pinned(tdma::Tridiagonal{scale, -2 * scale, scale}, singular);
+    const Field zero = filled(lines, 8, 0);
+    CHECK(tdma::residual(plan, matrix, zero, zero) == 0);
+    CHECK(tdma::residual(plan, matrix, zero, ramp) > 1e14);                 // only the pin holds
+    CHECK(tdma::residual(plan, matrix, zero, filled(lines, 8, 1)) > 1e14);  // all but the pin
+  }
+}
+
 TEST_CASE("residual at the ends of the range", "[ranks]") {
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, filled(lines, 8, 0), {.cyclic = true});
   const auto of = [&](double scale, double rhs, double x) {

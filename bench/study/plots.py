@@ -25,8 +25,7 @@ def draw_peers(figure: Figure, results: Results) -> None:
     axes.bar_label(bars, names, fontsize="x-small")
     axes.set_yticks(places, [f"{row.shape}, {row['layout']}" for row in cases])
     axes.set(xlabel=SHARE, ylabel="Lines x rows, fastest index", xlim=(0, 112))
-    figure.legend(loc="upper center", ncols=2, frameon=False)
-    axes.set_title(" ")
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
 
 
 def draw_sweep(figure: Figure, results: Results) -> None:

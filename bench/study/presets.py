@@ -57,6 +57,7 @@ def gpu_runs(full: bool) -> list[Run]:
             runs.append(Run("variants", tuple(along), f"--layout row {flags}"))
             runs.append(Run("variants", local, f"--distributed {flags}"))
         runs += form_runs((262144, 512), repeats=9)
+        runs += option_runs((262144, 256), ((16384, 8192), (262144, 256)), repeats=9)
     return runs
 
 
@@ -68,8 +69,7 @@ def cpu_runs(full: bool, cores: int) -> list[Run]:
     both = "--layout line,row"
     runs = [
         Run("small", ((1024, 64),), both, repeats=repeats),
-        Run("peers", usual, both, repeats=repeats),
-        Run("peers", usual[:1], both, peers="all", repeats=3),
+        Run("peers", usual, both, peers="all", repeats=repeats),
         Run("phases", local, f"--distributed --exchange {','.join(EXCHANGES)}", repeats=repeats),
         Run("phases", local, repeats=repeats),
         Run("sweep", sweep_shapes(lengths, lines * 48), both, repeats=3),
@@ -82,12 +82,13 @@ def cpu_runs(full: bool, cores: int) -> list[Run]:
             if count > 1:
                 runs.append(Run(section, shape, "--distributed", "none", repeats, 1, count))
     if cores > 1:
-        flags = "--layout row --form cell,row"
-        runs.append(Run("scalapack", local, flags, "scalapack", 5, ranks=2, threads=1))
+        flags = "--layout row --form cell,row --method solve,factored"
+        runs.append(Run("scalapack", local, flags, "scalapack", repeats, ranks=2, threads=1))
     if full:
         for flags in ("--matrix laplace", "--cyclic", "--type float"):
             runs.append(Run("variants", usual, f"{both} {flags}"))
-        runs += form_runs(usual[0], repeats=5)
+        runs += form_runs(usual[0], repeats=9)
+        runs += option_runs(usual[0], usual[:1], repeats=3)
     return runs
 
 
@@ -102,3 +103,12 @@ def form_runs(shape: Shape, repeats: int) -> list[Run]:
     )
     runs = [Run("forms", (shape,), f"--layout line,row {form}", repeats=repeats) for form in forms]
     return [*runs, Run("forms", (shape,), "--layout middle --halo 0,1", repeats=repeats)]
+
+
+def option_runs(pivoted: Shape, extended: tuple[Shape, ...], repeats: int) -> list[Run]:
+    pivoting = "--layout line,row --pivoting partial --matrix random,swapped"
+    precision = "--layout line,row --type float --matrix laplace --form cell,number"
+    return [
+        Run("options", (pivoted,), pivoting, "all", repeats),
+        Run("options", extended, f"{precision} --precision native,extended", repeats=repeats),
+    ]

@@ -87,6 +87,13 @@ def listing(results: Results, *sections: str) -> Table:
             yield [row.shape, *cells, time_of(row), share_of(row), row["empty_kernel_ms"]]
 
 
+def options(results: Results) -> Table:
+    columns = ("solver", "layout", "type", "matrix", "form", "pivoting", "precision")
+    yield ["shape", *columns, "ms", "workspace, MiB"]
+    for row in results.where(section="options"):
+        yield [row.shape, *(row[column] for column in columns), time_of(row), row["workspace_mib"]]
+
+
 def predictions(results: Results, network: Network) -> Table:
     counts = GPU_COUNTS[::3]
     yield ["Lines x local rows", "Exchange", *(f"{count} GPUs" for count in counts)]
@@ -107,6 +114,7 @@ def all_tables(results: Results, network: Network) -> str:
         + markdown("A rank's kernels, ms", phases(results))
         + markdown("Shape sweep", sweep(results))
         + markdown("Small solves and other forms", listing(results, "small", "forms"))
+        + markdown("Pivoting and precision", options(results))
         + markdown("Across ranks", listing(results, "strong", "weak", "scalapack"))
         + markdown(f"A model, not a measurement: ms with {network}", predictions(results, network))
     )

@@ -1,4 +1,5 @@
-# The benchmark's flags and formats; no timing is judged. Takes BENCH and LAUNCHER (for 3 ranks).
+# The benchmark's flags and formats; no timing is judged. Takes BENCH, LAUNCHER (for 3 ranks)
+# and PAIR (for 2).
 
 function(bench expected_status pattern)
   execute_process(COMMAND ${ARGN} RESULT_VARIABLE status OUTPUT_VARIABLE out ERROR_VARIABLE errors)
@@ -25,8 +26,8 @@ bench(2 "--tolerance needs --validate" ${BENCH} --tolerance 4)
 bench(2 "--tolerance is 'nan'" ${BENCH} --validate --tolerance nan)
 
 bench(0 "mode .*extended .*in-kernel .*true" ${BENCH} --validate)
-bench(1 "\ndouble,[^\n]*,false,.*\nextended,[^\n]*,true," ${LAUNCHER} ${BENCH} --validate --tolerance 0.6
-      --format csv)
+bench(1 "\ndouble,[^\n]*,false,.*\nextended,[^\n]*,true," ${PAIR} ${BENCH} --validate
+      --tolerance 0.6 --format csv)
 
 set(small --shape 70x33 --repeats 2)
 bench(0 "floor_pct.*\nPascalTDMA +70 +33 .*\nthread-per-line " ${BENCH} ${small})

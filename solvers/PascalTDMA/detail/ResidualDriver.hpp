@@ -18,10 +18,11 @@ namespace PascalTDMA::detail {
 template <class Real>
 double residual_of(const Maxima& line) {
   using Limits = std::numeric_limits<Real>;
-  if (line.defect == 0 || std::isinf(line.defect)) return line.defect;
+  if (std::isinf(line.defect)) return line.defect;
   // A solution that underflows is as good as Real allows.
   const double solution = line.solution + double{Limits::min()} / Limits::epsilon();
-  return line.defect / line.matrix / solution / Limits::epsilon();
+  const double scaled_defect = line.defect == 0 ? 0 : line.defect / line.matrix;
+  return std::max(scaled_defect, line.pinned) / solution / Limits::epsilon();
 }
 
 /// Collective.

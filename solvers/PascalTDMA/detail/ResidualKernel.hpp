@@ -10,9 +10,10 @@
 
 namespace PascalTDMA::detail {
 
-/// A line's largest |rhs - A x|, |a| + |b| + |c| and |x|.
+/// A line's largest |rhs - A x|, |a| + |b| + |c| and |x|. A pinned row has no scale of its own, so
+/// its |x| is kept apart.
 struct Maxima {
-  double defect, matrix, solution;
+  double defect, matrix, solution, pinned;
 };
 
 /// This rank's rows of a problem and of its solution.
@@ -59,6 +60,7 @@ class SolvedRows {
           Kokkos::atomic_max(&all.defect, own.defect);
           Kokkos::atomic_max(&all.matrix, own.matrix);
           Kokkos::atomic_max(&all.solution, own.solution);
+          if (first == 0) all.pinned = own.pinned;
         });
   }
 
@@ -88,9 +90,15 @@ class SolvedRows {
       const double defect =
           Kokkos::abs(rows[k].d - a * unknown(row - 1) - b * unknown(row) - c * unknown(row + 1));
       constexpr double infinity = Kokkos::Experimental::infinity_v<double>;
-      maxima.defect = Kokkos::isfinite(defect) ? larger(defect, maxima.defect) : infinity;
-      maxima.matrix = larger(Kokkos::abs(a) + Kokkos::abs(b) + Kokkos::abs(c), maxima.matrix);
       maxima.solution = larger(Kokkos::abs(unknown(row)), maxima.solution);
+      if (!Kokkos::isfinite(defect)) {
+        maxima.defect = infinity;
+      } else if (matrix_.is_pinned_row(line, row)) {
+        maxima.pinned = defect;
+      } else {
+        maxima.defect = larger(defect, maxima.defect);
+        maxima.matrix = larger(Kokkos::abs(a) + Kokkos::abs(b) + Kokkos::abs(c), maxima.matrix);
+      }
     }
   }
 

@@ -43,6 +43,10 @@ struct RowMatrix {
     return rest;
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION bool is_pinned_row(Index line, Index row) const {
+    return starts_lines && row == 0 && pinned.at(line, 0);
+  }
+
   /// The first row of a whole line, as it is solved.
   template <class Coef, class Value>
   KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> first_row(Index line,

@@ -81,7 +81,7 @@ struct FactorRun {
     }
     // The last row is no pivot row: it stays unscaled.
     words.set_row(Length - 1, {Coef(1), a, Coef(0)});
-    if (given.starts_lines && run == 0 && given.pinned.at(line, 0)) words.set_row(padding, {});
+    if (given.is_pinned_row(line, end - count)) words.set_row(padding, {});
     Unmerged<Coef>::store(words, segment, health);
   }
 };

@@ -95,7 +95,8 @@ class VectorTiles {
     return starts;
   }
 
-  Row<V, V> as_first(const Tile& tile, Row<V, V> row) const {
+  Row<V, V> as_first(const Tile& tile, const Row<V, V>& given) const {
+    Row<V, V> row = given;
     for (int lane = 0; system_.starts_lines && lane < V::lanes; ++lane) {
       if (tile.chunk[lane] != 0) continue;
       const Row<T, T> first = system_.first_row(
