@@ -14,16 +14,17 @@
 namespace PascalTDMA::detail {
 
 /// Puts the matrix of one Segment and the right-hand sides of each line together.
-template <class Exec, class Coef, class Value>
-void complete_segments(const Exec& exec, const PackedSegment<Coef, Coef>* matrix,
-                       const SegmentRhs<Value>* sides, Index lines,
-                       PackedSegment<Coef, Value>* segments) {
-  Kokkos::parallel_for(
-      "PascalTDMA::complete segments", light_range(exec, lines), KOKKOS_LAMBDA(Index line) {
-        segments[line] = {{matrix->first.a, matrix->first.c, sides[line].first},
-                          {matrix->last.a, matrix->last.c, sides[line].last}};
-      });
-}
+template <class Coef, class Value>
+struct CompleteSegment {
+  KOKKOS_FUNCTION void operator()(Index line) const {
+    segments[line] = {{matrix->first.a, matrix->first.c, sides[line].first},
+                      {matrix->last.a, matrix->last.c, sides[line].last}};
+  }
+
+  const PackedSegment<Coef, Coef>* matrix;
+  const SegmentRhs<Value>* sides;
+  PackedSegment<Coef, Value>* segments;
+};
 
 /// The sweeps of a solve over this rank's rows. A matrix that all of many lines share is factored
 /// first, which halves their time. That is this rank's own affair: it sends the same either way.
@@ -51,9 +52,11 @@ class OwnRows {
           [&](const auto& levels, const auto& rows) { levels.reduce(rows, plan_.row_levels()); });
     if constexpr (may_share) {
       if (!is_shared()) return;
-      complete_segments(plan_.exec, shared_root(),
-                        reinterpret_cast<const SegmentRhs<Value>*>(plan_.shared->sides.data()),
-                        system_.lines, reinterpret_cast<PackedSegment<Coef, Value>*>(records));
+      Kokkos::parallel_for(
+          "PascalTDMA::complete segments", light_range(plan_.exec, system_.lines),
+          CompleteSegment<Coef, Value>{
+              shared_root(), reinterpret_cast<const SegmentRhs<Value>*>(plan_.shared->sides.data()),
+              reinterpret_cast<PackedSegment<Coef, Value>*>(records)});
     }
   }
 

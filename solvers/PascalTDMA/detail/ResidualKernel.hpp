@@ -33,42 +33,45 @@ class SolvedRows {
   /// Writes each line's first and last unknown to [side][line number].
   template <class Exec>
   void copy_edges(const Exec& exec, Value* edges) const {
-    Kokkos::parallel_for(
-        "PascalTDMA::copy edges", light_range(exec, lines_), KOKKOS_CLASS_LAMBDA(Index line) {
-          edges[line_number_(line)] = x_.at(line, 0);
-          edges[lines_ + line_number_(line)] = x_.at(line, length_ - 1);
-        });
+    Kokkos::parallel_for("PascalTDMA::copy edges", light_range(exec, lines_),
+                         CopyEdges{*this, edges});
   }
 
   /// Raises `maxima`, [line number], to those of these rows. `facing` holds the neighbours' edges.
   template <class Exec>
   void measure(const Exec& exec, const Neighbours& neighbours, const Value* facing,
                Maxima* maxima) const {
-    const Value* const before = neighbours.before ? facing : nullptr;
-    const Value* const after = neighbours.after ? facing + lines_ : nullptr;
-    const Index pieces = divide_up(length_, piece_rows);
-    Kokkos::parallel_for(
-        "PascalTDMA::residual", light_range(exec, lines_ * pieces),
-        KOKKOS_CLASS_LAMBDA(Index item) {
-          const Index line = rows_are_fastest_ ? item / pieces : item % lines_;
-          const Index first = (rows_are_fastest_ ? item % pieces : item / lines_) * piece_rows;
-          Maxima own{};
-          for (Index row = first; row < first + piece_rows && row < length_; row += run_rows) {
-            measure_run(line, row, before, after, own);
-          }
-          Maxima& all = maxima[line_number_(line)];
-          Kokkos::atomic_max(&all.defect, own.defect);
-          Kokkos::atomic_max(&all.matrix, own.matrix);
-          Kokkos::atomic_max(&all.solution, own.solution);
-          if (first == 0) all.pinned = own.pinned;
-        });
+    Kokkos::parallel_for("PascalTDMA::residual",
+                         light_range(exec, lines_ * divide_up(length_, piece_rows)),
+                         Measure{*this, neighbours.before ? facing : nullptr,
+                                 neighbours.after ? facing + lines_ : nullptr, maxima});
   }
+
+  // Public, as nvcc requires of kernels.
+  struct CopyEdges;
+  struct Measure;
 
  private:
   /// So that rounding here adds nothing to the residual of a float.
   using Wide = Widened<Value>;
   static constexpr int run_rows = 4;
   static constexpr int piece_rows = 32;
+
+  KOKKOS_FUNCTION void measure_piece(Index item, const Value* before, const Value* after,
+                                     Maxima* maxima) const {
+    const Index pieces = divide_up(length_, piece_rows);
+    const Index line = rows_are_fastest_ ? item / pieces : item % lines_;
+    const Index first = (rows_are_fastest_ ? item % pieces : item / lines_) * piece_rows;
+    Maxima own{};
+    for (Index row = first; row < first + piece_rows && row < length_; row += run_rows) {
+      measure_run(line, row, before, after, own);
+    }
+    Maxima& all = maxima[line_number_(line)];
+    Kokkos::atomic_max(&all.defect, own.defect);
+    Kokkos::atomic_max(&all.matrix, own.matrix);
+    Kokkos::atomic_max(&all.solution, own.solution);
+    if (first == 0) all.pinned = own.pinned;
+  }
 
   KOKKOS_FUNCTION void measure_run(Index line, Index first, const Value* before, const Value* after,
                                    Maxima& maxima) const {
@@ -108,6 +111,30 @@ class SolvedRows {
   LineMap line_number_;
   Index lines_, length_;
   bool rows_are_fastest_;
+};
+
+template <class Matrix, class Value>
+struct SolvedRows<Matrix, Value>::CopyEdges {
+  KOKKOS_FUNCTION void operator()(Index line) const {
+    const Index number = rows.line_number_(line);
+    edges[number] = rows.x_.at(line, 0);
+    edges[rows.lines_ + number] = rows.x_.at(line, rows.length_ - 1);
+  }
+
+  SolvedRows rows;
+  Value* edges;
+};
+
+template <class Matrix, class Value>
+struct SolvedRows<Matrix, Value>::Measure {
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    rows.measure_piece(item, before, after, maxima);
+  }
+
+  SolvedRows rows;
+  const Value* before;
+  const Value* after;
+  Maxima* maxima;
 };
 
 }  // namespace PascalTDMA::detail

@@ -36,17 +36,25 @@ struct Unmerged {
   }
 };
 
+template <class Work>
+struct EachMatrix {
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    const Index rest = item >> layout.block_shift;
+    const Index matrix = rest / count * layout.block() + (item & (layout.block() - 1));
+    if (matrix < layout.matrices) work(matrix, rest % count);
+  }
+
+  TableLayout layout;
+  Index count;
+  Work work;
+};
+
 /// Calls work(matrix, k) for each k below `count`, in the order of the table's memory.
 template <class Exec, class Work>
 void for_each_matrix(const char* label, const Exec& exec, const TableLayout& layout, Index count,
                      const Work& work) {
   const Index items = round_up(layout.matrices, layout.block()) * count;
-  Kokkos::parallel_for(
-      label, light_range(exec, items), KOKKOS_LAMBDA(Index item) {
-        const Index rest = item >> layout.block_shift;
-        const Index matrix = rest / count * layout.block() + (item & (layout.block() - 1));
-        if (matrix < layout.matrices) work(matrix, rest % count);
-      });
+  Kokkos::parallel_for(label, light_range(exec, items), EachMatrix<Work>{layout, count, work});
 }
 
 template <int Length, class Matrix, class Coef>
@@ -149,6 +157,16 @@ struct FactorClosing {
   }
 };
 
+template <class Coef>
+struct FlagFactors {
+  KOKKOS_FUNCTION void operator()(Index line) const {
+    report(alarm, line, table.at(table.matrix_of(line), 0).closing());
+  }
+
+  FactorTable<Coef> table;
+  Alarm alarm;
+};
+
 /// Turns the first run into the Closing.
 template <class Exec, class Coef>
 void close_factors(const Exec& exec, const FactorTable<Coef>& table, Ending ending) {
@@ -161,22 +179,28 @@ template <class Exec, class Coef>
 void close_factors(const Exec& exec, const FactorTable<Coef>& table, Ending ending, Index lines,
                    const Alarm& alarm) {
   close_factors(exec, table, ending);
-  Kokkos::parallel_for(
-      "PascalTDMA::flag factors", light_range(exec, lines), KOKKOS_LAMBDA(Index line) {
-        report(alarm, line, table.at(table.matrix_of(line), 0).closing());
-      });
+  Kokkos::parallel_for("PascalTDMA::flag factors", light_range(exec, lines),
+                       FlagFactors<Coef>{table, alarm});
 }
+
+template <class Coef>
+struct PackRoot {
+  KOKKOS_FUNCTION void operator()(Index record) const {
+    Health<RealOf<Coef>> left_to_the_closing;
+    const auto root = Unmerged<Coef>::in(table.at(table.matrix_of(record), 0));
+    records[record] = pack(root.segment(), left_to_the_closing);
+  }
+
+  FactorTable<Coef> table;
+  PackedSegment<Coef, Coef>* records;
+};
 
 /// Writes the Segments that factor_tree left to `records`, for the exchange.
 template <class Exec, class Coef>
 void pack_roots(const Exec& exec, const FactorTable<Coef>& table,
                 PackedSegment<Coef, Coef>* records, Index count) {
-  Kokkos::parallel_for(
-      "PascalTDMA::pack factors", light_range(exec, count), KOKKOS_LAMBDA(Index record) {
-        Health<RealOf<Coef>> left_to_the_closing;
-        const auto root = Unmerged<Coef>::in(table.at(table.matrix_of(record), 0));
-        records[record] = pack(root.segment(), left_to_the_closing);
-      });
+  Kokkos::parallel_for("PascalTDMA::pack factors", light_range(exec, count),
+                       PackRoot<Coef>{table, records});
 }
 
 /// Starts the table of ranks from `records`, which are [holder][matrix].

@@ -16,34 +16,36 @@ namespace PascalTDMA::detail {
 inline constexpr int factored_fan_in = 8;
 
 /// One thread per chunk serves on every back end: these systems are small and need no division.
-template <class Exec, class Coef, class Value>
-void replay_interface(const Exec& exec, const FactoredInterface<Coef, Value>& system,
-                      const ReplayPass<Value>& pass, Index chunks) {
-  Kokkos::parallel_for(
-      kernel_label(pass.step), light_range(exec, system.lines * chunks), KOKKOS_LAMBDA(Index item) {
-        const Index line = item % system.lines;
-        const Index chunk = item / system.lines;
-        const Index first = chunk * factored_fan_in;
-        const Run rows{
-            first, static_cast<int>(Kokkos::min(Index{factored_fan_in}, system.length - first))};
-        const Index matrix = system.table.matrix_of(line);
-        SegmentRhs<Value> slots[factored_fan_in + 1] = {};
-        Joint<Coef> joints[factored_fan_in] = {};
-        for_each_row<factored_fan_in>(system.segments, line, rows, [&](int k, const auto& segment) {
-          slots[k] = segment;
-          joints[k] = system.table.at(matrix, first + k).joint();
-        });
+template <class Coef, class Value>
+struct ReplayInterface {
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    const Index line = item % system.lines;
+    const Index chunk = item / system.lines;
+    const Index first = chunk * factored_fan_in;
+    const Run rows{first,
+                   static_cast<int>(Kokkos::min(Index{factored_fan_in}, system.length - first))};
+    const Index matrix = system.table.matrix_of(line);
+    SegmentRhs<Value> slots[factored_fan_in + 1] = {};
+    Joint<Coef> joints[factored_fan_in] = {};
+    for_each_row<factored_fan_in>(system.segments, line, rows, [&](int k, const auto& segment) {
+      slots[k] = segment;
+      joints[k] = system.table.at(matrix, first + k).joint();
+    });
 
-        const RhsTree<Value> tree{slots, 1, rows.count};
-        for_each_merge(rows.count, [&](int k, int gap) { tree.merge(k, gap, joints[k]); });
-        tree.set_ends(
-            conclude_chunk(pass, line, chunk, slots[0], chunks == 1, system.table.at(matrix, 0)));
-        if (pass.step == Step::reduce) return;
-        for_each_split(rows.count, [&](int k, int gap) { tree.split(k, gap, joints[k]); });
-        for_each_row<factored_fan_in>(system.ends, line, rows,
-                                      [&](int k, Ends<Value>& ends) { ends = tree.ends(k); });
-      });
-}
+    const RhsTree<Value> tree{slots, 1, rows.count};
+    for_each_merge(rows.count, [&](int k, int gap) { tree.merge(k, gap, joints[k]); });
+    tree.set_ends(
+        conclude_chunk(pass, line, chunk, slots[0], chunks == 1, system.table.at(matrix, 0)));
+    if (pass.step == Step::reduce) return;
+    for_each_split(rows.count, [&](int k, int gap) { tree.split(k, gap, joints[k]); });
+    for_each_row<factored_fan_in>(system.ends, line, rows,
+                                  [&](int k, Ends<Value>& ends) { ends = tree.ends(k); });
+  }
+
+  FactoredInterface<Coef, Value> system;
+  ReplayPass<Value> pass;
+  Index chunks;
+};
 
 /// Chooses and launches the kernels for factors, of the family of TeamKernels or of TileKernels.
 template <class Family>
@@ -62,7 +64,9 @@ struct ReplayKernels {
   template <class System, class Value, class Shape>
   void run(const System& system, const ReplayPass<Value>& pass, const Shape& shape) const {
     if constexpr (is_interface<System>) {
-      replay_interface(family.exec, system, pass, shape.chunks);
+      Kokkos::parallel_for(
+          kernel_label(pass.step), light_range(family.exec, system.lines * shape.chunks),
+          ReplayInterface<typename System::Coef, Value>{system, pass, shape.chunks});
     } else {
       run_rows(family, system, pass, shape);
     }

@@ -92,42 +92,58 @@ struct CopyMatrix {
 };
 
 /// `Sides` is BandSides or an Outbox.
+template <class Cell, class Sides>
+struct ReadSides {
+  KOKKOS_FUNCTION void operator()(Index line, const Run& run) const {
+    Cell d[copied_run] = {};
+    fields.rhs.template read<copied_run>(line, run, [&](int k, const Cell& cell) { d[k] = cell; });
+    if (run.first == 0 && pinned.at(line, 0)) d[0] = Cell(0);
+    for (int k = 0; k < copied_run; ++k) {
+      if (!run.has(k)) continue;
+      *sides.at(line, run.first + k) = d[k];
+      alarm.require_finite(line, d[k]);
+    }
+  }
+
+  Fields<Cell> fields;
+  Stored<bool> pinned;
+  Alarm alarm;
+  Sides sides;
+};
+
+template <class Value, class Cell, class Sides>
+struct WriteSolution {
+  KOKKOS_FUNCTION void operator()(Index line, const Run& run) const {
+    Cell x[copied_run] = {};
+    for (int k = 0; k < copied_run; ++k) {
+      if (!run.has(k)) continue;
+      const Value solution = *sides.at(line, run.first + k);
+      x[k] = convert<Cell>(solution);
+      // Anything else has been flagged for its own cause.
+      if (sizeof(Cell) < sizeof(Value) && Kokkos::isfinite(magnitude(solution))) {
+        alarm.require_finite(line, x[k]);
+      }
+    }
+    fields.output.store(line, run, x);
+  }
+
+  Fields<Cell> fields;
+  Alarm alarm;
+  Sides sides;
+};
+
 template <class Exec, class Cell, class Sides>
 void read_sides(const Exec& exec, const Fields<Cell>& fields, const Stored<bool>& pinned,
                 const Alarm& alarm, const Sides& sides) {
-  for_each_run(
-      "PascalTDMA::read sides", exec, fields.lines, fields.length, fields.rows_are_fastest,
-      KOKKOS_LAMBDA(Index line, const Run& run) {
-        Cell d[copied_run] = {};
-        fields.rhs.template read<copied_run>(line, run,
-                                             [&](int k, const Cell& cell) { d[k] = cell; });
-        if (run.first == 0 && pinned.at(line, 0)) d[0] = Cell(0);
-        for (int k = 0; k < copied_run; ++k) {
-          if (!run.has(k)) continue;
-          *sides.at(line, run.first + k) = d[k];
-          alarm.require_finite(line, d[k]);
-        }
-      });
+  for_each_run("PascalTDMA::read sides", exec, fields.lines, fields.length, fields.rows_are_fastest,
+               ReadSides<Cell, Sides>{fields, pinned, alarm, sides});
 }
 
 template <class Value, class Exec, class Cell, class Sides>
 void write_solution(const Exec& exec, const Sides& sides, const Alarm& alarm,
                     const Fields<Cell>& fields) {
-  for_each_run(
-      "PascalTDMA::write solution", exec, fields.lines, fields.length, fields.rows_are_fastest,
-      KOKKOS_LAMBDA(Index line, const Run& run) {
-        Cell x[copied_run] = {};
-        for (int k = 0; k < copied_run; ++k) {
-          if (!run.has(k)) continue;
-          const Value solution = *sides.at(line, run.first + k);
-          x[k] = convert<Cell>(solution);
-          // Anything else has been flagged for its own cause.
-          if (sizeof(Cell) < sizeof(Value) && Kokkos::isfinite(magnitude(solution))) {
-            alarm.require_finite(line, x[k]);
-          }
-        }
-        fields.output.store(line, run, x);
-      });
+  for_each_run("PascalTDMA::write solution", exec, fields.lines, fields.length,
+               fields.rows_are_fastest, WriteSolution<Value, Cell, Sides>{fields, alarm, sides});
 }
 
 }  // namespace PascalTDMA::detail

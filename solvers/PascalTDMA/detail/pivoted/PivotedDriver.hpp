@@ -43,14 +43,13 @@ void solve_pivoted(PlanState<Exec>& plan, const BandWorkspace<Exec>& workspace,
 }
 
 /// Marks the pinned lines by their numbers.
-template <class Exec>
-void copy_pins(const Exec& exec, const Stored<bool>& pinned, const Traversal& traversal,
-               bool* pins) {
-  const LineMap number = traversal.map(traversal.shape().line_number_strides());
-  Kokkos::parallel_for(
-      "PascalTDMA::copy pins", light_range(exec, traversal.shape().lines()),
-      KOKKOS_LAMBDA(Index line) { pins[number(line)] = pinned.at(line, 0); });
-}
+struct CopyPin {
+  KOKKOS_FUNCTION void operator()(Index line) const { pins[number(line)] = pinned.at(line, 0); }
+
+  Stored<bool> pinned;
+  LineMap number;
+  bool* pins;
+};
 
 /// `matrix` is in the plan's own Traversal.
 template <class Value, class Exec, class Matrix>
@@ -67,8 +66,11 @@ void factor_pivoted(const PlanState<Exec>& plan, const BandWorkspace<Exec>& work
                                      Bands<Coef>::bytes(workspace.shape, factors.band_layout.kept));
   });
   Arena storage(factors.storage.data());
-  if (factors.pins > 0)
-    copy_pins(plan.exec, matrix.pinned, traversal, storage.take<bool>(factors.pins));
+  if (factors.pins > 0) {
+    Kokkos::parallel_for("PascalTDMA::copy pins", light_range(plan.exec, factors.pins),
+                         CopyPin{matrix.pinned, traversal.map(shape.line_number_strides()),
+                                 storage.take<bool>(factors.pins)});
+  }
   const PivotedSolve<Exec, Coef, Value> steps(plan, workspace, factors.band_layout, traversal,
                                               storage);
   steps.factor(matrix);

@@ -13,6 +13,14 @@
 
 namespace PascalTDMA::detail {
 
+template <class Coef>
+struct FlagBandUser {
+  KOKKOS_FUNCTION void operator()(Index line) const { lines.admits(line, bands); }
+
+  BandUsers lines;
+  Bands<Coef> bands;
+};
+
 /// The steps of a solve with row swaps. These can reach along a whole line, so across ranks each
 /// gathers a share of the lines. Every step is collective.
 template <class Exec, class Coef, class Value>
@@ -55,10 +63,8 @@ class PivotedSolve {
   void flag_failures() const {
     if (is_empty()) return;
     const BandUsers lines = users();
-    const Bands<Coef> bands = bands_;
-    Kokkos::parallel_for(
-        "PascalTDMA::flag factors", light_range(plan_.exec, lines.count),
-        KOKKOS_LAMBDA(Index line) { lines.admits(line, bands); });
+    Kokkos::parallel_for("PascalTDMA::flag factors", light_range(plan_.exec, lines.count),
+                         FlagBandUser<Coef>{lines, bands_});
   }
 
   template <class Cell>

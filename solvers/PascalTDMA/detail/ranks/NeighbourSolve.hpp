@@ -37,8 +37,10 @@ class NeighbourSolve {
       const System head = system_.window(layout.head, 0);
       const System tail = system_.window(layout.tail, system_.length - layout.window);
       const auto [heads, tails] = reduce_windows(head, tail);
-      cut_edges(plan_.exec, heads, tails, system_.lines, system_.line_number, head.table,
-                tail.table, reinterpret_cast<Edges>(neighbours_.own()));
+      Kokkos::parallel_for("PascalTDMA::cut edges", light_range(plan_.exec, system_.lines),
+                           CutFactoredEdges<Coef, Value>{
+                               heads, tails, system_.lines, system_.line_number, head.table,
+                               tail.table, reinterpret_cast<Edges>(neighbours_.own())});
       return layout.window;
     } else {
       // One line shows cheaply what most matrices need, or that they do not decay at all.
@@ -54,9 +56,13 @@ class NeighbourSolve {
   void find_ends() const {
     neighbours_.swap(plan_.exchange->courier(), sizeof(Edge<Coef, Value>));
     const Kokkos::Profiling::ScopedRegion region("PascalTDMA::reduced solve");
-    join_edges(plan_.exec, reinterpret_cast<Edges>(neighbours_.own()),
-               reinterpret_cast<Edges>(neighbours_.facing()), system_.lines,
-               neighbours_.neighbours(), reinterpret_cast<Ends<Value>*>(held_));
+    const auto& [before, after] = neighbours_.neighbours();
+    Kokkos::parallel_for(
+        "PascalTDMA::join edges", light_range(plan_.exec, system_.lines),
+        JoinEdges<Coef, Value>{reinterpret_cast<Edges>(neighbours_.own()),
+                               reinterpret_cast<Edges>(neighbours_.facing()), system_.lines,
+                               before.has_value(), after.has_value(),
+                               reinterpret_cast<Ends<Value>*>(held_)});
   }
 
  private:
@@ -85,8 +91,9 @@ class NeighbourSolve {
       const Index rows = fitted_window(wanted, system_.length);
       const auto [heads, tails] = reduce_windows(
           system_.window(lines, 0, rows), system_.window(lines, system_.length - rows, rows));
-      cut_edges(plan_.exec, heads, tails, lines, rows, gauge,
-                reinterpret_cast<Edges>(neighbours_.own()));
+      Kokkos::parallel_for("PascalTDMA::cut edges", light_range(plan_.exec, lines),
+                           CutEdges<Coef, Value>{heads, tails, lines, rows, gauge,
+                                                 reinterpret_cast<Edges>(neighbours_.own())});
       plan_.exec.fence("PascalTDMA::decay measured");
       wanted = gauge.take();
       if (wanted == 0) return rows;

@@ -9,6 +9,11 @@
 
 namespace PascalTDMA::detail {
 
+template <class Member>
+struct Idle {
+  KOKKOS_FUNCTION void operator()(const Member& /*member*/) const {}
+};
+
 /// Until an instance has some level-1 scratch, Kokkos' Cuda back end allocates 0 bytes of it in
 /// every team launch. This gives it some, so that a solve allocates nothing.
 template <class Exec>
@@ -16,7 +21,7 @@ void reserve_team_scratch(const Exec& exec) {
   using Policy = Kokkos::TeamPolicy<Exec>;
   Kokkos::parallel_for("PascalTDMA::reserve team scratch",
                        Policy(exec, 1, 1).set_scratch_size(1, Kokkos::PerTeam(8)),
-                       KOKKOS_LAMBDA(const typename Policy::member_type&){});
+                       Idle<typename Policy::member_type>());
 }
 
 /// The threads of a team, each with private Registers, sharing an array of Slots.
