@@ -124,9 +124,11 @@ template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Solved<Coef, Value> merge(Segment<Coef, Value>& run,
                                                       const Segment<Coef, Value>& next,
                                                       Health<RealOf<Value>>& health) {
-  health.observe(amplification(next.first));
   const Solved<Coef, Value> pivot =
       make_pivot(eliminate_after(run.last, next.first), run.first.c, health);
+  // The small pivots that inflate a run's first row inflate its last too, so the factors multiply.
+  health.observe(amplification(next.first) *
+                 larger(amplification(pivot) + magnitude(run.first.c), RealOf<Value>(1)));
   run = {eliminate_after(run.first, pivot), eliminate_before(next.last, pivot)};
   return pivot;
 }
