@@ -73,7 +73,9 @@ if(Kokkos_ENABLE_CUDA)
 endif()
 # Each test file has a namespace of its own, so that a unity build can join them.
 set_target_properties(pascal_tdma_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
-add_mpi_test(ranks_1 1 2 pascal_tdma_tests)
+# The long part stands apart, since under the sanitizers it takes many minutes.
+add_mpi_test(ranks_1 1 2 pascal_tdma_tests --filenames-as-tags "~[#Sizes.test]~[#Properties.test]")
+add_mpi_test(ranks_1_long 1 2 pascal_tdma_tests --filenames-as-tags "[#Sizes.test],[#Properties.test]")
 foreach(ranks 2 3 4 7)
   add_mpi_test(ranks_${ranks} ${ranks} 1 pascal_tdma_tests [ranks])
 endforeach()
