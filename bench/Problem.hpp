@@ -22,6 +22,28 @@ using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
 template <class T>
 using Field = Kokkos::View<T***, Kokkos::LayoutStride>;
 
+template <class Problem>
+struct Restore {
+  KOKKOS_FUNCTION void operator()(Index cell) const {
+    const Index line = self.rows_fastest ? cell / self.rows : cell % self.lines;
+    const Index row = self.rows_fastest ? cell % self.rows : cell / self.lines;
+    const Index global = self.first_row + row;
+    const Index i = line % self.inner;
+    const Index k = line / self.inner;
+    if (line < static_cast<Index>(self.a.extent(0) * self.a.extent(2))) {
+      self.a(i, row, k) = sign * self.formulas.lower(line, global);
+      self.b(i, row, k) = sign * self.formulas.diagonal(line, global);
+      self.c(i, row, k) = sign * self.formulas.upper(line, global);
+    }
+    if (row == 0) self.lambda(i, k) = self.formulas.shift(line);
+    self.x(i, row, k) = 0;
+    self.rhs(i, row, k) = sign * self.formulas.rhs(line, global);
+  }
+
+  Problem self;
+  RealOf<typename Problem::Value> sign;
+};
+
 /// This rank's rows of a Case.
 template <class CoefType, class ValueType>
 struct Problem {
@@ -50,23 +72,7 @@ struct Problem {
 
   /// With `sign` -1 the system is negated, which leaves its solution.
   void restore(RealOf<Value> sign = 1) const {
-    const Problem self = *this;
-    Kokkos::parallel_for(
-        "bench::restore", Range(0, lines * rows), KOKKOS_LAMBDA(Index cell) {
-          const Index line = self.rows_fastest ? cell / self.rows : cell % self.lines;
-          const Index row = self.rows_fastest ? cell % self.rows : cell / self.lines;
-          const Index global = self.first_row + row;
-          const Index i = line % self.inner;
-          const Index k = line / self.inner;
-          if (line < static_cast<Index>(self.a.extent(0) * self.a.extent(2))) {
-            self.a(i, row, k) = sign * self.formulas.lower(line, global);
-            self.b(i, row, k) = sign * self.formulas.diagonal(line, global);
-            self.c(i, row, k) = sign * self.formulas.upper(line, global);
-          }
-          if (row == 0) self.lambda(i, k) = self.formulas.shift(line);
-          self.x(i, row, k) = 0;
-          self.rhs(i, row, k) = sign * self.formulas.rhs(line, global);
-        });
+    Kokkos::parallel_for("bench::restore", Range(0, lines * rows), Restore<Problem>{*this, sign});
   }
 
   Formulas<Coef, Value> formulas;

@@ -36,7 +36,7 @@ std::vector<Mode> all_modes() {
       {"exchanges", "--distributed --exchange alltoallv,tree,neighbour --method solve,factored"},
       {"extended", "--type float,complex-float --precision extended --method solve,factored"}};
   if (rank_count() == 1) modes.push_back({"in-kernel", "--method team,thread"});
-  if (PascalTDMA::detail::has_band_lu()) {
+  if (PascalTDMA::detail::has_band_lu) {
     modes.push_back(
         {"pivoting",
          "--pivoting partial --matrix swapped --type double,float --method solve,factored"});

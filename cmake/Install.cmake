@@ -6,10 +6,9 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/PascalTDMA)
 foreach(folder core comm solvers)
   install(DIRECTORY ${folder}/PascalTDMA TYPE INCLUDE)
 endforeach()
-install(FILES solvers/PascalTDMA.hpp TYPE INCLUDE)
+install(FILES solvers/PascalTDMA.hpp ${PascalTDMA_GENERATED_HEADERS}/pascal_tdma_config.h TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
-install(TARGETS PascalTDMA EXPORT PascalTDMATargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT PascalTDMATargets NAMESPACE PascalTDMA:: DESTINATION ${package_dir})
 
 configure_file(cmake/PascalTDMAConfig.cmake.in PascalTDMAConfig.cmake @ONLY)
@@ -17,3 +16,11 @@ configure_file(cmake/PascalTDMAConfig.cmake.in PascalTDMAConfig.cmake @ONLY)
 write_basic_package_version_file(PascalTDMAConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/PascalTDMAConfig.cmake
               ${PROJECT_BINARY_DIR}/PascalTDMAConfigVersion.cmake DESTINATION ${package_dir})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_IGNORE_FILES /\\. ^${PROJECT_SOURCE_DIR}/build/ ^${PROJECT_BINARY_DIR}/)
+  set(CPACK_VERBATIM_VARIABLES ON)
+  include(CPack)
+endif()

@@ -1,2 +1,9 @@
 target_sources(PascalTDMA PRIVATE src/Footprint.cpp src/Lines.cpp src/Options.cpp src/Shape.cpp)
-target_include_directories(PascalTDMA PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+
+set(PASCALTDMA_HAS_MPI ${PascalTDMA_WITH_MPI})
+set(PASCALTDMA_HAS_PIVOTING ${PascalTDMA_WITH_KOKKOS_KERNELS})
+set(PASCALTDMA_HAS_CUDA ${PascalTDMA_WITH_CUDA})
+configure_file(pascal_tdma_config.h.in ${PascalTDMA_GENERATED_HEADERS}/pascal_tdma_config.h)
+
+target_include_directories(PascalTDMA PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
+                                             $<BUILD_INTERFACE:${PascalTDMA_GENERATED_HEADERS}>)

@@ -1,3 +1,8 @@
+if(NOT PascalTDMA_WITH_MPI)
+  include(consumer/Programs.cmake)
+  return()
+endif()
+
 find_package(Catch2 3 QUIET)
 find_package(LAPACK QUIET)
 if(NOT Catch2_FOUND OR NOT LAPACK_FOUND)
@@ -47,6 +52,8 @@ add_test_program(
   support/LapackTypes.cpp
   support/Trial.cpp
   support/WatchedMpi.cpp
+  bindings/CInterface.test.cpp
+  bindings/Compat.test.cpp
   Check.test.cpp
   Errors.test.cpp
   Exchanges.test.cpp
@@ -65,11 +72,12 @@ add_test_program(
   Splits.test.cpp
   TeamSolve.test.cpp
   Transport.test.cpp)
-if(TARGET Kokkos::kokkoskernels)
+target_compile_definitions(pascal_tdma_tests PRIVATE PASCALTDMA_EMULATE_TEAMS)
+if(PascalTDMA_WITH_KOKKOS_KERNELS)
   target_sources(pascal_tdma_tests PRIVATE Pivoting.test.cpp)
 endif()
 if(Kokkos_ENABLE_CUDA)
-  target_sources(pascal_tdma_tests PRIVATE Graph.test.cpp)
+  target_sources(pascal_tdma_tests PRIVATE Graph.test.cpp bindings/Streams.test.cpp)
 endif()
 # Each test file has a namespace of its own, so that a unity build can join them.
 set_target_properties(pascal_tdma_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
@@ -89,10 +97,24 @@ add_mpi_test(lifetime 2 1 pascal_tdma_lifetime)
 add_test_program(pascal_tdma_after_kokkos AfterKokkos.cpp)
 add_mpi_test(after_kokkos 2 1 pascal_tdma_after_kokkos)
 
-if(NOT BUILD_SHARED_LIBS)
-  add_test_program(pascal_tdma_without_kernels WithoutKernels.cpp $<TARGET_OBJECTS:test_main>
-                   ${PROJECT_SOURCE_DIR}/solvers/src/BandLU.cpp)
-  add_mpi_test(without_kernels 2 1 pascal_tdma_without_kernels)
+add_executable(pascal_tdma_unaware bindings/Unaware.cpp)
+target_link_libraries(pascal_tdma_unaware PRIVATE PascalTDMA::c PascalTDMA::compat)
+pascal_tdma_warn(pascal_tdma_unaware)
+add_mpi_test(unaware_exit 2 1 pascal_tdma_unaware)
+add_mpi_test(unaware_finalize 2 1 pascal_tdma_unaware finalize)
+if(PascalTDMA_WITH_CUDA)
+  add_mpi_test(unaware_reset 1 1 pascal_tdma_unaware reset)
+endif()
+
+if(PascalTDMA_WITH_FORTRAN AND MPI_Fortran_HAVE_F08_MODULE)
+  add_executable(pascal_tdma_fortran_tests bindings/Support.F90 bindings/Fortran.test.F90)
+  target_link_libraries(pascal_tdma_fortran_tests PRIVATE PascalTDMA::fortran)
+  pascal_tdma_warn(pascal_tdma_fortran_tests)
+  add_mpi_test(fortran_1 1 2 pascal_tdma_fortran_tests)
+  add_mpi_test(fortran_3 3 1 pascal_tdma_fortran_tests)
+  add_mpi_test(fortran_stops 1 1 pascal_tdma_fortran_tests stop)
+  set_tests_properties(fortran_stops PROPERTIES PASS_REGULAR_EXPRESSION
+                                                "PascalTDMA: check: plan is null.*ERROR STOP")
 endif()
 
 add_library(right_types OBJECT WrongTypes.cpp)
@@ -123,15 +145,28 @@ endif()
 set(scripts ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
 add_timed_test(readme_code 1 ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${scripts}/ReadmeCode.cmake)
 
-set(consumer_arguments
-    -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-    -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS})
-list(JOIN consumer_arguments $<SEMICOLON> consumer_arguments)
-add_timed_test(
-  moved_install 1 ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
-  -DWORK=${CMAKE_CURRENT_BINARY_DIR}/install -DCONFIGURE=${consumer_arguments} -P
-  ${scripts}/MovedInstall.cmake)
-set_tests_properties(moved_install PROPERTIES LABELS compiles)
+# Runs a script that builds a consumer; the arguments after `script` go to that one's cmake.
+function(add_consumer_test name script)
+  set(arguments ${ARGN} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER})
+  if(PascalTDMA_WITH_FORTRAN)
+    list(APPEND arguments -DCMAKE_Fortran_COMPILER=${CMAKE_Fortran_COMPILER})
+  endif()
+  list(JOIN arguments $<SEMICOLON> arguments)
+  add_timed_test(
+    ${name} 1 ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
+    -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name} -DCONFIGURE=${arguments} -P ${scripts}/${script})
+  set_tests_properties(${name} PROPERTIES LABELS compiles TIMEOUT 1800)
+endfunction()
+
+add_consumer_test(moved_install MovedInstall.cmake "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
+set(parent_arguments -DKokkos_DIR=${Kokkos_DIR} -DKokkosKernels_DIR=${KokkosKernels_DIR})
+if(PascalTDMA_WITH_FORTRAN)
+  list(APPEND parent_arguments -DMORE_LANGUAGES=Fortran)
+endif()
+if(PascalTDMA_WARNINGS_AS_ERRORS)
+  list(APPEND parent_arguments "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Wshadow -Werror")
+endif()
+add_consumer_test(subproject Subproject.cmake ${parent_arguments})
 
 if(TARGET pascal_tdma_bench)
   launcher_for(3 launcher)

@@ -98,6 +98,28 @@ TEST_CASE("Messages and bytes of each exchange", "[ranks][many]") {
   }
 }
 
+TEST_CASE("Groups of lines give the bits of all lines together, in more collectives", "[ranks]") {
+  for (const Exchange exchange : {Exchange::alltoallv, Exchange::tree}) {
+    const Batch batch = random_batch(exchange == Exchange::tree ? 3100 : 35, 9 * rank_count(), {});
+    Trial trial = plain_trial(batch, false, kernel_families().back());
+    trial.exchange = exchange;
+    trial.transport = tdma::Transport::host;
+    trial.tuning.force_exchange = true;
+    const Outcome together = check_solves(trial, batch);
+    trial.tuning.most_groups = 3;
+    trial.tuning.group_lines = trial.tuning.group_lines_per_rank = 1;
+    sent() = {};
+    CHECK(run(trial, batch).x == together.x);
+    CHECK(sent().alltoallv_calls == (exchange == Exchange::tree ? 0 : 6));
+
+    // A rank that sweeps its lines in another order, and so all at once, still takes part.
+    trial.line_extents = {5, batch.lines / 5};
+    trial.axis = 2;
+    trial.order = is_last_rank() ? std::vector{1, 0, 2} : std::vector{0, 1, 2};
+    check_against_lapack(trial, batch);
+  }
+}
+
 TEST_CASE("automatic says what it chose, and what each solve took", "[ranks][many]") {
   const Field few_rows = filled(3, is_last_rank() ? 31 : 64, 0);
   CHECK(plan_with(Exchange::automatic, few_rows).options().exchange == fallback());

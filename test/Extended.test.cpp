@@ -12,7 +12,7 @@ namespace {
 
 std::vector<Trial> extended_trials(const Batch& batch) {
   std::vector<Trial> trials = all_kernel_trials(batch);
-  if (PascalTDMA::detail::has_band_lu()) trials.push_back(pivoting_trials(batch).front());
+  if (PascalTDMA::detail::has_band_lu) trials.push_back(pivoting_trials(batch).front());
   for (Trial& trial : trials) trial.precision = PascalTDMA::Precision::extended;
   return trials;
 }

@@ -45,7 +45,7 @@ void check_accurate_or_reported(const Trial& trial, Batch batch) {
 }
 
 void check_with_pivoting(const Batch& batch, bool singular, int turn) {
-  if (!PascalTDMA::detail::has_band_lu()) return;
+  if (!PascalTDMA::detail::has_band_lu) return;
   for (const Trial& trial : sample(pivoting_trials(batch), turn)) {
     if (singular) {
       CHECK_THAT(run(trial, batch).status.message(),

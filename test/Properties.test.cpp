@@ -59,7 +59,7 @@ class Draw {
     result.tuning = families[below(std::ssize(families))];
     if (one_in(2)) result.tuning = with_small_limits(result.tuning);
     result.tuning.force_exchange = one_in(3);
-    if (one_in(5) && PascalTDMA::detail::has_band_lu())
+    if (one_in(5) && PascalTDMA::detail::has_band_lu)
       result.pivoting = PascalTDMA::Pivoting::partial;
     if (one_in(3)) result.precision = PascalTDMA::Precision::extended;
     return result;

@@ -25,7 +25,7 @@ explain_other_system() {
 quickstart: $1 is missing, and this script can fetch it on Debian only. Please install
   - a C++20 compiler, make, and CMake 3.25 or later
   - an MPI library (MPICH or Open MPI)
-  - Kokkos 5, and name it in Kokkos_ROOT
+  - Kokkos 4.6 or later, and name it in Kokkos_ROOT
   - for the tests: Catch2 3 and LAPACK; for the benchmark's peers: Kokkos Kernels
 for example with "spack install kokkos+openmp kokkos-kernels catch2 mpich openblas", and run
 this again.
@@ -199,7 +199,7 @@ require_suitable_kokkos() {
   file=$(find -L "$1" -maxdepth 5 -name KokkosConfigVersion.cmake -print -quit 2>/dev/null) || true
   [[ -n $file ]] || fail "Kokkos_ROOT is $1, which holds no installed Kokkos"
   version=$(sed -n 's/^set(PACKAGE_VERSION "\([0-9.]*\)")/\1/p' "$file")
-  is_at_least "$version" 5 || fail "the Kokkos in $1 is $version but must be 5.0 or later"
+  is_at_least "$version" 4.6 || fail "the Kokkos in $1 is $version but must be 4.6 or later"
 }
 
 # The scope is "library", or "everything" for the tests and the benchmark's peers too.

@@ -2,140 +2,17 @@
 
 #include <PascalTDMA/detail/Message.hpp>
 
-#include <algorithm>
-#include <array>
 #include <exception>
 
 namespace PascalTDMA::detail {
-namespace {
-
-// Matters only where the user's communicator returns errors instead of aborting.
-void require_success(int code, const char* call) {
-  if (code == MPI_SUCCESS) return;
-  std::array<char, MPI_MAX_ERROR_STRING> text{};
-  int length = 0;
-  MPI_Error_string(code, text.data(), &length);
-  fail(call, " failed: ", text.data());
-}
-
-bool mpi_has_ended() {
-  int ended = 0;
-  MPI_Finalized(&ended);
-  return ended != 0;
-}
-
-void require_not_ended() {
-  if (mpi_has_ended()) fail("MPI is already finalised");
-}
-
-int split_directions(MPI_Comm comm) {
-  int topology = MPI_UNDEFINED;
-  require_success(MPI_Topo_test(comm, &topology), "MPI_Topo_test");
-  if (topology != MPI_CART) return 1;
-  int directions = 0;
-  require_success(MPI_Cartdim_get(comm, &directions), "MPI_Cartdim_get");
-  if (directions <= 1) return directions;
-  std::vector<int> ranks(directions);
-  std::vector<int> periods(directions);
-  std::vector<int> coordinates(directions);
-  require_success(MPI_Cart_get(comm, directions, ranks.data(), periods.data(), coordinates.data()),
-                  "MPI_Cart_get");
-  return static_cast<int>(std::ranges::count_if(ranks, [](int count) { return count > 1; }));
-}
-
-// Every rank of a communicator reaches the same verdict without a message.
-void require_usable(MPI_Comm comm) {
-  int started = 0;
-  MPI_Initialized(&started);
-  if (started == 0) fail("MPI is not initialised; call MPI_Init first, or pass no communicator");
-  require_not_ended();
-  if (comm == MPI_COMM_NULL) fail("comm is MPI_COMM_NULL; for one rank, pass no communicator");
-  int is_inter = 0;
-  require_success(MPI_Comm_test_inter(comm, &is_inter), "MPI_Comm_test_inter");
-  if (is_inter != 0) fail("comm is an intercommunicator but must be an intracommunicator");
-  if (const int directions = split_directions(comm); directions > 1) {
-    fail("comm is a Cartesian communicator split in ", directions,
-         " directions but lines run along 1; pass the ranks of that one, from MPI_Cart_sub");
-  }
-}
-
-int words_in(Index records, std::size_t record_bytes) {
-  return static_cast<int>(records * (record_bytes / Communicator::word_bytes));
-}
-
-/// A Shipment as MPI_Alltoallv takes it.
-struct Blocks {
-  Blocks(const Shipment& shipment, int ranks, std::size_t record_bytes)
-      : counts(ranks), offsets(ranks) {
-    for (const Parcel& parcel : shipment.parcels) {
-      counts[parcel.rank] = words_in(parcel.records.count, record_bytes);
-      offsets[parcel.rank] = words_in(parcel.records.first, record_bytes);
-    }
-  }
-
-  std::vector<int> counts, offsets;
-};
-
-}  // namespace
-
-Communicator::Communicator(MPI_Comm comm) {
-  require_usable(comm);
-  require_success(MPI_Comm_rank(comm, &rank_), "MPI_Comm_rank");
-  require_success(MPI_Comm_size(comm, &size_), "MPI_Comm_size");
-  require_success(MPI_Comm_dup(comm, &comm_), "MPI_Comm_dup");
-}
-
-Communicator::~Communicator() {
-  if (uses_mpi() && !mpi_has_ended()) MPI_Comm_free(&comm_);
-}
 
 std::string Communicator::where() const {
   return uses_mpi() ? join(" (rank ", rank_, " of ", size_, ")") : "";
 }
 
-void Communicator::minimum(std::span<Index> values) const {
-  if (size_ == 1) return;
-  // Every solve and check starts its communication here.
-  require_not_ended();
-  require_success(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
-                                MPI_INT64_T, MPI_MIN, comm_),
-                  "MPI_Allreduce");
-}
-
 Index Communicator::minimum(Index value) const {
   minimum(std::span(&value, 1));
   return value;
-}
-
-void Communicator::maximum(std::span<double> values) const {
-  if (size_ == 1) return;
-  require_success(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
-                                MPI_DOUBLE, MPI_MAX, comm_),
-                  "MPI_Allreduce");
-}
-
-void Communicator::bitwise_or(std::span<std::uint32_t> words) const {
-  if (size_ == 1) return;
-  require_success(MPI_Allreduce(MPI_IN_PLACE, words.data(), static_cast<int>(words.size()),
-                                MPI_UINT32_T, MPI_BOR, comm_),
-                  "MPI_Allreduce");
-}
-
-std::vector<Index> Communicator::gather_from_all(Index value) const {
-  std::vector<Index> values(size_, value);
-  if (size_ == 1) return values;
-  require_success(MPI_Allgather(&value, 1, MPI_INT64_T, values.data(), 1, MPI_INT64_T, comm_),
-                  "MPI_Allgather");
-  return values;
-}
-
-std::string Communicator::broadcast(std::string text, int root) const {
-  if (size_ == 1) return text;
-  int length = static_cast<int>(text.size());
-  require_success(MPI_Bcast(&length, 1, MPI_INT, root, comm_), "MPI_Bcast");
-  text.resize(length);
-  require_success(MPI_Bcast(text.data(), length, MPI_CHAR, root, comm_), "MPI_Bcast");
-  return text;
 }
 
 void Communicator::move(Pattern pattern, const Shipment& out, const Shipment& in,
@@ -150,36 +27,6 @@ void Communicator::move(Pattern pattern, const Shipment& out, const Shipment& in
   } else {
     move_pairwise(out, in, record_bytes);
   }
-}
-
-void Communicator::move_collectively(const Shipment& out, const Shipment& in,
-                                     std::size_t record_bytes) const {
-  const Blocks sent(out, size_, record_bytes);
-  const Blocks received(in, size_, record_bytes);
-  require_success(
-      MPI_Alltoallv(out.buffer, sent.counts.data(), sent.offsets.data(), MPI_INT32_T, in.buffer,
-                    received.counts.data(), received.offsets.data(), MPI_INT32_T, comm_),
-      "MPI_Alltoallv");
-}
-
-void Communicator::move_pairwise(const Shipment& out, const Shipment& in,
-                                 std::size_t record_bytes) const {
-  if (size_ == 1) return;
-  std::vector<MPI_Request> requests;
-  const auto start = [&](const Shipment& shipment, auto call, const char* name) {
-    for (const Parcel& parcel : shipment.parcels) {
-      if (!travels(parcel)) continue;
-      require_success(
-          call(shipment.at(parcel, record_bytes), words_in(parcel.records.count, record_bytes),
-               MPI_INT32_T, parcel.rank, 0, comm_, &requests.emplace_back()),
-          name);
-    }
-  };
-  start(in, MPI_Irecv, "MPI_Irecv");
-  start(out, MPI_Isend, "MPI_Isend");
-  std::vector<MPI_Status> statuses(requests.size());
-  require_success(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), statuses.data()),
-                  "MPI_Waitall");
 }
 
 std::string Communicator::first_message(const std::string& text) const {

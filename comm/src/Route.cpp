@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <utility>
 
 namespace PascalTDMA::detail {
 namespace {
@@ -35,6 +36,17 @@ Index most_records(std::size_t record_bytes) {
 }
 
 }  // namespace
+
+Round sharing(Round round, Index count) {
+  for (Parcel& parcel : round.to_owners) {
+    parcel.records = {0, std::min(count, parcel.records.count)};
+  }
+  const Index each = std::min(count, round.owned.count);
+  for (Index holder = 0; holder < round.holders(); ++holder) {
+    round.from_holders[holder].records = {holder * each, each};
+  }
+  return round;
+}
 
 std::vector<int> ranks_with_rows(const std::vector<Index>& rows_by_rank) {
   std::vector<int> ranks;
@@ -81,6 +93,26 @@ Route tree_route(int rank, const std::vector<Index>& rows_by_rank, Index lines) 
     held = route.back().owned;
   }
   return route;
+}
+
+std::vector<Group> groups_of(Exchange exchange, int rank, const std::vector<Index>& rows_by_rank,
+                             Index lines, Index count) {
+  const auto route_of = exchange == Exchange::tree ? tree_route : alltoallv_route;
+  // A team's loads are faster if its first line starts a cache line.
+  const Index unit = lines / count >= 1024 ? 64 : 1;
+  std::vector<Group> groups;
+  for (Index group = 0; group < count; ++group) {
+    const Share units = share_of(divide_up(lines, unit), count, group);
+    const Index first = units.first * unit;
+    const Share share{first, std::min(units.count * unit, lines - first)};
+    Route route = route_of(rank, rows_by_rank, share.count);
+    for (Round& round : route) {
+      round.held.first += round.held.count > 0 ? first : 0;
+      round.owned.first += first;
+    }
+    groups.push_back({share, std::move(route)});
+  }
+  return groups;
 }
 
 Neighbours neighbours_of(int rank, const std::vector<Index>& rows_by_rank, bool cyclic) {

@@ -1,8 +1,8 @@
 #include <PascalTDMA/detail/TransportChoice.hpp>
 
 #include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/Mpi.hpp>
 
-#include <mpi.h>
 #include <Kokkos_Macros.hpp>
 #if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
@@ -15,27 +15,31 @@
 namespace PascalTDMA::detail {
 namespace {
 
+constexpr const char* mode_variable = "PASCAL_TDMA_MPI_MODE";
+
 std::string environment(const char* variable) {
   const char* value = std::getenv(variable);
   return value == nullptr ? "" : value;
 }
 
-Transport transport_from_environment() {
-  const std::string value = environment("PASCAL_TDMA_MPI_MODE");
-  if (value.empty()) return Transport::automatic;
-  std::string lower_case;
-  for (const unsigned char letter : value) lower_case += static_cast<char>(std::tolower(letter));
-  for (const Transport choice : {Transport::host, Transport::device}) {
-    if (lower_case == name(choice)) return choice;
-  }
-  fail("PASCAL_TDMA_MPI_MODE is '", value, "' but must be 'host' or 'device'");
-}
-
 }  // namespace
 
+std::optional<Transport> transport_named_by_environment() {
+  std::string value = environment(mode_variable);
+  if (value.empty()) return Transport::automatic;
+  for (char& letter : value)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (const Transport choice : {Transport::host, Transport::device}) {
+    if (value == name(choice)) return choice;
+  }
+  return std::nullopt;
+}
+
 Transport requested_transport(Transport option) {
-  const Transport from_environment = transport_from_environment();
-  return option == Transport::automatic ? from_environment : option;
+  const std::optional<Transport> named = transport_named_by_environment();
+  if (!named)
+    fail(mode_variable, " is '", environment(mode_variable), "' but must be 'host' or 'device'");
+  return option == Transport::automatic ? *named : option;
 }
 
 bool mpi_takes_gpu_memory() {

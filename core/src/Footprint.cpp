@@ -14,6 +14,17 @@ struct Term {
   Index stride, most;
 };
 
+/// The same bytes without a negative stride, which a C or Fortran array can have.
+Footprint ascending(Footprint view) {
+  for (int dimension = 0; dimension < view.layout.rank; ++dimension) {
+    Index& stride = view.layout.strides[dimension];
+    if (stride >= 0) continue;
+    view.address += (view.layout.extents[dimension] - 1) * stride * view.cell_bytes;
+    stride = -stride;
+  }
+  return view;
+}
+
 /// From the first byte to the last; negative without cells.
 Index reach_of(const Footprint& view) {
   Index reach = view.cell_bytes - 1;
@@ -68,7 +79,9 @@ bool coincide(const Footprint& a, const Footprint& b) {
   return a.address == b.address;
 }
 
-bool overlap(const Footprint& a, const Footprint& b) {
+bool overlap(const Footprint& one, const Footprint& other) {
+  const Footprint a = ascending(one);
+  const Footprint b = ascending(other);
   const Index a_reach = reach_of(a);
   const Index b_reach = reach_of(b);
   // A common byte lies some way after a's first and some way before b's last.

@@ -1,21 +1,22 @@
 #include <PascalTDMA/detail/Lines.hpp>
 
+#include <cstdlib>
 #include <utility>
 
 namespace PascalTDMA::detail {
 
 Traversal::Traversal(const Shape& shape, const PerDimension& solution_strides) : shape_(shape) {
+  const auto distance = [&](int dimension) { return std::abs(solution_strides[dimension]); };
   for (int dimension = 0; dimension < shape.rank(); ++dimension) {
     if (dimension == shape.axis() || shape.extent(dimension) <= 1) continue;
     int place = dimensions_++;
     order_[place] = dimension;
-    for (; place > 0 && solution_strides[dimension] < solution_strides[order_[place - 1]];
-         --place) {
+    for (; place > 0 && distance(dimension) < distance(order_[place - 1]); --place) {
       std::swap(order_[place], order_[place - 1]);
     }
   }
-  rows_are_fastest_ = dimensions_ == 0 || (shape.rows() > 1 && solution_strides[shape.axis()] <
-                                                                   solution_strides[order_[0]]);
+  rows_are_fastest_ =
+      dimensions_ == 0 || (shape.rows() > 1 && distance(shape.axis()) < distance(order_[0]));
 }
 
 LineMap Traversal::map(const PerDimension& strides) const {

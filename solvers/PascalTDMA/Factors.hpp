@@ -39,6 +39,14 @@ class Factors {
 
 namespace detail {
 
+/// Collective. `factors` is a copy that shares the storage, so a refusal leaves the old ones alone.
+template <class Scalar, class Exec, class Matrix>
+FactorState<Exec> factored(PlanState<Exec>& plan, const Matrix& matrix, FactorState<Exec> factors) {
+  plan.template with_arithmetic<Scalar>(
+      [&]<class Value>() { dispatch_factor<Value>(plan, matrix, factors); });
+  return factors;
+}
+
 struct FactorsAccess {
   /// Throws unless the factors suit the plan.
   template <class Scalar, class Exec>
@@ -61,11 +69,8 @@ struct FactorsAccess {
           reader.read(A);
           if (factors.state_) state(factors, plan);
         });
-        // A copy that shares the storage, so that a refusal leaves the factors as they were.
-        auto next = factors.state_ ? *factors.state_ : FactorState<Exec>();
-        plan.template with_arithmetic<Scalar>(
-            [&]<class Value>() { dispatch_factor<Value>(plan, reader.read(A), next); });
-        factors.state_ = std::make_unique<FactorState<Exec>>(std::move(next));
+        factors.state_ = std::make_unique<FactorState<Exec>>(factored<Scalar>(
+            plan, reader.read(A), factors.state_ ? *factors.state_ : FactorState<Exec>()));
         return;
       }
     }

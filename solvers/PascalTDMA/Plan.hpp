@@ -3,13 +3,13 @@
 #include <PascalTDMA/Error.hpp>
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/Mpi.hpp>
 #include <PascalTDMA/detail/Owner.hpp>
 #include <PascalTDMA/detail/PlanState.hpp>
 #include <PascalTDMA/detail/Precompiled.hpp>
 #include <PascalTDMA/detail/Scalars.hpp>
 #include <PascalTDMA/detail/Tuning.hpp>
 
-#include <mpi.h>
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
@@ -36,10 +36,12 @@ class Plan {
   using value_type = Scalar;
   using execution_space = Exec;
 
+#ifdef PASCALTDMA_HAS_MPI
   /// The ranks of `comm` hold consecutive rows, in rank order. Collective.
   template <class Field>
   Plan(const Exec& exec, MPI_Comm comm, const Field& x, const Options& options = {})
       : Plan(detail::Tuning{}, exec, comm, x, options) {}
+#endif
 
   /// Whole lines on one rank. Makes no MPI call.
   template <class Field>
@@ -65,7 +67,7 @@ class Plan {
   using State = detail::PlanState<Exec>;
 
   template <class Field>
-  Plan(const detail::Tuning& tuning, const Exec& exec, std::optional<MPI_Comm> comm, const Field& x,
+  Plan(const detail::Tuning& tuning, const Exec& exec, const detail::Ranks& comm, const Field& x,
        const Options& options) {
     static_assert(Field::rank() >= 1 && Field::rank() <= detail::max_rank,
                   "PascalTDMA::Plan: x must have rank 1 to 4");
@@ -88,7 +90,7 @@ class Plan {
 };
 
 template <class Exec, class Field>
-Plan(const Exec&, MPI_Comm, const Field&, const Options& = {})
+Plan(const Exec&, detail::MpiComm, const Field&, const Options& = {})
     -> Plan<typename Field::non_const_value_type, Exec>;
 
 template <class Exec, class Field>
@@ -114,8 +116,8 @@ struct PlanAccess {
 
   /// A plan with other constants than users get.
   template <class Exec, class Field>
-  static auto tuned(const Tuning& tuning, const Exec& exec, std::optional<MPI_Comm> comm,
-                    const Field& x, const Options& options = {}) {
+  static auto tuned(const Tuning& tuning, const Exec& exec, const Ranks& comm, const Field& x,
+                    const Options& options = {}) {
     return Plan<typename Field::non_const_value_type, Exec>(tuning, exec, comm, x, options);
   }
 };

@@ -24,27 +24,38 @@ auto or_refuse(PlanState<Exec>& plan, const Read& read) {
   }
 }
 
+template <class Scalar, class Exec, class Matrix>
+void solve_with_rows(PlanState<Exec>& plan, const Matrix& matrix, const Traversal& traversal,
+                     const Fields<Scalar>& fields) {
+  plan.template with_arithmetic<Scalar>([&]<class Value>() {
+    dispatch_solve(plan, RowSystem<Matrix, Value>{matrix, fields}, traversal);
+  });
+}
+
+template <class Scalar, class Exec>
+void solve_with_factors(PlanState<Exec>& plan, const FactorState<Exec>& factors,
+                        const Traversal& traversal, const Fields<Scalar>& fields) {
+  plan.template with_arithmetic<Scalar>([&]<class Value>() {
+    if (factors.complex) {
+      dispatch_replay<Scalar, Value>(plan, factors, traversal, fields);
+    } else {
+      dispatch_replay<RealOf<Scalar>, Value>(plan, factors, traversal, fields);
+    }
+  });
+}
+
 template <int Rank, class Scalar, class Exec, Unfactored Matrix>
 void solve_with(PlanState<Exec>& plan, const Matrix& A, const Traversal& traversal,
                 const Fields<Scalar>& fields) {
   const MatrixReader<Scalar, Exec, Rank> reader(plan.distribution, traversal);
-  auto matrix = or_refuse(plan, [&] { return reader.read(A); });
-  plan.template with_arithmetic<Scalar>([&]<class Value>() {
-    dispatch_solve(plan, RowSystem<decltype(matrix), Value>{matrix, fields}, traversal);
-  });
+  solve_with_rows(plan, or_refuse(plan, [&] { return reader.read(A); }), traversal, fields);
 }
 
 template <int Rank, class Scalar, class Exec>
 void solve_with(PlanState<Exec>& plan, const Factors<Scalar, Exec>& A, const Traversal& traversal,
                 const Fields<Scalar>& fields) {
   const auto* const factors = or_refuse(plan, [&] { return &FactorsAccess::state(A, plan); });
-  plan.template with_arithmetic<Scalar>([&]<class Value>() {
-    if (factors->complex) {
-      dispatch_replay<Scalar, Value>(plan, *factors, traversal, fields);
-    } else {
-      dispatch_replay<RealOf<Scalar>, Value>(plan, *factors, traversal, fields);
-    }
-  });
+  solve_with_factors(plan, *factors, traversal, fields);
 }
 
 }  // namespace detail

@@ -1,17 +1,14 @@
 #include <PascalTDMA/detail/pivoted/BandLU.hpp>
 
-#include <PascalTDMA/detail/Message.hpp>
+#include "EverySpace.hpp"
+
 #include <PascalTDMA/detail/Spaces.hpp>
 
-#include <Kokkos_Core.hpp>
-#ifdef PASCALTDMA_HAS_KOKKOS_KERNELS
 #include <KokkosBatched_Gbtrf.hpp>
 #include <KokkosBatched_Gbtrs.hpp>
-#endif
+#include <Kokkos_Core.hpp>
 
 namespace PascalTDMA::detail {
-
-#ifdef PASCALTDMA_HAS_KOKKOS_KERNELS
 namespace {
 
 template <class Data>
@@ -37,8 +34,6 @@ KOKKOS_FUNCTION Strided<int*> swaps_of(const Bands<Coef>& bands, Index matrix) {
 }
 
 }  // namespace
-
-bool has_band_lu() { return true; }
 
 template <class Exec, class Coef>
 void BandLU<Exec, Coef>::factor(const Exec& exec, const Bands<Coef>& bands) {
@@ -79,46 +74,12 @@ void BandLU<Exec, Coef>::solve(const Exec& exec, const Bands<Coef>& bands, const
       });
 }
 
-#else
-
-bool has_band_lu() { return false; }
-
-template <class Exec, class Coef>
-void BandLU<Exec, Coef>::factor(const Exec& /*exec*/, const Bands<Coef>& /*bands*/) {
-  require_band_lu();
-}
-
-template <class Exec, class Coef>
-void BandLU<Exec, Coef>::solve(const Exec& /*exec*/, const Bands<Coef>& /*bands*/,
-                               const BandUsers& /*lines*/, const Lines<Coef>& /*cells*/,
-                               int /*parts*/) {
-  require_band_lu();
-}
-
-#endif
-
-void require_band_lu() {
-  if (has_band_lu()) return;
-  fail(
-      "pivoting is partial, which needs the package KokkosKernels, but PascalTDMA was built "
-      "without it");
-}
-
 #define PASCALTDMA_BAND_LU(Exec)                        \
   template struct BandLU<Exec, float>;                  \
   template struct BandLU<Exec, double>;                 \
   template struct BandLU<Exec, Kokkos::complex<float>>; \
-  template struct BandLU<Exec, Kokkos::complex<double>>
+  template struct BandLU<Exec, Kokkos::complex<double>>;
 
-// A Kokkos has at most one GPU back end, one parallel one for the host, and Serial.
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
-PASCALTDMA_BAND_LU(Kokkos::DefaultExecutionSpace);
-#endif
-#if defined(KOKKOS_ENABLE_OPENMP) || defined(KOKKOS_ENABLE_THREADS) || defined(KOKKOS_ENABLE_HPX)
-PASCALTDMA_BAND_LU(Kokkos::DefaultHostExecutionSpace);
-#endif
-#ifdef KOKKOS_ENABLE_SERIAL
-PASCALTDMA_BAND_LU(Kokkos::Serial);
-#endif
+PASCALTDMA_IN_EVERY_SPACE(PASCALTDMA_BAND_LU)
 
 }  // namespace PascalTDMA::detail

@@ -75,9 +75,18 @@ Transport choose_transport(const PlanRequest& request, Transport wish, const Com
 
 // Alltoallv takes a message per rank. The tree takes a kernel and a fence per doubling, which on a
 // GPU cost about as much as ten messages.
-Exchange choose_route(const PlanRequest& request, Exchange wish, int ranks) {
+Exchange choose_route(bool on_host, Exchange wish, int ranks) {
   if (wish == Exchange::alltoallv || wish == Exchange::tree) return wish;
-  return ranks > (request.in_host_memory ? 16 : 64) ? Exchange::tree : Exchange::alltoallv;
+  return ranks > (on_host ? 16 : 64) ? Exchange::tree : Exchange::alltoallv;
+}
+
+Index choose_groups(const Distribution& distribution, const Tuning& tuning) {
+  const Index lines = distribution.shape.lines();
+  const Index partners =
+      distribution.route == Exchange::tree ? 2 : std::ssize(distribution.rows_by_rank);
+  const Index groups = std::min({tuning.most_groups, lines / tuning.group_lines,
+                                 lines / partners / tuning.group_lines_per_rank});
+  return std::max<Index>(groups, 1);
 }
 
 // On fewer rows hardly any matrix decays.
@@ -106,10 +115,14 @@ Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
   result.strides = request.field.strides;
   result.rank = comm.rank();
   result.rows_by_rank = comm.gather_from_all(result.shape.rows());
-  result.exchanges = comm.size() > 1 || (comm.uses_mpi() && request.force_exchange);
+  result.exchanges = comm.size() > 1 || (comm.uses_mpi() && request.tuning.force_exchange);
   // Row swaps can reach along a whole line, which only Alltoallv gathers.
   if (options.pivoting == Pivoting::partial) options.exchange = Exchange::alltoallv;
-  result.route = choose_route(request, options.exchange, comm.size());
+  const bool on_host = comm.minimum(request.in_host_memory ? 1 : 0) == 1;
+  result.route = choose_route(on_host, options.exchange, comm.size());
+  // A CPU that sweeps cannot drive MPI as well.
+  if (!on_host || request.tuning.emulate_teams)
+    result.groups = choose_groups(result, request.tuning);
   if (options.exchange == Exchange::automatic) {
     options.exchange = may_decay(result) ? Exchange::neighbour : result.route;
   }

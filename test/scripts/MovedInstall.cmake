@@ -1,4 +1,4 @@
-# Installs the build, moves the prefix, and builds and runs docs/examples against it.
+# Packs the build with CPack, unpacks it elsewhere, and builds and runs docs/examples against it.
 # Takes SOURCE, BUILD, WORK and CONFIGURE (arguments for the consumer's cmake).
 
 function(run)
@@ -6,8 +6,12 @@ function(run)
 endfunction()
 
 file(REMOVE_RECURSE ${WORK})
-run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${WORK}/installed)
-file(RENAME ${WORK}/installed "${WORK}/moved prefix")
+run(${CMAKE_CPACK_COMMAND} --config ${BUILD}/CPackConfig.cmake -B ${WORK}/packed)
+file(GLOB archive ${WORK}/packed/PascalTDMA-*.tar.gz)
+file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${WORK}/unpacked)
+file(REMOVE_RECURSE ${WORK}/packed)
+file(GLOB unpacked ${WORK}/unpacked/*)
+file(RENAME ${unpacked} "${WORK}/moved prefix")
 
 file(GLOB_RECURSE package_files "${WORK}/moved prefix/*.cmake")
 foreach(package_file IN LISTS package_files)

@@ -224,6 +224,9 @@ Tuning with_small_limits(Tuning tuning) {
   tuning.narrowest_team_row = 16;
   tuning.preferred_team_row = 24;
   tuning.probed_lines = 10;
+  tuning.most_groups = 3;
+  tuning.group_lines = 2;
+  tuning.group_lines_per_rank = 1;
   tuning.shared_lines = 2;
   tuning.shared_cells = tuning.shared_cells_on_host = 8;
   tuning.longest_tile = 20;

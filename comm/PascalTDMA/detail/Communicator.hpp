@@ -1,9 +1,8 @@
 #pragma once
 
 #include <PascalTDMA/detail/Index.hpp>
+#include <PascalTDMA/detail/Mpi.hpp>
 #include <PascalTDMA/detail/Parcel.hpp>
-
-#include <mpi.h>
 
 #include <cstdint>
 #include <functional>
@@ -14,19 +13,19 @@
 namespace PascalTDMA::detail {
 
 /// A private duplicate of the user's communicator, and the calls that the library uses.
-/// The default stands for one rank and never calls MPI.
+/// Without one it stands for one rank, and never calls MPI.
 class Communicator {
  public:
   /// Records are counted in words of this size.
   static constexpr std::size_t word_bytes = sizeof(std::int32_t);
 
-  Communicator() = default;
-  explicit Communicator(MPI_Comm comm);
+  explicit Communicator(const Ranks& ranks);
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
   ~Communicator();
 
-  bool uses_mpi() const { return comm_ != MPI_COMM_NULL; }
+  bool uses_mpi() const { return uses_mpi_; }
+  MpiComm handle() const { return comm_; }
   int rank() const { return rank_; }
   int size() const { return size_; }
 
@@ -60,7 +59,8 @@ class Communicator {
     return parcel.rank != rank_ && parcel.records.count > 0;
   }
 
-  MPI_Comm comm_ = MPI_COMM_NULL;
+  bool uses_mpi_ = false;
+  MpiComm comm_{};
   int rank_ = 0;
   int size_ = 1;
   mutable Traffic traffic_;

@@ -27,12 +27,26 @@ class Courier {
   /// Kernels that are queued after this see what has arrived.
   void move(Pattern pattern, const Shipment& out, const Shipment& in,
             std::size_t record_bytes) const {
-    const Shipment staged_out{outgoing_.data(), out.parcels};
-    const Shipment staged_in{incoming_.data(), in.parcels};
+    collect(pattern, out, in, record_bytes);
+    deliver(pattern, out, in, record_bytes);
+  }
+
+  /// The two halves of `move`. Kernels that are queued between them run while MPI works, and so
+  /// must leave both Shipments alone.
+  void collect(Pattern pattern, const Shipment& out, const Shipment& in,
+               std::size_t record_bytes) const {
     if (pattern == Pattern::pairwise) keep_own(out, in, record_bytes);
-    if (staged_) copy_travelling<Pinned, Memory>(pattern, staged_out, out, record_bytes);
+    if (staged_) {
+      copy_travelling<Pinned, Memory>(pattern, {outgoing_.data(), out.parcels}, out, record_bytes);
+    }
     // Also ends all earlier reads of the buffer that MPI is about to fill.
     exec_.fence("PascalTDMA::records ready to send");
+  }
+
+  void deliver(Pattern pattern, const Shipment& out, const Shipment& in,
+               std::size_t record_bytes) const {
+    const Shipment staged_out{outgoing_.data(), out.parcels};
+    const Shipment staged_in{incoming_.data(), in.parcels};
     comm_->move(pattern, staged_ ? staged_out : out, staged_ ? staged_in : in, record_bytes);
     if (staged_) copy_travelling<Memory, Pinned>(pattern, in, staged_in, record_bytes);
   }

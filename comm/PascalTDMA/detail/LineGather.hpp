@@ -2,6 +2,7 @@
 
 #include <PascalTDMA/detail/Courier.hpp>
 #include <PascalTDMA/detail/Lines.hpp>
+#include <PascalTDMA/detail/Phase.hpp>
 #include <PascalTDMA/detail/Route.hpp>
 #include <PascalTDMA/detail/Workspace.hpp>
 
@@ -69,7 +70,7 @@ class LineGather {
 
   /// Undoes `gather`.
   void scatter(std::size_t record_bytes) const {
-    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::exchange back");
+    const Kokkos::Profiling::ScopedRegion region(label_of(Phase::exchange_back));
     courier_.move(Pattern::alltoallv, {whole(), from_holders(owned_.count)},
                   {held_.data(), to_owners()}, record_bytes);
   }
@@ -99,7 +100,7 @@ class LineGather {
   }
 
   void send(const std::vector<Parcel>& parcels, Index lines, std::size_t record_bytes) const {
-    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::exchange");
+    const Kokkos::Profiling::ScopedRegion region(label_of(Phase::exchange));
     courier_.move(Pattern::alltoallv, {held_.data(), parcels}, {whole(), from_holders(lines)},
                   record_bytes);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <PascalTDMA/detail/Courier.hpp>
+#include <PascalTDMA/detail/Phase.hpp>
 #include <PascalTDMA/detail/Route.hpp>
 #include <PascalTDMA/detail/Workspace.hpp>
 
@@ -34,7 +35,7 @@ class NeighbourExchange {
   std::byte* facing() const { return facing_.data(); }
 
   void swap(const Courier<Exec>& courier, std::size_t record_bytes) const {
-    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::exchange");
+    const Kokkos::Profiling::ScopedRegion region(label_of(Phase::exchange));
     courier.move(Pattern::pairwise, {own(), out_}, {facing(), in_}, record_bytes);
   }
 

@@ -3,6 +3,7 @@
 // Who sends what to whom. A *holder* has one record for each line of a range, which stands for its
 // rows. An *owner* gets the records of a share of those lines from holders of consecutive rows.
 
+#include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/detail/Communicator.hpp>
 #include <PascalTDMA/detail/Partition.hpp>
 
@@ -23,6 +24,10 @@ struct Round {
   Index owned_records() const { return holders() * owned.count; }
 };
 
+/// The Round that sends the same `count` records to each owner that has lines; it must have as
+/// many.
+Round sharing(Round round, Index count);
+
 /// An owner merges its records, and holds the result in the next Round. After the last Round its
 /// lines are whole.
 using Route = std::vector<Round>;
@@ -36,6 +41,16 @@ Route alltoallv_route(int rank, const std::vector<Index>& rows_by_rank, Index li
 /// At most log2(ranks) + 1 Rounds between two ranks, each of which halves a rank's lines. A rank
 /// without rows has no Round.
 Route tree_route(int rank, const std::vector<Index>& rows_by_rank, Index lines);
+
+/// Consecutive lines, and their Route.
+struct Group {
+  Share lines;
+  Route route;
+};
+
+/// Cuts the lines into `count` Groups. A Round of a Group has no more lines than that of them all.
+std::vector<Group> groups_of(Exchange exchange, int rank, const std::vector<Index>& rows_by_rank,
+                             Index lines, Index count);
 
 /// The ranks with the rows just before and just after this one's.
 struct Neighbours {

@@ -7,10 +7,10 @@
 #include <PascalTDMA/detail/Workspace.hpp>
 
 #include <Kokkos_Core.hpp>
-#include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -18,15 +18,20 @@ namespace PascalTDMA::detail {
 
 /// The Rounds of a Route, and their buffers. Holders send a *request* per line to its owner, and
 /// get a *reply*. Kernels work in the buffers directly, so nothing is packed or unpacked.
+///
+/// The lines go together, or Group by Group in rising order. Groups take turns in all buffers but
+/// held(0). A reply is no larger than a request, so it lands only on requests that have been sent.
 template <class Exec>
 class RoutedExchange {
  public:
-  /// The record sizes are the largest that will be sent; a reply is no larger than a request.
-  RoutedExchange(Workspace<Exec>& workspace, const Communicator& comm, Route route,
-                 Transport transport, std::size_t request_bytes, std::size_t reply_bytes)
-      : route_(std::move(route)),
-        courier_(workspace, comm, transport, most_records(route_) * request_bytes) {
-    for (const Round& round : route_) {
+  /// The record sizes are the largest that will be sent.
+  RoutedExchange(Workspace<Exec>& workspace, const Communicator& comm, Group all,
+                 std::vector<Group> groups, Transport transport, std::size_t request_bytes,
+                 std::size_t reply_bytes)
+      : all_(std::move(all)),
+        groups_(std::move(groups)),
+        courier_(workspace, comm, transport, most_records(route()) * request_bytes) {
+    for (const Round& round : route()) {
       const std::size_t held = round.held.count;
       const std::size_t owned = round.owned_records();
       buffers_.push_back({workspace.take("held records", held * request_bytes),
@@ -35,8 +40,12 @@ class RoutedExchange {
     }
   }
 
-  const Route& route() const { return route_; }
-  int rounds() const { return static_cast<int>(route_.size()); }
+  /// Of all lines together.
+  const Route& route() const { return all_.route; }
+  int rounds() const { return static_cast<int>(route().size()); }
+
+  std::span<const Group> together() const { return {&all_, 1}; }
+  std::span<const Group> in_groups() const { return groups_; }
 
   /// It can stage one request for each line that this rank holds.
   const Courier<Exec>& courier() const { return courier_; }
@@ -47,28 +56,20 @@ class RoutedExchange {
   std::byte* owned_requests(int round) const { return buffers_[round].requests.data(); }
   std::byte* owned_replies(int round) const { return buffers_[round].replies.data(); }
 
-  void send_requests(int round, std::size_t record_bytes) const {
-    send(round, route_[round], record_bytes);
+  /// The halves of sending the requests; see Courier.
+  void collect_requests(int round, const Round& step, std::size_t record_bytes) const {
+    courier_.collect(step.pattern, to_owners(round, step, record_bytes),
+                     {owned_requests(round), step.from_holders}, record_bytes);
   }
 
-  /// Sends the same `count` requests to each owner that has lines, and it must have as many.
-  void share_requests(int round, Index count, std::size_t record_bytes) const {
-    Round shared = route_[round];
-    for (Parcel& parcel : shared.to_owners) {
-      parcel.records = {0, std::min(count, parcel.records.count)};
-    }
-    const Index each = std::min(count, shared.owned.count);
-    for (Index holder = 0; holder < shared.holders(); ++holder) {
-      shared.from_holders[holder].records = {holder * each, each};
-    }
-    send(round, shared, record_bytes);
+  void deliver_requests(int round, const Round& step, std::size_t record_bytes) const {
+    courier_.deliver(step.pattern, to_owners(round, step, record_bytes),
+                     {owned_requests(round), step.from_holders}, record_bytes);
   }
 
-  void send_replies(int round, std::size_t record_bytes) const {
-    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::exchange back");
-    const Round& parcels = route_[round];
-    courier_.move(parcels.pattern, {owned_replies(round), parcels.from_holders},
-                  {held(round), parcels.to_owners}, record_bytes);
+  void send_replies(int round, const Round& step, std::size_t record_bytes) const {
+    courier_.move(step.pattern, {owned_replies(round), step.from_holders},
+                  to_owners(round, step, record_bytes), record_bytes);
   }
 
  private:
@@ -85,13 +86,12 @@ class RoutedExchange {
     return most;
   }
 
-  void send(int round, const Round& parcels, std::size_t record_bytes) const {
-    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::exchange");
-    courier_.move(parcels.pattern, {held(round), parcels.to_owners},
-                  {owned_requests(round), parcels.from_holders}, record_bytes);
+  Shipment to_owners(int round, const Round& step, std::size_t record_bytes) const {
+    return {held(round) + (round == 0 ? step.held.first * record_bytes : 0), step.to_owners};
   }
 
-  Route route_;
+  Group all_;
+  std::vector<Group> groups_;
   Courier<Exec> courier_;
   std::vector<Buffers> buffers_;
 };

@@ -2,7 +2,12 @@
 
 #include <PascalTDMA/Options.hpp>
 
+#include <optional>
+
 namespace PascalTDMA::detail {
+
+/// By PASCAL_TDMA_MPI_MODE: `automatic` if that is not set, and none if it is wrong.
+std::optional<Transport> transport_named_by_environment();
 
 /// The option if it names a transport, else PASCAL_TDMA_MPI_MODE, else `automatic`.
 Transport requested_transport(Transport option);

@@ -24,6 +24,6 @@ bool coincide(const Footprint& a, const Footprint& b);
 
 /// Whether they have a byte in common; Views that interleave have none. Strides that make the
 /// search too long, which no subviews of one array have, count as apart.
-bool overlap(const Footprint& a, const Footprint& b);
+bool overlap(const Footprint& one, const Footprint& other);
 
 }  // namespace PascalTDMA::detail

@@ -31,6 +31,7 @@ struct LineMap {
             outer_jump * factor};
   }
 
+  bool is_identity() const { return inner_stride == 1 && middle_jump == 0 && outer_jump == 0; }
   bool is_constant() const { return inner_stride == 0 && middle_jump == 0 && outer_jump == 0; }
 
   /// How many lines from `line` on, at most `most`, are `inner_stride` apart.

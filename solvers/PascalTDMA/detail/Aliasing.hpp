@@ -10,6 +10,15 @@
 
 namespace PascalTDMA::detail {
 
+inline void require_apart(const Footprint& x, const Footprint& input, std::string_view what) {
+  if (overlap(x, input)) fail("x overlaps ", what, " but must share no cell with it");
+}
+
+inline void require_same_or_apart(const Footprint& x, const Footprint& rhs) {
+  if (coincide(x, rhs) || !overlap(x, rhs)) return;
+  fail("x overlaps rhs in part but must be the same cells, or share none with it");
+}
+
 /// Numbers and factors cannot overlap x, and what a callable reads is unknown.
 template <class Form>
 void require_apart(const Footprint& x, const Form& form, std::string_view what = "") {
@@ -24,18 +33,14 @@ void require_apart(const Footprint& x, const Form& form, std::string_view what =
     require_apart(x, form.diagonal, what);
     require_apart(x, form.shift, "lambda");
   } else if constexpr (View<Form>) {
-    if (overlap(x, footprint_of(form)))
-      fail("x overlaps ", what, " but must share no cell with it");
+    require_apart(x, footprint_of(form), what);
   }
 }
 
 template <class Matrix, class Rhs, class Field>
 void require_no_aliasing(const Matrix& A, const Rhs& rhs, const Field& x) {
   const Footprint output = footprint_of(x);
-  const Footprint input = footprint_of(rhs);
-  if (!coincide(output, input) && overlap(output, input)) {
-    fail("x overlaps rhs in part but must be the same cells, or share none with it");
-  }
+  require_same_or_apart(output, footprint_of(rhs));
   require_apart(output, A);
 }
 

@@ -12,12 +12,12 @@
 namespace PascalTDMA::detail {
 
 template <class Exec, class System>
-void dispatch_solve(PlanState<Exec>& plan, const System& system, const Traversal& traversal) {
-  if (plan.bands) {
-    solve_pivoted(plan, *plan.bands, system, traversal);
-  } else {
-    solve_system(plan, system);
+void dispatch_solve(PlanState<Exec>& plan, const System& system,
+                    [[maybe_unused]] const Traversal& traversal) {
+  if constexpr (has_band_lu) {
+    if (plan.bands) return solve_pivoted(plan, *plan.bands, system, traversal);
   }
+  solve_system(plan, system);
 }
 
 template <class Value, class Exec, class Matrix>
@@ -25,22 +25,21 @@ void dispatch_factor(PlanState<Exec>& plan, const Matrix& matrix, FactorState<Ex
   const Kokkos::Profiling::ScopedRegion region("PascalTDMA::factor");
   factors.distribution = plan.distribution;
   factors.complex = Complex<typename Matrix::Entry>;
-  if (plan.bands) {
-    factor_pivoted<Value>(plan, *plan.bands, matrix, factors);
-  } else {
-    factor_matrix<Value>(plan, matrix, factors);
+  if constexpr (has_band_lu) {
+    if (plan.bands) return factor_pivoted<Value>(plan, *plan.bands, matrix, factors);
   }
+  factor_matrix<Value>(plan, matrix, factors);
 }
 
 template <class Entry, class Value, class Exec>
 void dispatch_replay(PlanState<Exec>& plan, const FactorState<Exec>& factors,
                      const Traversal& traversal,
                      const Fields<InPrecisionOf<Entry, Value>>& fields) {
-  if (plan.bands) {
-    solve_with_bands<Entry, Value>(plan, *plan.bands, factors, traversal, fields);
-  } else {
-    solve_system(plan, factors.template system<Entry, Value>(traversal, fields));
+  if constexpr (has_band_lu) {
+    if (plan.bands)
+      return solve_with_bands<Entry, Value>(plan, *plan.bands, factors, traversal, fields);
   }
+  solve_system(plan, factors.template system<Entry, Value>(traversal, fields));
 }
 
 }  // namespace PascalTDMA::detail

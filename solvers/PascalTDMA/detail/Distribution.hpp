@@ -3,6 +3,7 @@
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/detail/Communicator.hpp>
 #include <PascalTDMA/detail/Shape.hpp>
+#include <PascalTDMA/detail/Tuning.hpp>
 
 #include <string_view>
 #include <vector>
@@ -15,7 +16,7 @@ struct PlanRequest {
   std::string_view scalar_name;
   bool in_host_memory;
   Options options;
-  bool force_exchange;
+  Tuning tuning;
 };
 
 /// A request that all ranks agree on, and this rank's place in it.
@@ -27,6 +28,7 @@ struct Distribution {
   int rank = 0;
   bool exchanges = false;
   Exchange route = Exchange::alltoallv;  ///< or `tree`: the exchange that needs no decay
+  Index groups = 1;                      ///< of lines, which take that route one after another
   bool starts_lines = true;              ///< whether no rank before this one has rows
   bool ends_lines = true;
 

@@ -3,54 +3,57 @@
 #include <PascalTDMA/detail/OwnRows.hpp>
 #include <PascalTDMA/detail/PlanState.hpp>
 #include <PascalTDMA/detail/factored/ReplayKernels.hpp>
+#include <PascalTDMA/detail/ranks/GroupSweeps.hpp>
 #include <PascalTDMA/detail/ranks/NeighbourSolve.hpp>
 #include <PascalTDMA/detail/ranks/RoutedSolve.hpp>
 #include <PascalTDMA/detail/ranks/Vote.hpp>
 
 #include <Kokkos_Core.hpp>
-#include <Kokkos_Profiling_ScopedRegion.hpp>
 
 namespace PascalTDMA::detail {
 
 /// The five steps of PaScaL_TDMA, unless the plan's neighbours suffice.
 template <class Exec, class Family, class System>
-void solve_across_ranks(PlanState<Exec>& plan, const RoutedExchange<Exec>& exchange,
-                        const Family& family, const System& system) {
-  using Rows = OwnRows<Exec, Family, System>;
+void solve_across_ranks(PlanState<Exec>& plan, const Family& family, const System& system) {
   const auto kernels = kernels_for<System>(family);
   const bool has_cells = system.lines > 0 && system.length > 0;
-  const auto on_rows = [&](const char* phase, void (Rows::*sweep)(std::byte*) const) {
-    if (!has_cells) return;
-    const Kokkos::Profiling::ScopedRegion region(phase);
-    (Rows(plan, family, system).*sweep)(exchange.held(0));
-  };
+  // Factors hold the reduced systems of the Route of all lines.
+  const auto groups = is_factored<System> ? plan.exchange->together() : plan.exchange->in_groups();
+  const GroupSweeps sweeps(plan, family, system, groups);
 
   const bool has_decayed = plan.distribution.tries_neighbours() &&
                            (!has_cells || NeighbourSolve(plan, kernels, system).reduce());
-  if (!has_decayed) on_rows("PascalTDMA::reduce", &Rows::reduce);
+  if (!has_decayed) sweeps.reduce(0);
   const Verdict verdict =
       take_vote(plan, vote_for(is_factored<System>, Complex<typename System::Coef>), has_decayed);
   if (verdict == Verdict::stop) return;
   if (verdict == Verdict::neighbours_suffice) {
     plan.last_exchange = Exchange::neighbour;
-    if (has_cells) NeighbourSolve(plan, kernels, system).find_ends();
-    on_rows("PascalTDMA::reconstruct", &Rows::solve);
+    if (!has_cells) return;
+    NeighbourSolve(plan, kernels, system).find_ends();
+    const auto phase = plan.enter(Phase::reconstruct);
+    OwnRows(plan, family, system).solve(plan.exchange->held(0));
     return;
   }
 
   plan.last_exchange = plan.distribution.route;
-  if (has_decayed) on_rows("PascalTDMA::reduce", &Rows::reduce);
-  solve_rounds(plan, exchange, kernels, system);
-  on_rows("PascalTDMA::reconstruct", &Rows::reconstruct);
+  if (has_decayed) sweeps.reduce(0);
+  for (Index group = 0; group < std::ssize(groups); ++group) {
+    solve_rounds(plan, groups[group].route, kernels, system, [&] {
+      sweeps.reduce(group + 1);
+      sweeps.reconstruct(group - 1);
+    });
+  }
+  sweeps.reconstruct(std::ssize(groups) - 1);
 }
 
 template <class Exec, class System>
 void solve_system(PlanState<Exec>& plan, const System& system) {
   plan.with_kernels([&](const auto& family) {
     if (plan.exchange) {
-      solve_across_ranks(plan, *plan.exchange, family, system);
+      solve_across_ranks(plan, family, system);
     } else if (system.lines > 0 && system.length > 0) {
-      const Kokkos::Profiling::ScopedRegion region("PascalTDMA::local solve");
+      const auto phase = plan.enter(Phase::local_solve);
       OwnRows(plan, family, system).solve(nullptr);
     }
   });

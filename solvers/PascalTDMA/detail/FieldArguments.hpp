@@ -50,13 +50,9 @@ Output<Scalar> read_output(const Traversal& traversal, const Target& x) {
 
 template <class Scalar, class Exec, class Rhs, class Target>
 Fields<Scalar> read_fields(const Traversal& traversal, const Rhs& rhs, const Target& x) {
-  const Shape& shape = traversal.shape();
-  return {.rhs = read_view<Exec>(rhs, traversal, shape.field_strides("rhs", layout_of(rhs))),
-          .output = read_output<Scalar>(traversal, x),
-          .line_number = traversal.map(shape.line_number_strides()),
-          .lines = shape.lines(),
-          .length = shape.rows(),
-          .rows_are_fastest = traversal.rows_are_fastest()};
+  const PerDimension strides = traversal.shape().field_strides("rhs", layout_of(rhs));
+  return fields_of<Scalar>(traversal, read_view<Exec>(rhs, traversal, strides),
+                           read_output<Scalar>(traversal, x));
 }
 
 }  // namespace PascalTDMA::detail

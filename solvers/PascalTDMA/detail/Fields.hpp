@@ -50,4 +50,16 @@ struct Fields {
   }
 };
 
+template <class Value>
+Fields<Value> fields_of(const Traversal& traversal, const Stored<Value>& rhs,
+                        const Output<Value>& output) {
+  const Shape& shape = traversal.shape();
+  return {.rhs = rhs,
+          .output = output,
+          .line_number = traversal.map(shape.line_number_strides()),
+          .lines = shape.lines(),
+          .length = shape.rows(),
+          .rows_are_fastest = traversal.rows_are_fastest()};
+}
+
 }  // namespace PascalTDMA::detail

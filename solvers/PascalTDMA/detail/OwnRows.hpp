@@ -16,11 +16,13 @@ namespace PascalTDMA::detail {
 /// Puts the matrix of one Segment and the right-hand sides of each line together.
 template <class Coef, class Value>
 struct CompleteSegment {
-  KOKKOS_FUNCTION void operator()(Index line) const {
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    const Index line = first_line + item;
     segments[line] = {{matrix->first.a, matrix->first.c, sides[line].first},
                       {matrix->last.a, matrix->last.c, sides[line].last}};
   }
 
+  Index first_line;
   const PackedSegment<Coef, Coef>* matrix;
   const SegmentRhs<Value>* sides;
   PackedSegment<Coef, Value>* segments;
@@ -47,15 +49,17 @@ class OwnRows {
   }
 
   void reduce(std::byte* records) const {
-    factor_if_shared();
+    const Share lines = family_.part.value_or(Share{0, system_.lines});
+    if (lines.first == 0) factor_if_shared();
     sweep(is_shared() ? plan_.shared->sides.data() : records,
           [&](const auto& levels, const auto& rows) { levels.reduce(rows, plan_.row_levels()); });
     if constexpr (may_share) {
       if (!is_shared()) return;
       Kokkos::parallel_for(
-          "PascalTDMA::complete segments", light_range(plan_.exec, system_.lines),
+          "PascalTDMA::complete segments", light_range(plan_.exec, lines.count),
           CompleteSegment<Coef, Value>{
-              shared_root(), reinterpret_cast<const SegmentRhs<Value>*>(plan_.shared->sides.data()),
+              lines.first, shared_root(),
+              reinterpret_cast<const SegmentRhs<Value>*>(plan_.shared->sides.data()),
               reinterpret_cast<PackedSegment<Coef, Value>*>(records)});
     }
   }

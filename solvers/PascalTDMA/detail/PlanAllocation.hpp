@@ -33,10 +33,16 @@ template <class Exec>
 template <class Cell, class Value>
 void PlanState<Exec>::allocate_sweeps(Workspace<Exec>& workspace) {
   const Index lines = distribution.shape.lines();
-  if (distribution.exchanges) allocate_exchanges<Value>(workspace, lines);
+  std::vector<Round> rounds;
+  if (distribution.exchanges) {
+    allocate_exchanges<Value>(workspace, lines);
+    rounds = exchange->route();
+    for (const Group& group : exchange->in_groups()) {
+      rounds.insert(rounds.end(), group.route.begin(), group.route.end());
+    }
+  }
   with_kernels([&](const auto& family) {
-    const WorkspaceSizes<Cell, Value> sizes(family, distribution,
-                                            exchange ? exchange->route() : Route());
+    const WorkspaceSizes<Cell, Value> sizes(family, distribution, rounds);
     row_levels_ = workspace.take("row levels", sizes.row_levels);
     rank_levels_ = workspace.take("rank levels", sizes.rank_levels);
     tile_scratch_ = workspace.take("tile scratch", sizes.tile_scratch);
@@ -56,10 +62,12 @@ void PlanState<Exec>::allocate_exchanges(Workspace<Exec>& workspace, Index lines
   constexpr std::size_t request_bytes = sizeof(PackedSegment<Value, Value>);
   require_countable(lines, comm.size(), request_bytes);
   const std::vector<Index>& rows = distribution.rows_by_rank;
-  const auto route = distribution.route == Exchange::tree ? tree_route : alltoallv_route;
+  const auto groups = [&](Index count) {
+    return groups_of(distribution.route, comm.rank(), rows, lines, count);
+  };
   exchange = std::make_unique<RoutedExchange<Exec>>(
-      workspace, comm, route(comm.rank(), rows, lines), distribution.options.transport,
-      request_bytes, sizeof(Ends<Value>));
+      workspace, comm, groups(1).front(), groups(distribution.groups),
+      distribution.options.transport, request_bytes, sizeof(Ends<Value>));
   if (!distribution.tries_neighbours() || rows[comm.rank()] == 0) return;
   neighbours = std::make_unique<NeighbourExchange<Exec>>(
       workspace, neighbours_of(comm.rank(), rows, distribution.options.cyclic), lines,

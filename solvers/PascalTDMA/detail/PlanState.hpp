@@ -5,6 +5,7 @@
 #include <PascalTDMA/detail/FaultLog.hpp>
 #include <PascalTDMA/detail/Levels.hpp>
 #include <PascalTDMA/detail/NeighbourExchange.hpp>
+#include <PascalTDMA/detail/Phase.hpp>
 #include <PascalTDMA/detail/RoutedExchange.hpp>
 #include <PascalTDMA/detail/Tuning.hpp>
 #include <PascalTDMA/detail/Workspace.hpp>
@@ -37,18 +38,19 @@ class PlanState {
 
  public:
   template <class Scalar>
-  PlanState(std::type_identity<Scalar> /*of_x*/, const Exec& space, std::optional<MPI_Comm> ranks,
+  PlanState(std::type_identity<Scalar> /*of_x*/, const Exec& space, const Ranks& ranks,
             const ArrayLayout& field, const Options& options, const Tuning& constants)
-      : comm(ranks ? Communicator(*ranks) : Communicator()),
-        distribution(agree_on(
-            {field, scalar_name<Scalar>(), runs_on_host<Exec>, options, constants.force_exchange},
-            comm)),
+      : comm(ranks),
+        distribution(
+            agree_on({field, scalar_name<Scalar>(), runs_on_host<Exec>, options, constants}, comm)),
         exec(space),
         tuning(constants),
         last_exchange(distribution.options.exchange) {
     comm.together(
         [&] { with_arithmetic<Scalar>([&]<class Value>() { allocate<Scalar, Value>(); }); });
   }
+
+  PhaseScope<Exec> enter(Phase phase) const { return {exec, phase, phase_seconds}; }
 
   bool pivots() const { return distribution.options.pivoting == Pivoting::partial; }
 
@@ -68,15 +70,16 @@ class PlanState {
   template <class Work>
   void with_kernels(const Work& work) const {
     if constexpr (runs_on_host<Exec>) {
-      if (!tuning.emulate_teams) {
+      if (!uses_teams()) {
         work(TileKernels<Exec>{exec, tuning, {tile_scratch_.data(), tile_scratch_.size()}});
-        return;
       }
     }
-    work(TeamKernels<Exec>{exec,
-                           tuning,
-                           {reinterpret_cast<std::uint32_t*>(mail_counters_.data()), mail_.data(),
-                            distribution.shape.lines()}});
+    if constexpr (!runs_on_host<Exec> || can_emulate_teams) {
+      if (!uses_teams()) return;
+      const Mailboxes mail{reinterpret_cast<std::uint32_t*>(mail_counters_.data()), mail_.data(),
+                           distribution.shape.lines()};
+      work(TeamKernels<Exec>{exec, tuning, mail, std::nullopt});
+    }
   }
 
   /// Sweeps this rank's rows. Unless they are whole lines, `records` holds a Summary or Ends for
@@ -117,6 +120,8 @@ class PlanState {
   Exec exec;  ///< after the checks of `agree_on`: without Kokkos, a copy could not be destroyed
   Tuning tuning;
   Exchange last_exchange;
+  bool was_stopped = false;               ///< whether some rank refused the latest vote
+  PhaseSeconds* phase_seconds = nullptr;  ///< set while a caller wants the phases timed
   std::size_t workspace_bytes = 0;
   FaultLog<Exec> faults;
   std::unique_ptr<RoutedExchange<Exec>> exchange;  ///< none on one rank

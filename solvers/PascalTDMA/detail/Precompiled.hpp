@@ -23,7 +23,7 @@ using DefaultFactors = FactorState<Kokkos::DefaultExecutionSpace>;
                                                DefaultFactors&);                           \
   linkage template void dispatch_replay<Entry, Value>(DefaultPlan&, const DefaultFactors&, \
                                                       const Traversal&,                    \
-                                                      const Fields<InPrecisionOf<Entry, Value>>&)
+                                                      const Fields<InPrecisionOf<Entry, Value>>&);
 
 #define PASCALTDMA_PLANS(linkage)                                                                 \
   linkage template void DefaultPlan::allocate<float, float>();                                    \
@@ -35,14 +35,6 @@ using DefaultFactors = FactorState<Kokkos::DefaultExecutionSpace>;
 // NOLINTEND(bugprone-macro-parentheses)
 
 PASCALTDMA_PLANS(extern);
-PASCALTDMA_KERNELS(extern, float, float);
-PASCALTDMA_KERNELS(extern, float, double);
-PASCALTDMA_KERNELS(extern, double, double);
-PASCALTDMA_KERNELS(extern, float, Kokkos::complex<float>);
-PASCALTDMA_KERNELS(extern, float, Kokkos::complex<double>);
-PASCALTDMA_KERNELS(extern, double, Kokkos::complex<double>);
-PASCALTDMA_KERNELS(extern, Kokkos::complex<float>, Kokkos::complex<float>);
-PASCALTDMA_KERNELS(extern, Kokkos::complex<float>, Kokkos::complex<double>);
-PASCALTDMA_KERNELS(extern, Kokkos::complex<double>, Kokkos::complex<double>);
+PASCALTDMA_EVERY_PAIR(PASCALTDMA_KERNELS, extern)
 
 }  // namespace PascalTDMA::detail

@@ -116,4 +116,18 @@ struct RowSystem : Matrix, Fields<InPrecisionOf<typename Matrix::Entry, ValueTyp
 template <class Entry, class Value>
 using StoredSystem = RowSystem<RowMatrix<Entry>, Value>;
 
+// clang-format off
+/// Expands `each(first, Entry, Value)` for every StoredSystem.
+#define PASCALTDMA_EVERY_PAIR(each, first)                     \
+  each(first, float, float)                                    \
+  each(first, float, double)                                   \
+  each(first, double, double)                                  \
+  each(first, float, Kokkos::complex<float>)                   \
+  each(first, float, Kokkos::complex<double>)                  \
+  each(first, double, Kokkos::complex<double>)                 \
+  each(first, Kokkos::complex<float>, Kokkos::complex<float>)  \
+  each(first, Kokkos::complex<float>, Kokkos::complex<double>) \
+  each(first, Kokkos::complex<double>, Kokkos::complex<double>)
+// clang-format on
+
 }  // namespace PascalTDMA::detail

@@ -4,15 +4,28 @@
 
 namespace PascalTDMA::detail {
 
+/// Only the tests compile the GPU's kernels for a CPU, which takes a third of the compile time.
+#ifdef PASCALTDMA_EMULATE_TEAMS
+inline constexpr bool can_emulate_teams = true;
+#else
+inline constexpr bool can_emulate_teams = false;
+#endif
+
 /// The constants of kernel selection. Users get the defaults; tests and the benchmark set others.
 struct Tuning {
   /// Takes the distributed path on a communicator of one rank.
   bool force_exchange = false;
-  /// Runs the GPU's kernels on a host back end.
+  /// Runs the GPU's kernels on a host back end, given `can_emulate_teams`.
   bool emulate_teams = false;
 
   /// From this many lines on, a GPU tests one line's decay before it reduces the windows of all.
   Index probed_lines = 16384;
+
+  /// Across ranks a GPU takes the lines in groups, and sweeps one while MPI moves another's rows.
+  /// A group needs this many lines, and lines per partner, to pay for its fences and messages.
+  Index most_groups = 8;
+  Index group_lines = 131072;
+  Index group_lines_per_rank = 1024;
 
   /// From this size on, a solve first factors a matrix that all lines share, in about ten launches.
   Index shared_lines = 64;

@@ -8,6 +8,7 @@
 #include <PascalTDMA/detail/ranks/Decay.hpp>
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 namespace PascalTDMA::detail {
@@ -18,7 +19,8 @@ template <class Cell, class Value>
 class WorkspaceSizes {
  public:
   template <class Family>
-  WorkspaceSizes(const Family& family, const Distribution& distribution, const Route& route)
+  WorkspaceSizes(const Family& family, const Distribution& distribution,
+                 std::span<const Round> rounds)
       : lines_(distribution.shape.lines()), rows_(distribution.shape.rows()) {
     const bool tries_neighbours = distribution.tries_neighbours();
     has_one_pass_ = !distribution.exchanges || tries_neighbours;
@@ -27,9 +29,9 @@ class WorkspaceSizes {
          window += window_step) {
       reduced_rows_.push_back(fitted_window(window, rows_));
     }
-    make_room<StoredSystem<Cell, Value>>(family, route);
-    make_room<StoredSystem<RealOf<Cell>, Value>>(family, route);
-    make_room<FactoredRows<Cell, Value>>(family, route);
+    make_room<StoredSystem<Cell, Value>>(family, rounds);
+    make_room<StoredSystem<RealOf<Cell>, Value>>(family, rounds);
+    make_room<FactoredRows<Cell, Value>>(family, rounds);
     if (lines_ > 0 && rows_ > 0) make_room_for(family);
   }
 
@@ -40,7 +42,7 @@ class WorkspaceSizes {
 
  private:
   template <class System, class Family>
-  void make_room(const Family& family, const Route& route) {
+  void make_room(const Family& family, std::span<const Round> rounds) {
     const auto kernels = kernels_for<System>(family);
     const auto fit_rows = [&](Index lines, Index rows, bool one_pass) {
       for (const bool rows_are_fastest : {false, true}) {
@@ -53,7 +55,7 @@ class WorkspaceSizes {
       fit_rows(lines_, rows, false);
       if (has_one_pass_) fit_rows(1, rows, false);
     }
-    for (const Round& round : route) {
+    for (const Round& round : rounds) {
       rank_levels =
           std::max(rank_levels, level_bytes<typename System::Reduced>(
                                     kernels, round.owned.count, round.holders(), false, true));

@@ -65,12 +65,13 @@ void factor_across_ranks(const PlanState<Exec>& plan, const RoutedExchange<Exec>
 
   if (exchange.rounds() > 0) pack(layout.rows, layout.sent_to_matrix, 0);
   for (int round = 0; round < exchange.rounds(); ++round) {
-    if (layout.replicated) {
-      exchange.share_requests(round, matrices, sizeof(Record));
-    } else {
-      exchange.send_requests(round, sizeof(Record));
-    }
     const Round& step = exchange.route()[round];
+    {
+      const auto phase = plan.enter(Phase::exchange);
+      const Round sent = layout.replicated ? sharing(step, matrices) : step;
+      exchange.collect_requests(round, sent, sizeof(Record));
+      exchange.deliver_requests(round, sent, sizeof(Record));
+    }
     if (step.owned_records() == 0) continue;
     const FactorTable<Coef> table = layout.rounds[round].in(factors.template words<Coef>());
     for_each_matrix(

@@ -19,8 +19,8 @@ inline constexpr int factored_fan_in = 8;
 template <class Coef, class Value>
 struct ReplayInterface {
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const Index line = item % system.lines;
-    const Index chunk = item / system.lines;
+    const Index line = lines.first + item % lines.count;
+    const Index chunk = item / lines.count;
     const Index first = chunk * factored_fan_in;
     const Run rows{first,
                    static_cast<int>(Kokkos::min(Index{factored_fan_in}, system.length - first))};
@@ -44,6 +44,7 @@ struct ReplayInterface {
 
   FactoredInterface<Coef, Value> system;
   ReplayPass<Value> pass;
+  Share lines;
   Index chunks;
 };
 
@@ -64,9 +65,10 @@ struct ReplayKernels {
   template <class System, class Value, class Shape>
   void run(const System& system, const ReplayPass<Value>& pass, const Shape& shape) const {
     if constexpr (is_interface<System>) {
+      const Share lines = family.part.value_or(Share{0, system.lines});
       Kokkos::parallel_for(
-          kernel_label(pass.step), light_range(family.exec, system.lines * shape.chunks),
-          ReplayInterface<typename System::Coef, Value>{system, pass, shape.chunks});
+          kernel_label(pass.step), light_range(family.exec, lines.count * shape.chunks),
+          ReplayInterface<typename System::Coef, Value>{system, pass, lines, shape.chunks});
     } else {
       run_rows(family, system, pass, shape);
     }
@@ -83,8 +85,13 @@ struct ReplayKernels {
                             .element_bytes = sizeof(typename System::Cell),
                             .along_rows = rows_are_fastest,
                             .binary_chunks = true};
-    return choose_team_shape(lines, length, one_pass, limits, teams.exec.concurrency(),
-                             teams.tuning);
+    // Segments of doubles weigh twice as much beside floats, so chunks are as long as can be.
+    Tuning tuning = teams.tuning;
+    if constexpr (is_extended<System>) {
+      tuning.preferred_team = tuning.largest_team;
+      tuning.preferred_team_row = tuning.narrowest_team_row;
+    }
+    return choose_team_shape(lines, length, one_pass, limits, teams.exec.concurrency(), tuning);
   }
 
   template <class System, class Exec>
@@ -94,8 +101,9 @@ struct ReplayKernels {
   }
 
   template <class Exec, class System, class Value>
-  static void run_rows(const TeamKernels<Exec>& teams, const System& system,
-                       const ReplayPass<Value>& pass, const TeamShape& shape) {
+  static void run_rows(const TeamKernels<Exec>& teams, System system, const ReplayPass<Value>& pass,
+                       TeamShape shape) {
+    teams.keep_to_part(system, shape);
     if (system.rows_are_fastest) {
       ReplayTeamKernel<Exec, System, true>::launch(teams.exec, system, pass, shape);
     } else {

@@ -19,11 +19,12 @@ class ReplayTeamKernel {
   using Value = typename System::Value;
   using Cell = typename System::Cell;
   static constexpr int run_length = System::run_length;
-  using Stage = RowStage<Value, run_length>;
+  using Stage = RowStage<Cell, run_length>;
 
   struct Registers : Seat {
     bool active;
     RunWords<Coef> words;
+    Cell cells[run_length];  // as in memory: a conversion would wait for its load
     Value y[run_length];
   };
 
@@ -32,12 +33,12 @@ class ReplayTeamKernel {
   /// A team's tile and its scratch.
   struct Work : TeamTile {
     SegmentRhs<Value>* slots;
-    Value* stage;
+    Cell* stage;
   };
 
  public:
   /// The staged rows must fit in the 48 KiB of level-0 scratch.
-  static constexpr int most_threads = AlongRows ? 2048 / sizeof(Value) : 512;
+  static constexpr int most_threads = AlongRows ? 2048 / sizeof(Cell) : 512;
 
   static void launch(const Exec& exec, const System& system, const ReplayPass<Value>& pass,
                      const TeamShape& shape) {
@@ -53,7 +54,8 @@ class ReplayTeamKernel {
     Team team(member, shape_.lanes * shape_.runs, words(shape_));
     const Work work{
         shape_.tile(member, pass_.step, system_.lines, system_.length + system_.padding()),
-        reinterpret_cast<SegmentRhs<Value>*>(team.slots()), team.slots() + tree_words(shape_)};
+        reinterpret_cast<SegmentRhs<Value>*>(team.slots()),
+        reinterpret_cast<Cell*>(team.slots() + tree_words(shape_))};
 
     team.each([&](int thread, Registers& own) { load(work, thread, own); });
     team.each([&](int, Registers& own) { reduce(work, own); });
@@ -83,7 +85,8 @@ class ReplayTeamKernel {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static int words(const TeamShape& shape) {
-    return tree_words(shape) + (AlongRows ? shape.lanes * shape.runs * Stage::words_per_thread : 0);
+    const int cells = AlongRows ? shape.lanes * shape.runs * Stage::words_per_thread : 0;
+    return tree_words(shape) + (is_extended<System> ? (cells + 1) / 2 : cells);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static bool joins_at(int gap, const Registers& own) {
@@ -116,13 +119,19 @@ class ReplayTeamKernel {
     own.words =
         system_.table.at(system_.table.matrix_of(line), Index{work.chunk} * shape_.runs + own.run);
     for_each_row<run_length>(system_.rhs.cells, line, moved_rows(work, own),
-                             [&](int k, const Cell& d) { own.y[k] = d; });
-    if constexpr (AlongRows) stage(work, own).in_turn([&](int k, Value& cell) { cell = own.y[k]; });
+                             [&](int k, const Cell& d) { own.cells[k] = d; });
+    if constexpr (AlongRows)
+      stage(work, own).in_turn([&](int k, Cell& cell) { cell = own.cells[k]; });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void reduce(const Work& work, Registers& own) const {
     if (!own.active) return;
-    if constexpr (AlongRows) stage(work, own).in_run([&](int k, Value& cell) { own.y[k] = cell; });
+    if constexpr (AlongRows) {
+      stage(work, own).in_run([&](int k, const Cell& cell) { own.y[k] = cell; });
+    } else {
+      PASCALTDMA_UNROLL
+      for (int k = 0; k < run_length; ++k) own.y[k] = own.cells[k];
+    }
     if (work.chunk == 0 && own.run == 0 && system_.is_pinned(own.words)) {
       PASCALTDMA_UNROLL
       for (int k = 0; k < run_length; ++k) own.y[k] = k == system_.padding() ? Value(0) : own.y[k];
@@ -141,30 +150,24 @@ class ReplayTeamKernel {
     if (!own.active) return;
     const Index line = work.first_line + own.lane;
     finish_run(own.words, tree(work, own).ends(own.run), own.y);
-    const Value first = own.y[0];
-    if constexpr (AlongRows) {
-      stage(work, own).in_run([&](int k, Value& cell) { cell = own.y[k]; });
+    if constexpr (is_extended<System>) {
+      pass_.alarm.narrow(line, own.y, own.cells);
     } else {
-      store(work, own);
+      PASCALTDMA_UNROLL
+      for (int k = 0; k < run_length; ++k) own.cells[k] = own.y[k];
     }
-    pass_.alarm.require_finite(line, first);
+    if constexpr (AlongRows) {
+      stage(work, own).in_run([&](int k, Cell& cell) { cell = own.cells[k]; });
+    } else {
+      system_.output.store(line, moved_rows(work, own), own.cells);
+    }
+    if constexpr (!is_extended<System>) pass_.alarm.require_finite(line, own.y[0]);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store_staged(const Work& work, Registers& own) const {
     if (!own.active) return;
-    stage(work, own).in_turn([&](int k, Value& cell) { own.y[k] = cell; });
-    store(work, own);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void store(const Work& work, Registers& own) const {
-    const Index line = work.first_line + own.lane;
-    if constexpr (is_extended<System>) {
-      Cell x[run_length];
-      pass_.alarm.narrow(line, own.y, x);
-      system_.output.store(line, moved_rows(work, own), x);
-    } else {
-      system_.output.store(line, moved_rows(work, own), own.y);
-    }
+    stage(work, own).in_turn([&](int k, const Cell& cell) { own.cells[k] = cell; });
+    system_.output.store(work.first_line + own.lane, moved_rows(work, own), own.cells);
   }
 
   System system_;

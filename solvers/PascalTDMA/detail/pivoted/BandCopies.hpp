@@ -74,12 +74,7 @@ template <class Coef, class Matrix, class Sink>
 struct CopyMatrix {
   KOKKOS_FUNCTION void operator()(Index index, const Run& run) const {
     Row<Coef, Coef> rows[copied_run] = {};
-    matrix.load_matrix(to_line(index), run, rows);
-    matrix.adjust(to_line(index), run.first, rows);
-    if (matrix.is_pinned_row(to_line(index), run.first)) {
-      // It must be the first pivot, whatever the scale of the other rows.
-      rows[0].b = Coef(Kokkos::Experimental::finite_max_v<RealOf<Coef>> / 4);
-    }
+    load_for_pivoting(matrix, to_line(index), run, rows);
     PASCALTDMA_UNROLL
     for (int k = 0; k < copied_run; ++k) {
       if (run.has(k)) sink.set_row(index, run.first + k, {rows[k].a, rows[k].b, rows[k].c});

@@ -1,15 +1,19 @@
 #pragma once
 
-// Kokkos Kernels' band LU. The library holds it compiled for every execution space, so that users'
-// files need neither its headers nor its package.
+// The kernels that call Kokkos Kernels' band LU. The library holds them compiled for every
+// execution space, so that users' files need neither its headers nor its package.
 
+#include <pascal_tdma_config.h>
+#include <PascalTDMA/detail/RowSystem.hpp>
 #include <PascalTDMA/detail/pivoted/Bands.hpp>
 
 namespace PascalTDMA::detail {
 
-/// Whether the library was built with Kokkos Kernels.
-bool has_band_lu();
-void require_band_lu();
+#ifdef PASCALTDMA_HAS_PIVOTING
+inline constexpr bool has_band_lu = true;
+#else
+inline constexpr bool has_band_lu = false;
+#endif
 
 template <class Exec, class Coef>
 struct BandLU {
@@ -20,5 +24,11 @@ struct BandLU {
   static void solve(const Exec& exec, const Bands<Coef>& bands, const BandUsers& lines,
                     const Lines<Coef>& cells, int parts);
 };
+
+/// Solves whole, open lines in one kernel that keeps no band, with half of the memory traffic.
+/// `matrices` and `sides` are a BandWorkspace's.
+template <class Exec, class Entry, class Value>
+void sweep_with_swaps(const Exec& exec, const StoredSystem<Entry, Value>& system,
+                      const BandShape& shape, Arena matrices, Arena sides, const Alarm& alarm);
 
 }  // namespace PascalTDMA::detail

@@ -2,6 +2,7 @@
 
 #include <PascalTDMA/detail/Distribution.hpp>
 #include <PascalTDMA/detail/LineGather.hpp>
+#include <PascalTDMA/detail/Message.hpp>
 #include <PascalTDMA/detail/Workspace.hpp>
 #include <PascalTDMA/detail/pivoted/BandLU.hpp>
 #include <PascalTDMA/detail/pivoted/BandLayout.hpp>
@@ -18,7 +19,10 @@ struct BandWorkspace {
   BandWorkspace(std::type_identity<Value> /*arithmetic*/, Workspace<Exec>& workspace,
                 const Distribution& distribution, const Communicator& comm)
       : shape(band_shape(distribution, runs_on_host<Exec>)) {
-    require_band_lu();
+    if (!has_band_lu) {
+      fail("pivoting is partial, which needs the package KokkosKernels, but PascalTDMA was built ",
+           "without it");
+    }
     Index lines = distribution.shape.lines();
     if (distribution.exchanges) {
       gather.emplace(workspace, comm, distribution.rows_by_rank, lines,

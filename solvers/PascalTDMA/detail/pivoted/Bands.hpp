@@ -2,6 +2,7 @@
 
 #include <PascalTDMA/detail/Alarm.hpp>
 #include <PascalTDMA/detail/Arena.hpp>
+#include <PascalTDMA/detail/Diagonals.hpp>
 #include <PascalTDMA/detail/Lines.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -16,6 +17,18 @@ template <class Coef>
 struct Coefficients {
   Coef a, b, c;
 };
+
+/// Loads and completes a run of a RowMatrix.
+template <class Matrix, class Coef, class Value, int Most>
+KOKKOS_FORCEINLINE_FUNCTION void load_for_pivoting(const Matrix& matrix, Index line, const Run& run,
+                                                   Row<Coef, Value> (&rows)[Most]) {
+  matrix.load_matrix(line, run, rows);
+  matrix.adjust(line, run.first, rows);
+  if (matrix.is_pinned_row(line, run.first)) {
+    // It must be the first pivot, whatever the scale of the other rows.
+    rows[0].b = Coef(Kokkos::Experimental::finite_max_v<RealOf<Coef>> / 4);
+  }
+}
 
 /// A whole line as a band matrix. A cyclic one takes rows from both ends in turn, which brings the
 /// corners next to the diagonal.

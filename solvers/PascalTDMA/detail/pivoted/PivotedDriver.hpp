@@ -9,7 +9,8 @@
 #include <PascalTDMA/detail/ranks/Vote.hpp>
 
 #include <Kokkos_Core.hpp>
-#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+#include <type_traits>
 
 namespace PascalTDMA::detail {
 
@@ -17,7 +18,7 @@ namespace PascalTDMA::detail {
 template <class Exec, class Steps>
 void unless_refused(PlanState<Exec>& plan, Vote vote, const Steps& steps) {
   if (!plan.distribution.exchanges) {
-    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::local solve");
+    const auto phase = plan.enter(Phase::local_solve);
     steps();
   } else if (take_vote(plan, vote, false) != Verdict::stop) {
     steps();
@@ -37,6 +38,9 @@ void solve_pivoted(PlanState<Exec>& plan, const BandWorkspace<Exec>& workspace,
   const PivotedSolve<Exec, Coef, Value> steps(plan, workspace, layout, traversal,
                                               Arena(workspace.matrices.data()));
   unless_refused(plan, vote_for(false, Complex<Coef>), [&] {
+    if constexpr (std::is_same_v<Matrix, RowMatrix<typename System::Entry>>) {
+      if (steps.can_sweep()) return steps.sweep(system);
+    }
     steps.factor(matrix);
     steps.template solve<typename System::Cell>(system, matrix.pinned);
   });

@@ -7,7 +7,6 @@
 #include <PascalTDMA/detail/pivoted/BandLayout.hpp>
 
 #include <Kokkos_Core.hpp>
-#include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <type_traits>
 
@@ -25,8 +24,6 @@ struct FlagBandUser {
 /// gathers a share of the lines. Every step is collective.
 template <class Exec, class Coef, class Value>
 class PivotedSolve {
-  using Region = Kokkos::Profiling::ScopedRegion;
-
  public:
   PivotedSolve(const PlanState<Exec>& plan, const BandWorkspace<Exec>& workspace,
                const BandLayout& layout, const Traversal& traversal, Arena storage)
@@ -46,7 +43,7 @@ class PivotedSolve {
       return;
     }
     {
-      const Region region("PascalTDMA::reduce");
+      const auto phase = plan_.enter(Phase::reduce);
       copy_matrix(matrix, layout_.read, shape().rows(), along_rows, layout_.read_to_line,
                   matrix_outbox());
     }
@@ -55,8 +52,19 @@ class PivotedSolve {
     } else {
       gather_->gather(sizeof(Coefficients<Coef>));
     }
-    const Region region("PascalTDMA::reduced solve");
+    const auto phase = plan_.enter(Phase::reduced_solve);
     factor_whole(gathered_matrix(), {.inner_stride = 1}, false);
+  }
+
+  /// Whether `sweep` can stand for `factor` and `solve`, and no line would gain from sharing.
+  bool can_sweep() const {
+    return gather_ == nullptr && !bands_.cyclic && !is_empty() && layout_.kept == shape().lines();
+  }
+
+  template <class Entry>
+  void sweep(const StoredSystem<Entry, Value>& system) const {
+    sweep_with_swaps(plan_.exec, system, bands_, Arena(workspace_.matrices.data()),
+                     Arena(workspace_.sides.data()), users().alarm);
   }
 
   /// Flags the lines whose matrices `factor` found wanting.
@@ -77,17 +85,17 @@ class PivotedSolve {
     const auto outbox = gather_->template outbox<Value>(fields.line_number, fields.lines);
     const Alarm alarm = plan_.faults.alarm(fields.line_number);
     {
-      const Region region("PascalTDMA::reduce");
+      const auto phase = plan_.enter(Phase::reduce);
       read_sides(plan_.exec, fields, plan_.distribution.starts_lines ? pinned : Stored<bool>(),
                  alarm, outbox);
     }
     gather_->gather(sizeof(Value));
     {
-      const Region region("PascalTDMA::reduced solve");
+      const auto phase = plan_.enter(Phase::reduced_solve);
       solve_whole(gathered_fields(), {});
     }
     gather_->scatter(sizeof(Value));
-    const Region region("PascalTDMA::reconstruct");
+    const auto phase = plan_.enter(Phase::reconstruct);
     write_solution<Value>(plan_.exec, outbox, alarm, fields);
   }
 
@@ -142,7 +150,7 @@ class PivotedSolve {
   bool suits_as_it_is(const Fields<Value>& fields) const {
     const Lines<Value>& x = fields.output.cells;
     return !bands_.cyclic && !fields.output.scales && fields.rhs.cells.data == x.data &&
-           fields.rows_are_fastest == runs_on_host<Exec> &&
+           fields.rows_are_fastest == runs_on_host<Exec> && x.row_stride >= 0 &&
            is_addressable(bands_.rows, parts * x.row_stride);
   }
 

@@ -6,7 +6,6 @@
 #include <PascalTDMA/detail/ranks/Edges.hpp>
 
 #include <Kokkos_Core.hpp>
-#include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <optional>
 
@@ -30,7 +29,7 @@ class NeighbourSolve {
 
   /// Makes this rank's Edges from its windows, and returns their rows; none if they do not decay.
   std::optional<Index> reduce() const {
-    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::reduce");
+    const auto phase = plan_.enter(Phase::reduce);
     if constexpr (is_factored<System>) {
       const FactorLayout& layout = *system_.layout;
       if (layout.window == 0) return std::nullopt;
@@ -55,7 +54,7 @@ class NeighbourSolve {
   /// Once every rank's windows have decayed: leaves each line's Ends where its Summary was.
   void find_ends() const {
     neighbours_.swap(plan_.exchange->courier(), sizeof(Edge<Coef, Value>));
-    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::reduced solve");
+    const auto phase = plan_.enter(Phase::reduced_solve);
     const auto& [before, after] = neighbours_.neighbours();
     Kokkos::parallel_for(
         "PascalTDMA::join edges", light_range(plan_.exec, system_.lines),

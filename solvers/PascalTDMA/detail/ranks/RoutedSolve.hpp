@@ -3,20 +3,21 @@
 #include <PascalTDMA/detail/Levels.hpp>
 #include <PascalTDMA/detail/PlanState.hpp>
 
-#include <Kokkos_Profiling_ScopedRegion.hpp>
-
+#include <functional>
 #include <optional>
 
 namespace PascalTDMA::detail {
 
 /// Turns the Summaries that ranks hold before `round` into their Ends. Each Round's owners merge
 /// their holders' Summaries, solve the Rounds after it, and split the result again.
+/// `meanwhile` queues kernels for other lines, to run while the first requests travel.
 template <class Exec, class Kernels, class System>
-void solve_rounds(const PlanState<Exec>& plan, const RoutedExchange<Exec>& exchange,
-                  const Kernels& kernels, const System& system, int round = 0) {
+void solve_rounds(const PlanState<Exec>& plan, const Route& route, const Kernels& kernels,
+                  const System& system, const std::function<void()>& meanwhile, int round = 0) {
   using Reduced = RecordsOf<typename System::Reduced>;
+  const RoutedExchange<Exec>& exchange = *plan.exchange;
   if (round == exchange.rounds()) return;
-  const Round& step = exchange.route()[round];
+  const Round& step = route[round];
   const bool is_last = round + 1 == exchange.rounds();
 
   std::optional<Reduced> next;
@@ -27,23 +28,33 @@ void solve_rounds(const PlanState<Exec>& plan, const RoutedExchange<Exec>& excha
                                           plan.faults.owner_alarm(step.owned.first), next};
   const auto on_owned = [&](const auto& work) {
     if (step.owned_records() == 0) return;
-    const Kokkos::Profiling::ScopedRegion region("PascalTDMA::reduced solve");
+    const auto phase = plan.enter(Phase::reduced_solve);
     work(
         system.rank_level(Reduced::in(exchange.owned_requests(round), exchange.owned_replies(round),
                                       step.owned.count, step.holders()),
                           round));
   };
 
-  exchange.send_requests(round, sizeof(typename Reduced::Summary));
+  constexpr std::size_t request_bytes = sizeof(typename Reduced::Summary);
+  {
+    const auto phase = plan.enter(Phase::exchange);
+    exchange.collect_requests(round, step, request_bytes);
+  }
+  if (round == 0) meanwhile();
+  {
+    const auto phase = plan.enter(Phase::exchange);
+    exchange.deliver_requests(round, step, request_bytes);
+  }
   if (is_last) {
     on_owned([&](const auto& owned) { levels.solve(owned, plan.rank_levels()); });
   } else {
     // Two holders are one chunk, so these leave nothing in the Arena for later Rounds to overwrite.
     on_owned([&](const auto& owned) { levels.reduce(owned, plan.rank_levels()); });
-    solve_rounds(plan, exchange, kernels, system, round + 1);
+    solve_rounds(plan, route, kernels, system, meanwhile, round + 1);
     on_owned([&](const auto& owned) { levels.reconstruct(owned, plan.rank_levels()); });
   }
-  exchange.send_replies(round, sizeof(Ends<typename System::Value>));
+  const auto phase = plan.enter(Phase::exchange_back);
+  exchange.send_replies(round, step, sizeof(Ends<typename System::Value>));
 }
 
 }  // namespace PascalTDMA::detail

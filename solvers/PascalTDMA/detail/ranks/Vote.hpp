@@ -3,8 +3,6 @@
 #include <PascalTDMA/detail/Message.hpp>
 #include <PascalTDMA/detail/PlanState.hpp>
 
-#include <Kokkos_Profiling_ScopedRegion.hpp>
-
 #include <array>
 #include <string>
 
@@ -23,13 +21,14 @@ enum class Verdict { stop, go_on, neighbours_suffice };
 /// Collective. Throws on all ranks if their matrices differ in kind.
 template <class Exec>
 Verdict take_vote(PlanState<Exec>& plan, Vote vote, bool has_decayed) {
-  const Kokkos::Profiling::ScopedRegion region("PascalTDMA::exchange");
+  const auto phase = plan.enter(Phase::exchange);
   std::array<Index, 3> votes{static_cast<Index>(vote), -static_cast<Index>(vote),
                              has_decayed ? 1 : 0};
   plan.comm.minimum(votes);
   const auto least = static_cast<Vote>(votes[0]);
   const auto most = static_cast<Vote>(-votes[1]);
-  if (least == Vote::refused) return Verdict::stop;
+  plan.was_stopped = least == Vote::refused;
+  if (plan.was_stopped) return Verdict::stop;
   if (least == most) return votes[2] == 1 ? Verdict::neighbours_suffice : Verdict::go_on;
   const std::string message = least < Vote::real_factors && most >= Vote::real_factors
                                   ? "solve: the matrix is factored on some ranks but not on others"

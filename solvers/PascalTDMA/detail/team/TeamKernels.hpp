@@ -1,10 +1,12 @@
 #pragma once
 
 #include <PascalTDMA/detail/Interface.hpp>
+#include <PascalTDMA/detail/Partition.hpp>
 #include <PascalTDMA/detail/team/TeamKernel.hpp>
 #include <PascalTDMA/detail/team/TeamShape.hpp>
 
 #include <algorithm>
+#include <optional>
 
 namespace PascalTDMA::detail {
 
@@ -14,6 +16,7 @@ struct TeamKernels {
   Exec exec;
   Tuning tuning;
   Mailboxes mail;
+  std::optional<Share> part;  ///< the lines that are swept, if not all
 
   template <class System>
   TeamShape shape(Index lines, Index length, bool rows_are_fastest, bool one_pass) const {
@@ -34,9 +37,17 @@ struct TeamKernels {
     return lines * chunks * Index{sizeof(typename System::Reduced::Summary)};
   }
 
+  template <class System>
+  void keep_to_part(System& system, TeamShape& shape) const {
+    if (!part) return;
+    shape.first_line = part->first;
+    shape.groups = divide_up(part->count, shape.lanes);
+    system.lines = part->first + part->count;
+  }
+
   template <class System, class Coef, class Value>
-  void run(const System& system, const EliminationPass<Coef, Value>& pass,
-           const TeamShape& shape) const {
+  void run(System system, const EliminationPass<Coef, Value>& pass, TeamShape shape) const {
+    keep_to_part(system, shape);
     if constexpr (!is_interface<System>) {
       if (system.rows_are_fastest) {
         TeamKernel<Exec, System, true>::launch(exec, system, pass, shape, mail);

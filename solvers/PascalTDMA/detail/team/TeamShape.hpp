@@ -23,6 +23,7 @@ struct TeamShape {
   Index groups;         ///< of `lanes` lines
   Index chunks;         ///< per line
   bool linked = false;  ///< the teams of a line run at once and finish it together, in one pass
+  Index first_line = 0;
 
   bool is_one_launch() const { return chunks == 1 || linked; }
 };

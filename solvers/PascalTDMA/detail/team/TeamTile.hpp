@@ -51,12 +51,12 @@ class TeamGrid : public TeamShape {
     const auto slow = static_cast<int>(fastest_.into(place));
     const int fast = place - slow * static_cast<int>(fastest_.value);
     const int chunk = chunks_are_fastest() ? fast : slow;
-    const Index first_line = Index{chunks_are_fastest() ? slow : fast} * lanes;
+    const Index line = first_line + Index{chunks_are_fastest() ? slow : fast} * lanes;
     const Index first_row = Index{chunk} * rows;
     const auto own_rows = static_cast<int>(Kokkos::min<Index>(rows, length - first_row));
-    return {first_line, first_row,
-            chunk,      static_cast<int>(Kokkos::min<Index>(lanes, lines - first_line)),
-            own_rows,   (own_rows + RunLength - 1) / RunLength};
+    return {line,     first_row,
+            chunk,    static_cast<int>(Kokkos::min<Index>(lanes, lines - line)),
+            own_rows, (own_rows + RunLength - 1) / RunLength};
   }
 
  private:

@@ -14,6 +14,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <type_traits>
 
@@ -54,6 +55,8 @@ void sweep_interface(const Interface<Coef, Value>& system, const EliminationPass
 /// Chooses and launches the CPU's kernels.
 template <class Exec>
 struct TileKernels {
+  static constexpr std::optional<Share> part{};  ///< these always sweep all lines
+
   Exec exec;
   Tuning tuning;
   std::span<std::byte> scratch;

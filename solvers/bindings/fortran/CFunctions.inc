@@ -1,0 +1,78 @@
+! The functions of pascal_tdma.h. An absent argument is a null pointer.
+  interface
+    integer(c_int) function c_plan_create(plan, comm, x, options) &
+      bind(c, name="pascal_tdma_detail_plan_create")
+      import
+      type(c_ptr), intent(out) :: plan
+      integer(c_int), intent(in), optional :: comm
+      type(pascal_tdma_array), intent(in) :: x
+      type(c_options), intent(in) :: options
+    end function
+
+    subroutine c_plan_destroy(plan) bind(c, name="pascal_tdma_plan_destroy")
+      import
+      type(c_ptr), value :: plan
+    end subroutine
+
+    integer(c_int) function c_solve(plan, matrix, rhs, x) bind(c, name="pascal_tdma_solve")
+      import
+      type(c_ptr), value :: plan
+      type(c_matrix) :: matrix
+      type(pascal_tdma_array), optional :: rhs
+      type(pascal_tdma_array) :: x
+    end function
+
+    integer(c_int) function c_factor(plan, matrix, factors) bind(c, name="pascal_tdma_factor")
+      import
+      type(c_ptr), value :: plan
+      type(c_matrix) :: matrix
+      type(c_ptr), intent(out) :: factors
+    end function
+
+    integer(c_int) function c_refactor(plan, matrix, factors) bind(c, name="pascal_tdma_refactor")
+      import
+      type(c_ptr), value :: plan, factors
+      type(c_matrix) :: matrix
+    end function
+
+    integer(c_int) function c_solve_factored(plan, factors, rhs, x) &
+      bind(c, name="pascal_tdma_solve_factored")
+      import
+      type(c_ptr), value :: plan, factors
+      type(pascal_tdma_array), optional :: rhs
+      type(pascal_tdma_array) :: x
+    end function
+
+    subroutine c_factors_destroy(factors) bind(c, name="pascal_tdma_factors_destroy")
+      import
+      type(c_ptr), value :: factors
+    end subroutine
+
+    integer(c_int) function c_check(plan) bind(c, name="pascal_tdma_check")
+      import
+      type(c_ptr), value :: plan
+    end function
+
+    integer(c_int) function c_residual(plan, matrix, rhs, x, residual) &
+      bind(c, name="pascal_tdma_residual")
+      import
+      type(c_ptr), value :: plan
+      type(c_matrix) :: matrix
+      type(pascal_tdma_array) :: rhs, x
+      real(c_double), intent(inout) :: residual
+    end function
+
+    integer(c_int) function c_allocate(memory, bytes) bind(c, name="pascal_tdma_allocate")
+      import
+      type(c_ptr), intent(out) :: memory
+      integer(c_size_t), value :: bytes
+    end function
+
+    subroutine pascal_tdma_free(memory) bind(c)
+      import
+      type(c_ptr), value :: memory
+    end subroutine
+
+    subroutine pascal_tdma_finalize() bind(c)
+    end subroutine
+  end interface

@@ -1,0 +1,148 @@
+! The Fortran interface of PaScaL_TDMA 2.1. docs/migration.md lists what differs.
+module PaScaL_TDMA_cuda
+  use, intrinsic :: iso_c_binding
+  use pascal_tdma_detail_calls, only: MPI_Comm
+  use pascal_tdma_detail_errors, only: pascal_tdma_message, report
+  implicit none
+  private
+  public :: pascal_plan_create, pascal_solver, pascal_solver_profiled, pascal_check, &
+            pascal_plan_clean, pascal_timing_reset, para, pascal_tdma_message
+
+  type, public :: ptdma_plan_cuda
+    integer :: ptdma_world = 0, myrank = 0, nprocs = 1
+    type(c_ptr), private :: handle = c_null_ptr
+  end type
+
+  ! This rank's seconds in one solve. Nothing is packed or unpacked, so those four stay 0.
+  type, bind(c), public :: ptdma_timing_cuda
+    real(c_double) :: total = 0, local_compute = 0
+    real(c_double) :: pack_forward = 0, mpi_forward = 0, unpack_forward = 0
+    real(c_double) :: reduced_compute = 0
+    real(c_double) :: pack_backward = 0, mpi_backward = 0, unpack_backward = 0
+    real(c_double) :: update_compute = 0
+  end type
+
+  interface pascal_plan_create
+    module procedure create_on_handle, create_on_comm
+  end interface
+
+  interface
+    integer(c_int) function c_create(plan, nsys, comm, rank, nranks) &
+      bind(c, name="pascal_tdma_detail_compat_create")
+      import
+      type(c_ptr), intent(inout) :: plan
+      integer(c_int), value :: nsys, comm, rank, nranks
+    end function
+
+    integer(c_int) function c_solve(plan, a, b, c, d, nsys, nrow, timing) &
+      bind(c, name="pascal_tdma_detail_compat_solve")
+      import
+      type(c_ptr), value :: plan
+      real(c_double), intent(in) :: a(*), b(*), c(*)
+      real(c_double), intent(inout) :: d(*)
+      integer(c_int), value :: nsys, nrow
+      type(ptdma_timing_cuda), intent(inout), optional :: timing
+    end function
+
+    integer(c_int) function c_check(plan) bind(c, name="pascal_tdma_detail_compat_check")
+      import
+      type(c_ptr), value :: plan
+    end function
+
+    subroutine c_destroy(plan) bind(c, name="pascal_tdma_detail_compat_destroy")
+      import
+      type(c_ptr), value :: plan
+    end subroutine
+  end interface
+
+contains
+
+  subroutine create_on_handle(plan, nsys, comm, rank, nranks, tdma_threads, reduced_threads, status)
+    type(ptdma_plan_cuda), intent(inout) :: plan
+    integer, intent(in) :: nsys, comm, rank, nranks
+    integer, intent(in), optional :: tdma_threads, reduced_threads
+    integer, intent(out), optional :: status
+    integer(c_int) :: code
+
+    ! The library chooses its own teams.
+    if (present(tdma_threads) .or. present(reduced_threads)) continue
+    code = c_create(plan%handle, nsys, comm, rank, nranks)
+    if (code == 0) plan = ptdma_plan_cuda(comm, rank, nranks, plan%handle)
+    call report(code, status)
+  end subroutine
+
+  subroutine create_on_comm(plan, nsys, comm, rank, nranks, tdma_threads, reduced_threads, status)
+    type(ptdma_plan_cuda), intent(inout) :: plan
+    integer, intent(in) :: nsys, rank, nranks
+    type(MPI_Comm), intent(in) :: comm
+    integer, intent(in), optional :: tdma_threads, reduced_threads
+    integer, intent(out), optional :: status
+
+    call create_on_handle(plan, nsys, comm%MPI_VAL, rank, nranks, tdma_threads, reduced_threads, &
+                          status)
+  end subroutine
+
+  ! The arrays may have any rank. The directive lets CUDA Fortran pass its device arrays.
+  subroutine pascal_solver(plan, a, b, c, d, nsys, nrow, status)
+    type(ptdma_plan_cuda), intent(in) :: plan
+    real(c_double), intent(in) :: a(*), b(*), c(*)
+    real(c_double), intent(inout) :: d(*)
+#ifdef __NVCOMPILER
+    !dir$ ignore_tkr (d) a, (d) b, (d) c, (d) d
+#endif
+    integer, intent(in) :: nsys, nrow
+    integer, intent(out), optional :: status
+
+    call report(c_solve(plan%handle, a, b, c, d, nsys, nrow), status)
+  end subroutine
+
+  subroutine pascal_solver_profiled(plan, a, b, c, d, nsys, nrow, timing, status)
+    type(ptdma_plan_cuda), intent(in) :: plan
+    real(c_double), intent(in) :: a(*), b(*), c(*)
+    real(c_double), intent(inout) :: d(*)
+#ifdef __NVCOMPILER
+    !dir$ ignore_tkr (d) a, (d) b, (d) c, (d) d
+#endif
+    integer, intent(in) :: nsys, nrow
+    type(ptdma_timing_cuda), intent(out) :: timing
+    integer, intent(out), optional :: status
+
+    call report(c_solve(plan%handle, a, b, c, d, nsys, nrow, timing), status)
+  end subroutine
+
+  ! Not in 2.1. Waits for the solves since the last check, and reports a system that failed.
+  subroutine pascal_check(plan, status)
+    type(ptdma_plan_cuda), intent(in) :: plan
+    integer, intent(out), optional :: status
+
+    call report(c_check(plan%handle), status)
+  end subroutine
+
+  subroutine pascal_plan_clean(plan)
+    type(ptdma_plan_cuda), intent(inout) :: plan
+
+    call c_destroy(plan%handle)
+    plan%handle = c_null_ptr
+  end subroutine
+
+  subroutine pascal_timing_reset(timing)
+    type(ptdma_timing_cuda), intent(out) :: timing
+
+    timing = ptdma_timing_cuda()
+  end subroutine
+
+  ! A rank's share of the indices from `low` to `high`. Both ranges include their last index.
+  subroutine para(low, high, nranks, rank, first, last)
+    integer, intent(in) :: low, high, nranks, rank
+    integer, intent(out) :: first, last
+
+    first = start_of(rank)
+    last = start_of(rank + 1) - 1
+  contains
+    integer function start_of(share)
+      integer, intent(in) :: share
+
+      start_of = low + share*((high + 1 - low)/nranks) + min(share, mod(high + 1 - low, nranks))
+    end function
+  end subroutine
+end module

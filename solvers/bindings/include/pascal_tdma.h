@@ -1,0 +1,146 @@
+/* The C interface of PascalTDMA; link PascalTDMA::c. docs/c-and-fortran.md explains it. */
+#ifndef PASCALTDMA_C_H
+#define PASCALTDMA_C_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C */
+#include <pascal_tdma_config.h>
+#ifdef PASCALTDMA_HAS_MPI
+#include <mpi.h>
+#endif
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What the functions return. */
+enum {
+  PASCAL_TDMA_SUCCESS = 0,
+  PASCAL_TDMA_REFUSED = 1,   /* a wrong argument, or too little memory; nothing has changed */
+  PASCAL_TDMA_BAD_SOLVE = 2, /* from pascal_tdma_check: a line failed, or a solve was refused */
+  PASCAL_TDMA_FAILED = 3     /* an error in Kokkos or in the device's run-time library */
+};
+
+/* Why this thread's latest call that returns a code failed; empty if it did not. */
+const char* pascal_tdma_message(void);
+
+/* Arrays */
+
+enum {
+  PASCAL_TDMA_NONE = 0, /* an array that is left out */
+  PASCAL_TDMA_FLOAT = 1,
+  PASCAL_TDMA_DOUBLE = 2,
+  PASCAL_TDMA_COMPLEX_FLOAT = 3,
+  PASCAL_TDMA_COMPLEX_DOUBLE = 4,
+  PASCAL_TDMA_BOOL = 5 /* one byte, 0 or 1 */
+};
+
+enum { PASCAL_TDMA_MAX_RANK = 4 };
+
+/* Describes cells that the caller owns: cell (i, j) is data[i * strides[0] + j * strides[1]].
+ * With rank 0 and no data it is the number number[0] + i number[1]. */
+typedef struct pascal_tdma_array {
+  const void* data;
+  int type;
+  int rank;
+  int64_t extents[PASCAL_TDMA_MAX_RANK];
+  int64_t strides[PASCAL_TDMA_MAX_RANK];
+  double number[2];
+} pascal_tdma_array;
+
+pascal_tdma_array pascal_tdma_strided(const void* data, int type, int rank, const int64_t* extents,
+                                      const int64_t* strides);
+/* Without gaps: the last index is fastest, as in C; or the first, as in Fortran. */
+pascal_tdma_array pascal_tdma_row_major(const void* data, int type, int rank,
+                                        const int64_t* extents);
+pascal_tdma_array pascal_tdma_column_major(const void* data, int type, int rank,
+                                           const int64_t* extents);
+pascal_tdma_array pascal_tdma_number(double value);
+pascal_tdma_array pascal_tdma_complex_number(double real, double imaginary);
+
+/* Row i reads lower(i) x(i-1) + (diagonal(i) + shift) x(i) + upper(i) x(i+1) = rhs(i). */
+typedef struct pascal_tdma_matrix {
+  pascal_tdma_array lower, diagonal, upper; /* a number, this rank's rows, or of x's rank */
+  pascal_tdma_array shift;                  /* none, a number, or one value per line */
+  pascal_tdma_array singular; /* none, or one bool per line: these get x = 0 in their first row */
+} pascal_tdma_matrix;
+
+/* Plans */
+
+enum { PASCAL_TDMA_PIVOTING_NONE = 0, PASCAL_TDMA_PIVOTING_PARTIAL = 1 };
+enum { PASCAL_TDMA_PRECISION_NATIVE = 0, PASCAL_TDMA_PRECISION_EXTENDED = 1 };
+enum {
+  PASCAL_TDMA_EXCHANGE_ALLTOALLV = 0,
+  PASCAL_TDMA_EXCHANGE_AUTOMATIC = 1,
+  PASCAL_TDMA_EXCHANGE_TREE = 2,
+  PASCAL_TDMA_EXCHANGE_NEIGHBOUR = 3
+};
+enum {
+  PASCAL_TDMA_TRANSPORT_AUTOMATIC = 0,
+  PASCAL_TDMA_TRANSPORT_HOST = 1,
+  PASCAL_TDMA_TRANSPORT_DEVICE = 2
+};
+
+/* Zero is the default of every member but `axis`. Later releases may add members at the end. */
+typedef struct pascal_tdma_options {
+  int axis; /* the index that runs along a line; negative counts from the end */
+  int cyclic;
+  int pivoting;
+  int precision;
+  int exchange;
+  int transport;
+  void* stream; /* a cudaStream_t that outlives the plan; null for the default stream */
+} pascal_tdma_options;
+
+typedef struct pascal_tdma_plan_s* pascal_tdma_plan;
+typedef struct pascal_tdma_factors_s* pascal_tdma_factors;
+
+/* A plan takes only the type, the extents and the likeliest strides from x. Null options stand for
+ * the defaults, with axis -1. After a failure *plan is null. */
+#ifdef PASCALTDMA_HAS_MPI
+int pascal_tdma_plan_create(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_tdma_array* x,
+                            const pascal_tdma_options* options);
+#endif
+/* Whole lines on one rank. Makes no MPI call. */
+int pascal_tdma_plan_create_local(pascal_tdma_plan* plan, const pascal_tdma_array* x,
+                                  const pascal_tdma_options* options);
+void pascal_tdma_plan_destroy(pascal_tdma_plan plan);
+
+/* Solves. All of these are collective. If `rhs` is null or left out, x holds the right-hand side.
+ */
+
+int pascal_tdma_solve(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                      const pascal_tdma_array* rhs, const pascal_tdma_array* x);
+
+int pascal_tdma_factor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                       pascal_tdma_factors* factors);
+int pascal_tdma_refactor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                         pascal_tdma_factors factors);
+int pascal_tdma_solve_factored(pascal_tdma_plan plan, pascal_tdma_factors factors,
+                               const pascal_tdma_array* rhs, const pascal_tdma_array* x);
+void pascal_tdma_factors_destroy(pascal_tdma_factors factors);
+
+/* Waits for the plan's solves, and reports on all of them since the last check. */
+int pascal_tdma_check(pascal_tdma_plan plan);
+
+/* Below 30 after a good solve. `rhs` must not be null. */
+int pascal_tdma_residual(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                         const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                         double* residual);
+
+/* Memory that both the host and the solver can use, on every back end. */
+int pascal_tdma_allocate(void** memory, size_t bytes);
+void pascal_tdma_free(void* memory);
+
+/* Ends Kokkos if this library started it, and with it all plans, factors and memory. It cannot
+ * start again. This happens by itself at exit. */
+void pascal_tdma_finalize(void);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+
+#endif

@@ -1,0 +1,144 @@
+// The handles of the C interface, and the calls on them.
+
+#include "AnyPlan.hpp"
+#include "Arrays.hpp"
+#include "ErrorCodes.hpp"
+#include "Runtime.hpp"
+
+#include <pascal_tdma.h>
+
+#include <memory>
+
+using PascalTDMA::Status;
+using namespace PascalTDMA::detail;
+
+// NOLINTBEGIN(readability-identifier-naming): C names
+struct pascal_tdma_plan_s : KokkosBound<AnyPlan> {
+  using KokkosBound::KokkosBound;
+};
+
+struct pascal_tdma_factors_s : KokkosBound<AnyFactors> {
+  using KokkosBound::KokkosBound;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace {
+
+int create_plan(
+    pascal_tdma_plan* plan, const Ranks& ranks, const pascal_tdma_array* x,
+    const pascal_tdma_options* options, const AnyPlan::Precondition& precondition = [] {}) {
+  return as_code("plan_create", [&] {
+    if (plan != nullptr) *plan = nullptr;
+    const auto made = std::make_shared<AnyPlan>(ranks, x, options, [&] {
+      require_given("plan", plan);
+      precondition();
+    });
+    *plan = new pascal_tdma_plan_s(made);
+    return Status();
+  });
+}
+
+template <class Work>
+int on_plan(std::string_view call, pascal_tdma_plan plan, const Work& work) {
+  return as_code(call, [&] {
+    AnyPlan& usable = require_given("plan", plan).get();
+    order_without_streams();
+    work(usable);
+    order_without_streams();
+    return Status();
+  });
+}
+
+}  // namespace
+
+#ifdef PASCALTDMA_HAS_MPI
+int pascal_tdma_plan_create(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_tdma_array* x,
+                            const pascal_tdma_options* options) {
+  return create_plan(plan, comm, x, options);
+}
+#endif
+
+int pascal_tdma_plan_create_local(pascal_tdma_plan* plan, const pascal_tdma_array* x,
+                                  const pascal_tdma_options* options) {
+  return create_plan(plan, std::nullopt, x, options);
+}
+
+/// For the Fortran module, where axes count from 1. `comm` is null for a local plan.
+extern "C" int pascal_tdma_detail_plan_create(pascal_tdma_plan* plan, const int* comm,
+                                              const pascal_tdma_array* x,
+                                              const pascal_tdma_options* given) {
+  pascal_tdma_options options = *given;
+  if (options.axis > 0) --options.axis;
+  return create_plan(plan, comm == nullptr ? Ranks() : from_fortran(*comm), x, &options, [&] {
+    const int rank = model_layout(*x).rank;
+    if (given->axis != 0 && given->axis >= -rank && given->axis <= rank) return;
+    fail("axis is ", given->axis, " but x has rank ", rank, ", so it must be from 1 to ", rank,
+         ", or from -1 to ", -rank);
+  });
+}
+
+void pascal_tdma_plan_destroy(pascal_tdma_plan plan) { delete plan; }
+
+int pascal_tdma_solve(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                      const pascal_tdma_array* rhs, const pascal_tdma_array* x) {
+  return on_plan("solve", plan, [&](AnyPlan& usable) { usable.solve(matrix, rhs, x); });
+}
+
+int pascal_tdma_factor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                       pascal_tdma_factors* factors) {
+  if (factors != nullptr) *factors = nullptr;
+  return on_plan("factor", plan, [&](AnyPlan& usable) {
+    const auto made = std::make_shared<AnyFactors>();
+    usable.factor(matrix, [&]() -> AnyFactors& {
+      require_given("factors", factors);
+      return *made;
+    });
+    *factors = new pascal_tdma_factors_s(made);
+  });
+}
+
+int pascal_tdma_refactor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                         pascal_tdma_factors factors) {
+  return on_plan("refactor", plan, [&](AnyPlan& usable) {
+    usable.factor(matrix, [&]() -> AnyFactors& { return require_given("factors", factors).get(); });
+  });
+}
+
+int pascal_tdma_solve_factored(pascal_tdma_plan plan, pascal_tdma_factors factors,
+                               const pascal_tdma_array* rhs, const pascal_tdma_array* x) {
+  return on_plan("solve", plan, [&](AnyPlan& usable) {
+    usable.solve(factors == nullptr ? nullptr : &factors->get(), rhs, x);
+  });
+}
+
+void pascal_tdma_factors_destroy(pascal_tdma_factors factors) { delete factors; }
+
+int pascal_tdma_check(pascal_tdma_plan plan) {
+  return as_code("check", [&] { return require_given("plan", plan).get().check(); });
+}
+
+int pascal_tdma_residual(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                         const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                         double* residual) {
+  return on_plan("residual", plan,
+                 [&](AnyPlan& usable) { usable.residual(matrix, rhs, x, residual); });
+}
+
+int pascal_tdma_allocate(void** memory, size_t bytes) {
+  return as_code("allocate", [&] {
+    require_given("memory", memory) = nullptr;
+    start_kokkos();
+    if (bytes > size_t{1} << 60U) fail("bytes is ", bytes, " but must be at most 2^60");
+    Workspace<DefaultSpace> workspace{DefaultSpace()};
+    const auto cells = std::make_shared<Bytes<Kokkos::SharedSpace>>(
+        workspace.take<Kokkos::SharedSpace>("caller's array", bytes));
+    workspace.require_all_taken();
+    if (bytes > 0) hold_while_kokkos_runs({cells, cells->data()});
+    *memory = cells->data();
+    return Status();
+  });
+}
+
+void pascal_tdma_free(void* memory) { let_go(memory); }
+
+void pascal_tdma_finalize() { end_kokkos(); }

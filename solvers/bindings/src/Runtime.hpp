@@ -1,0 +1,43 @@
+#pragma once
+
+// Kokkos on behalf of programs that do not know it.
+
+#include <PascalTDMA/detail/Message.hpp>
+
+#include <memory>
+#include <utility>
+
+namespace PascalTDMA::detail {
+
+/// Starts Kokkos on the caller's current device, unless it is running. It then ends at exit.
+void start_kokkos();
+
+/// Ends Kokkos if start_kokkos started it.
+void end_kokkos() noexcept;
+
+/// Holds `object` until `let_go`, or until Kokkos ends, whoever ends it.
+void hold_while_kokkos_runs(std::shared_ptr<void> object);
+void let_go(const void* object) noexcept;
+
+/// Owns something that must not outlive Kokkos, for a handle that may.
+template <class T>
+class KokkosBound {
+ public:
+  explicit KokkosBound(const std::shared_ptr<T>& object) : object_(object) {
+    hold_while_kokkos_runs(object);
+  }
+  KokkosBound(const KokkosBound&) = delete;
+  KokkosBound& operator=(const KokkosBound&) = delete;
+  ~KokkosBound() { let_go(object_.lock().get()); }
+
+  T& get() const {
+    T* const object = object_.lock().get();
+    if (object == nullptr) fail("Kokkos is already finalised");
+    return *object;
+  }
+
+ private:
+  std::weak_ptr<T> object_;
+};
+
+}  // namespace PascalTDMA::detail

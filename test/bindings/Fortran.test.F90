@@ -1,0 +1,208 @@
+! Both Fortran modules. With an argument, a wrong call without `status` must end the program.
+program fortran_tests
+  use mpi_f08
+  use support
+  implicit none
+
+  call MPI_Init()
+  call MPI_Comm_rank(MPI_COMM_WORLD, rank)
+  call MPI_Comm_size(MPI_COMM_WORLD, ranks)
+  if (command_argument_count() > 0) call pascal_tdma_check(pascal_tdma_plan())
+  call sections()
+  call one_line()
+  call all_types()
+  call shifted_and_pinned()
+  call addresses()
+  call errors()
+  call calls_of_2_1()
+  call MPI_Finalize()
+  if (failures > 0) error stop 1
+
+contains
+
+  ! Along the middle axis of a reversed, strided section. x = i + 100 k solves a cyclic line.
+  subroutine sections()
+    real(dp), pointer :: u(:, :, :), b(:, :, :), before(:, :, :)
+    type(pascal_tdma_plan) :: plan
+    integer :: i, k
+
+    u => new_field(12, 9, 6, -7.0_dp)
+    before => new_field(12, 9, 6, -7.0_dp)
+    b => new_field(5, 7, 1, 0.0_dp)
+    do concurrent(i=1:5, k=1:4)
+      b(i, :, 1) = 4 + i
+      u(12 - 2*i, 2:8, k + 1) = (7 + i)*(i + 100*k)
+      before(12 - 2*i, 2:8, k + 1) = i + 100*k
+    end do
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, u(10:2:-2, 2:8, 2:5), &
+                                 pascal_tdma_options(axis=2, cyclic=.true.))
+    call pascal_tdma_solve(plan, 1.0_dp, b, 2.0_dp, u(10:2:-2, 2:8, 2:5))
+    call pascal_tdma_check(plan)
+    call expect(maxval(abs(u - before)) < 1e-12_dp, "a section, and nothing around it")
+
+    ! A copy of either section would not overlap the other.
+    call pascal_tdma_solve(plan, 1.0_dp, b, 2.0_dp, u(10:2:-2, 2:8, 2:5), rhs=u(10:2:-2, 2:8, 3:6), &
+                           status=i)
+    call expect_failure(i, pascal_tdma_refused, "x overlaps rhs in part")
+    call pascal_tdma_destroy(plan)
+  end subroutine
+
+  ! 1, -2, 1 with -1 at the far end gives x = i / 9. It is a row of a matrix, on this rank alone.
+  subroutine one_line()
+    real(dp), pointer :: u(:, :, :)
+    type(pascal_tdma_plan) :: plan
+    integer :: i
+
+    u => new_field(3, 8, 1, 0.0_dp)
+    u(2, 8, 1) = -1
+    call pascal_tdma_plan_create(plan, u(2, :, 1))
+    call pascal_tdma_solve(plan, 1.0_dp, -2.0_dp, 1.0_dp, u(2, :, 1))
+    call pascal_tdma_check(plan)
+    call expect(maxval(abs(u(2, :, 1) - [(i/9.0_dp, i=1, 8)])) < 1e-14_dp, "one line")
+
+    call pascal_tdma_plan_create(plan, u(:0, :, 1))
+    call pascal_tdma_solve(plan, 1.0_dp, -2.0_dp, 1.0_dp, u(:0, :, 1), status=i)
+    call expect(i == pascal_tdma_success, "no lines")
+    call pascal_tdma_destroy(plan)
+  end subroutine
+
+  subroutine all_types()
+    real(sp), pointer :: x(:, :)
+    complex(sp), pointer :: y(:, :)
+    complex(dp), pointer :: z(:, :)
+    type(pascal_tdma_options), parameter :: cyclic = pascal_tdma_options(cyclic=.true.)
+    type(pascal_tdma_plan) :: plan
+    type(pascal_tdma_factors) :: factors
+
+    call c_f_pointer(room(20), x, [4, 5])
+    call c_f_pointer(room(20), y, [4, 5])
+    call c_f_pointer(room(20), z, [4, 5])
+    x = 6
+    y = (36, 72)
+    z = (36, 72)
+
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, x, cyclic)
+    call pascal_tdma_solve(plan, 1.0_sp, 4.0_sp, 1.0_sp, x)
+    call pascal_tdma_check(plan)
+    call expect(maxval(abs(x - 1)) < 1e-6_sp, "float")
+
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, y, cyclic)
+    call pascal_tdma_solve(plan, 1.0_sp, 4.0_sp, 1.0_sp, y)
+    call pascal_tdma_solve(plan, (1.0_sp, 0.0_sp), (4.0_sp, 12.0_sp), (1.0_sp, 0.0_sp), y)
+    call pascal_tdma_check(plan)
+    call expect(maxval(abs(y - 1)) < 1e-6_sp, "complex float")
+
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, z, cyclic)
+    call pascal_tdma_factor(plan, 1.0_dp, 4.0_dp, 1.0_dp, factors)
+    call pascal_tdma_solve(plan, factors, z)
+    call pascal_tdma_factor(plan, (1.0_dp, 0.0_dp), (4.0_dp, 12.0_dp), (1.0_dp, 0.0_dp), factors)
+    call pascal_tdma_solve(plan, factors, z)
+    call pascal_tdma_check(plan)
+    call expect(maxval(abs(z - 1)) < 1e-15_dp, "complex double, with factors")
+    call pascal_tdma_destroy(factors)
+    call pascal_tdma_destroy(plan)
+  end subroutine
+
+  ! Cyclic 1, -2, 1 is singular in the first line, whose shift is 0.
+  subroutine shifted_and_pinned()
+    real(dp), pointer :: x(:, :, :), rhs(:, :, :), shift(:, :, :)
+    logical(c_bool), pointer :: singular(:)
+    type(pascal_tdma_plan) :: plan
+    real(dp) :: residual
+
+    x => new_field(3, 6, 1, 9.0_dp)
+    rhs => new_field(3, 6, 1, 0.0_dp)
+    shift => new_field(3, 1, 1, 0.0_dp)
+    call c_f_pointer(room(3), singular, [3])
+    shift(:, 1, 1) = [0, -1, -2]
+    singular = [.true._c_bool, .false._c_bool, .false._c_bool]
+    rhs(2:, :, :) = -2
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, x(:, :, 1), pascal_tdma_options(cyclic=.true.))
+    call pascal_tdma_solve(plan, 1.0_dp, -2.0_dp, 1.0_dp, x(:, :, 1), rhs(:, :, 1), shift(:, 1, 1), &
+                           singular)
+    call pascal_tdma_residual(plan, 1.0_dp, -2.0_dp, 1.0_dp, x(:, :, 1), rhs(:, :, 1), residual, &
+                              shift(:, 1, 1), singular)
+    call pascal_tdma_check(plan)
+    call expect(residual < 30, "residual")
+    call expect(maxval(abs(x(:, :, 1) - spread([0, 2, 1], 2, 6))) < 1e-14_dp, "shifted and pinned")
+    call pascal_tdma_destroy(plan)
+  end subroutine
+
+  subroutine addresses()
+    real(dp), pointer :: u(:, :, :)
+    type(pascal_tdma_array) :: x, one
+    type(pascal_tdma_plan) :: plan
+
+    u => new_field(2, 4, 5, 6.0_dp)
+    x = pascal_tdma_array(c_loc(u), pascal_tdma_double, [4, 5], strides=[2, 8])
+    one = pascal_tdma_array(1.0_dp)
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD%MPI_VAL, x, pascal_tdma_options(1, .true.))
+    call pascal_tdma_solve(plan, one, pascal_tdma_array(4.0_dp), one, x)
+    call pascal_tdma_check(plan)
+    call expect(maxval(abs(u(1, :, :) - 1) + abs(u(2, :, :) - 6)) < 1e-15_dp, "an address")
+    x = pascal_tdma_array(c_loc(u), pascal_tdma_double, shape(u))
+    call expect(all(x%strides(:3) == [1, 2, 8]), "the default strides")
+    call pascal_tdma_destroy(plan)
+  end subroutine
+
+  subroutine errors()
+    real(dp), pointer :: x(:, :, :)
+    type(pascal_tdma_plan) :: plan
+    integer :: status
+
+    x => new_field(2, 3, 4, 1.0_dp)
+    call pascal_tdma_solve(plan, 1.0_dp, 4.0_dp, 1.0_dp, x, status=status)
+    call expect_failure(status, pascal_tdma_refused, "solve: plan is null")
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, x, pascal_tdma_options(axis=3), status)
+    call expect(status == pascal_tdma_success, "axis 3")
+    call expect(pascal_tdma_message() == "", "no message")
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, x, &
+                                 pascal_tdma_options(axis=merge(0, 3, rank == ranks - 1)), status)
+    call expect_failure(status, pascal_tdma_refused, "axis is 0 but x has rank 3")
+    call pascal_tdma_plan_create(plan, MPI_COMM_NULL, x, status=status)
+    call expect_failure(status, pascal_tdma_refused, "MPI_COMM_NULL")
+
+    ! The first plan has survived both.
+    call pascal_tdma_solve(plan, 0.0_dp, 0.0_dp, 0.0_dp, x)
+    call pascal_tdma_check(plan, status)
+    call expect_failure(status, pascal_tdma_bad_solve, "broke down")
+    call pascal_tdma_destroy(plan)
+    call pascal_tdma_destroy(plan)
+  end subroutine
+
+  ! 1, -2, 1 with -i at both ends of system i gives x = i.
+  subroutine calls_of_2_1()
+    use PaScaL_TDMA_cuda, only: para
+    real(dp), pointer :: a(:, :, :), b(:, :, :), d(:, :, :)
+    real(dp) :: expected(3, 2)
+    type(ptdma_plan_cuda) :: plan
+    type(ptdma_timing_cuda) :: timing
+    integer :: first, last, nrow, run, status
+
+    call para(1, 10, 3, 1, first, last)
+    call expect(first == 5 .and. last == 7, "para")
+    call para(0, 49, ranks, rank, first, last)
+    nrow = last - first + 1
+    a => new_field(3, 2, nrow, 1.0_dp)
+    b => new_field(3, 2, nrow, -2.0_dp)
+    expected = reshape([1, 2, 3, 4, 5, 6], [3, 2])
+
+    call pascal_plan_create(plan, 6, MPI_COMM_WORLD, rank, ranks + 1, 128, 128, status)
+    call expect_failure(status, pascal_tdma_refused, "must be those of comm")
+    call pascal_plan_create(plan, 6, MPI_COMM_WORLD, rank, ranks, 128, 128)
+    do run = 1, 2
+      d => new_field(3, 2, nrow, 0.0_dp)
+      if (first == 0) d(:, :, 1) = -expected
+      if (last == 49) d(:, :, nrow) = -expected
+      if (run == 1) call pascal_solver(plan, a, b, a, d, 6, nrow)
+      if (run == 2) call pascal_solver_profiled(plan, a, b, a, d, 6, nrow, timing)
+      call pascal_check(plan)
+      call expect(maxval(abs(d - spread(expected, 3, nrow))) < 1e-12_dp, "pascal_solver")
+    end do
+    call expect(timing%local_compute > 0 .and. timing%total > timing%local_compute, "timing")
+    call expect((timing%update_compute > 0) .eqv. (ranks > 1), "the last phase")
+    call pascal_solver(plan, a, b, a, d, merge(5, 6, rank == 0), nrow, status)
+    call expect_failure(status, pascal_tdma_refused, "nsys is 5 but the plan's is 6")
+    call pascal_plan_clean(plan)
+  end subroutine
+end program

@@ -1,0 +1,41 @@
+#include <PascalTDMA.hpp>
+
+#include <cstdio>
+#include <string>
+
+namespace tdma = PascalTDMA;
+
+namespace {
+
+/// Empty if cyclic lines of 1, 4, 1 turn 6 into 1.
+std::string fault_of(tdma::Pivoting pivoting) {
+  const Kokkos::View<double**> x("x", 5, 9);
+  Kokkos::deep_copy(x, 6);
+  try {
+    const tdma::Plan plan(Kokkos::DefaultExecutionSpace(), x,
+                          {.cyclic = true, .pivoting = pivoting});
+    tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
+    if (const tdma::Status status = tdma::check(plan); !status.ok()) return status.message();
+  } catch (const tdma::Error& error) {
+    return error.what();
+  }
+  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x);
+  int right = 0;
+  for (int cell = 0; cell < 45; ++cell)
+    right += Kokkos::abs(host(cell / 9, cell % 9) - 1) < 1e-15 ? 1 : 0;
+  return right == 45 ? "" : "a wrong solution";
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  const std::string plain = fault_of(tdma::Pivoting::none);
+  const std::string pivoted = fault_of(tdma::Pivoting::partial);
+  std::printf("without pivoting: '%s'; with: '%s'\n", plain.c_str(), pivoted.c_str());
+#ifdef PASCALTDMA_HAS_PIVOTING
+  return plain.empty() && pivoted.empty() ? 0 : 1;
+#else
+  return plain.empty() && pivoted.find("package KokkosKernels") != std::string::npos ? 0 : 1;
+#endif
+}

@@ -1,0 +1,13 @@
+# One-rank solves in each language. They need neither MPI nor Catch2.
+
+function(add_one_rank_test name source library)
+  add_executable(${name} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${source})
+  target_link_libraries(${name} PRIVATE PascalTDMA::${library})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_one_rank_test(one_rank_cxx OneRank.cpp PascalTDMA)
+add_one_rank_test(one_rank_c OneRank.c c)
+if(TARGET PascalTDMA::fortran)
+  add_one_rank_test(one_rank_fortran OneRank.f90 fortran)
+endif()
