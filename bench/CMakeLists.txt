@@ -10,6 +10,7 @@ add_executable(
   Timing.cpp
   Validate.cpp
   peers/Baseline.cpp
+  peers/Bindings.cpp
   peers/Cusparse.cpp
   peers/KokkosKernels.cpp
   peers/Lapack.cpp

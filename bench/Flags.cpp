@@ -210,8 +210,8 @@ Flags parse_flags(std::span<const std::string> arguments) {
       const Setting repeats = setting();
       flags.repeats = repeats.count(repeats.value, "a positive whole number");
     } else if (flag == "--peers") {
-      flags.peers = setting().list(
-          {"all", "none", "baseline", "cusparse", "kokkos-kernels", "lapack", "scalapack"});
+      flags.peers = setting().list({"all", "none", "baseline", "bindings", "cusparse",
+                                    "kokkos-kernels", "lapack", "scalapack"});
     } else if (flag == "--format") {
       flags.format = setting().choice({"table", "csv", "json"});
     } else {
@@ -253,7 +253,8 @@ These hold for the whole run.
   --repeats N          timed solves, after one to warm up (default 7)
   --peers P            all, none, or a list of baseline, cusparse, kokkos-kernels, lapack (on one
                        rank) and scalapack (on several, with --layout row and --form cell or row);
-                       they run on open, real, dense problems (default all in this build)
+                       they run on open, real, dense problems (default all in this build).
+                       bindings, which all leaves out, is the C and the 2.1 interface on one rank
   --format F           table, csv or json (default table)
   --help               this text
 

@@ -31,6 +31,9 @@ class CaseRunner {
       } else if (rank_count() == 1 && spec_.form == "cell") {
         const Dense dense(problem_, pivots);
         if (!pivots) run_peers("baseline", baseline_peers<Value>, dense, results);
+        if (!pivots && std::ranges::count(flags_.peers, "bindings") > 0) {
+          run_peers("bindings", binding_peers<Value>, dense, results);
+        }
         run_peers("cusparse", cusparse_peers<Value>, dense, results);
         if (!pivots) run_peers("kokkos-kernels", kokkos_kernels_peers<Value>, dense, results);
         run_peers("lapack", lapack_peers<Value>, dense, results);

@@ -48,6 +48,8 @@ using Peers = std::vector<Peer>;
 template <class T>
 Peers baseline_peers(const Dense<T>& problem);
 template <class T>
+Peers binding_peers(const Dense<T>& problem);
+template <class T>
 Peers cusparse_peers(const Dense<T>& problem);
 template <class T>
 Peers kokkos_kernels_peers(const Dense<T>& problem);

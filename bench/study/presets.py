@@ -49,6 +49,7 @@ def gpu_runs(full: bool) -> list[Run]:
         Run("peers", tuple(across), "--layout line", peers="cusparse"),
         Run("peers", tuple(along), "--layout row", peers="cusparse"),
         Run("phases", local, f"--distributed --exchange {','.join(EXCHANGES)}"),
+        Run("bindings", ((1024, 64), *local[::2]), peers="bindings", repeats=51),
         Run("sweep", sweep_shapes(lengths, 2**24), "--layout line,row", repeats=3),
     ]
     if full:
@@ -72,6 +73,7 @@ def cpu_runs(full: bool, cores: int) -> list[Run]:
         Run("peers", usual, both, peers="all", repeats=repeats),
         Run("phases", local, f"--distributed --exchange {','.join(EXCHANGES)}", repeats=repeats),
         Run("phases", local, repeats=repeats),
+        Run("bindings", ((1024, 64), usual[0]), peers="bindings", repeats=repeats),
         Run("sweep", sweep_shapes(lengths, lines * 48), both, repeats=3),
     ]
     counts = sorted({2**k for k in range(cores.bit_length())} | {cores})

@@ -114,6 +114,7 @@ def all_tables(results: Results, network: Network) -> str:
         + markdown("A rank's kernels, ms", phases(results))
         + markdown("Shape sweep", sweep(results))
         + markdown("Small solves and other forms", listing(results, "small", "forms"))
+        + markdown("The other interfaces", listing(results, "bindings"))
         + markdown("Pivoting and precision", options(results))
         + markdown("Across ranks", listing(results, "strong", "weak", "scalapack"))
         + markdown(f"A model, not a measurement: ms with {network}", predictions(results, network))

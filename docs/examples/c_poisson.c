@@ -50,10 +50,10 @@ int main(int argc, char** argv) {
       .upper = pascal_tdma_number(1 / (h * h)),
       .shift = pascal_tdma_row_major(shift, PASCAL_TDMA_DOUBLE, 1, extents),
       .singular = pascal_tdma_row_major(singular, PASCAL_TDMA_BOOL, 1, extents)};
-  const pascal_tdma_options options = {.axis = 1, .cyclic = 1};
+  const pascal_tdma_options options = {.cyclic = 1};
 
   pascal_tdma_plan plan = NULL;
-  require(pascal_tdma_plan_create(&plan, MPI_COMM_WORLD, &x, &options));
+  require(pascal_tdma_plan_create(&plan, MPI_COMM_WORLD, &x, /* axis */ 1, &options));
   require(pascal_tdma_solve(plan, &matrix, NULL, &x));
   require(pascal_tdma_check(plan)); /* also waits for the solve */
   pascal_tdma_plan_destroy(plan);

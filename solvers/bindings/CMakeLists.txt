@@ -11,6 +11,12 @@ else()
 endif()
 target_include_directories(PascalTDMA PUBLIC $<BUILD_INTERFACE:${headers}>)
 
+# For a program that another language's compiler links.
+set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER runtime INCLUDE REGEX "c\\+\\+|^m$")
+list(TRANSFORM runtime REPLACE ".+" "$<$<NOT:$<LINK_LANGUAGE:CXX>>:\\0>")
+target_link_libraries(PascalTDMA INTERFACE ${runtime})
+
 function(pascal_tdma_add_binding name header)
   set(target PascalTDMA_${name})
   pascal_tdma_add_library(${target} ${name} INTERFACE)

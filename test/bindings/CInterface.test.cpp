@@ -53,7 +53,8 @@ double difference(const View& one, const View& other) {
 
 struct CPlan {
   explicit CPlan(const pascal_tdma_array& x, const pascal_tdma_options& options) {
-    CHECK(pascal_tdma_plan_create(&handle, MPI_COMM_WORLD, &x, &options) == PASCAL_TDMA_SUCCESS);
+    CHECK(pascal_tdma_plan_create(&handle, MPI_COMM_WORLD, &x, -1, &options) ==
+          PASCAL_TDMA_SUCCESS);
   }
   ~CPlan() { pascal_tdma_plan_destroy(handle); }
 
@@ -61,7 +62,7 @@ struct CPlan {
 };
 
 pascal_tdma_options options_of(bool cyclic, bool pivots = false) {
-  return {-1, cyclic ? 1 : 0, pivots ? PASCAL_TDMA_PIVOTING_PARTIAL : 0, 0, 0, 0, nullptr};
+  return {cyclic ? 1 : 0, pivots ? PASCAL_TDMA_PIVOTING_PARTIAL : 0, 0, 0, 0, nullptr};
 }
 
 pascal_tdma_matrix numbers(double lower, double diagonal, double upper) {
@@ -224,14 +225,31 @@ TEST_CASE("C refuses a wrong solve on one rank, and leaves x and the plan usable
   CHECK(distance(x, 1) < 1e-15);
 }
 
+#ifdef KOKKOS_ENABLE_OPENMP
+TEST_CASE("On a CPU, C refuses calls from an OpenMP parallel region") {
+  if (!tdma::detail::runs_on_host<Exec>) SKIP("a GPU's kernels need no region");
+  const Field field = filled(4, 9, 6);
+  const pascal_tdma_array x = array_of(field);
+  int refusals = 0;
+#pragma omp parallel num_threads(2) reduction(+ : refusals)
+  {
+    pascal_tdma_plan plan = nullptr;
+    refusals +=
+        pascal_tdma_plan_create_local(&plan, &x, -1, nullptr) == PASCAL_TDMA_REFUSED ? 1 : 0;
+  }
+  CHECK(refusals == 2);
+}
+#endif
+
 TEST_CASE("C refuses a wrong plan or wrong factors on every rank", "[ranks]") {
   const Field field = filled(4, 9, 6);
-  const auto check_refused = [&](const char* reason, const auto& spoil) {
+  const auto check_refused = [&](const char* reason, const auto& spoil, int axis = -1) {
     pascal_tdma_array x = array_of(field);
     pascal_tdma_options options = options_of(false);
     if (is_last_rank()) spoil(x, options);
     pascal_tdma_plan plan = nullptr;
-    CHECK(pascal_tdma_plan_create(&plan, MPI_COMM_WORLD, &x, &options) == PASCAL_TDMA_REFUSED);
+    CHECK(pascal_tdma_plan_create(&plan, MPI_COMM_WORLD, &x, axis, &options) ==
+          PASCAL_TDMA_REFUSED);
     CHECK_THAT(pascal_tdma_message(),
                ContainsSubstring(reason) && ContainsSubstring(last_rank_text()));
     CHECK(plan == nullptr);
@@ -240,7 +258,7 @@ TEST_CASE("C refuses a wrong plan or wrong factors on every rank", "[ranks]") {
   check_refused("x has the type bool", [](auto& x, auto&) { x.type = PASCAL_TDMA_BOOL; });
   check_refused("at most 2^50",
                 [](auto& x, auto&) { x.extents[0] = x.extents[1] = Index{1} << 40; });
-  check_refused("axis is 2", [](auto&, auto& options) { options.axis = 2; });
+  check_refused("axis is 2", [](auto&, auto&) {}, is_last_rank() ? 2 : 1);
   check_refused("exchange is not a value", [](auto&, auto& options) { options.exchange = 9; });
   if (rank_count() > 1) {
     check_refused("scalar type is float", [](auto& x, auto&) { x.type = PASCAL_TDMA_FLOAT; });

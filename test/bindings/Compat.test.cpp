@@ -93,6 +93,8 @@ TEST_CASE("2.1: a wrong argument on one rank throws on all, and leaves d", "[ran
   CHECK_THROWS_AS(plan.create(is_last_rank() ? 0 : nsys, MPI_COMM_WORLD), std::invalid_argument);
   CHECK_THROWS_WITH(plan.create(nsys, MPI_COMM_NULL), ContainsSubstring("MPI_COMM_NULL"));
   if (rank_count() > 1) {
+    const auto mode = static_cast<pascal_tdma::MpiBufferMode>(own_rank() % 2);
+    CHECK_THROWS_AS(plan.create(nsys, MPI_COMM_WORLD, 1, 1, mode), std::invalid_argument);
     CHECK_THROWS_WITH(plan.create(nsys + own_rank(), MPI_COMM_WORLD),
                       ContainsSubstring("disagree"));
   }

@@ -118,9 +118,9 @@ contains
     singular = [.true._c_bool, .false._c_bool, .false._c_bool]
     rhs(2:, :, :) = -2
     call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, x(:, :, 1), pascal_tdma_options(cyclic=.true.))
-    call pascal_tdma_solve(plan, 1.0_dp, -2.0_dp, 1.0_dp, x(:, :, 1), rhs(:, :, 1), shift(:, 1, 1), &
-                           singular)
-    call pascal_tdma_residual(plan, 1.0_dp, -2.0_dp, 1.0_dp, x(:, :, 1), rhs(:, :, 1), residual, &
+    call pascal_tdma_solve(plan, 1.0_dp, -2.0_dp, 1.0_dp, x(:, :, 1), rhs=rhs(:, :, 1), &
+                           shift=shift(:, 1, 1), singular=singular)
+    call pascal_tdma_residual(plan, 1.0_dp, -2.0_dp, 1.0_dp, rhs(:, :, 1), x(:, :, 1), residual, &
                               shift(:, 1, 1), singular)
     call pascal_tdma_check(plan)
     call expect(residual < 30, "residual")

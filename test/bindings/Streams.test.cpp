@@ -62,9 +62,10 @@ TEST_CASE("C: solves follow the plan's stream", "[ranks]") {
   const pascal_tdma_matrix matrix{
       pascal_tdma_number(0), pascal_tdma_number(4), pascal_tdma_number(0), {}, {}};
   cudaStream_t stream = new_stream();
-  const pascal_tdma_options options{-1, 0, 0, 0, 0, 0, stream};
+  const pascal_tdma_options options{0, 0, 0, 0, 0, stream};
   pascal_tdma_plan plan = nullptr;
-  CHECK(pascal_tdma_plan_create(&plan, MPI_COMM_WORLD, &cells, &options) == PASCAL_TDMA_SUCCESS);
+  CHECK(pascal_tdma_plan_create(&plan, MPI_COMM_WORLD, &cells, -1, &options) ==
+        PASCAL_TDMA_SUCCESS);
   for (int run = 0; run < 2; ++run) {
     check_order(stream, x, [&] { CHECK(pascal_tdma_solve(plan, &matrix, nullptr, &cells) == 0); });
   }

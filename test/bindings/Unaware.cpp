@@ -26,11 +26,11 @@ double* filled(double value) {
 }
 
 bool refuses_after_finalize(double* d) {
-  pascal_tdma_finalize();
+  pascal_tdma::finalize();
   pascal_tdma_finalize();
   pascal_tdma_free(d);
   void* memory = nullptr;
-  if (pascal_tdma_allocate(&memory, 8) != PASCAL_TDMA_REFUSED) return false;
+  if (pascal_tdma_allocate(&memory, 8) != PASCAL_TDMA_FAILED) return false;
   try {
     pascal_tdma::check(plan);
     return false;

@@ -15,7 +15,7 @@ int main(void) {
                                      .diagonal = pascal_tdma_number(4),
                                      .upper = pascal_tdma_number(2)};
   pascal_tdma_plan plan = NULL;
-  if (pascal_tdma_plan_create_local(&plan, &cells, NULL) ||
+  if (pascal_tdma_plan_create_local(&plan, &cells, 0, NULL) ||
       pascal_tdma_solve(plan, &matrix, NULL, &cells) || pascal_tdma_check(plan)) {
     puts(pascal_tdma_message());
     return 1;

@@ -8,6 +8,9 @@ endfunction()
 
 add_one_rank_test(one_rank_cxx OneRank.cpp PascalTDMA)
 add_one_rank_test(one_rank_c OneRank.c c)
+# As in a parent without C++.
+set_target_properties(one_rank_c PROPERTIES LINKER_LANGUAGE C)
 if(TARGET PascalTDMA::fortran)
   add_one_rank_test(one_rank_fortran OneRank.f90 fortran)
+  set_target_properties(one_rank_fortran PROPERTIES LINKER_LANGUAGE Fortran)
 endif()

@@ -1,11 +1,12 @@
 ! The functions of pascal_tdma.h. An absent argument is a null pointer.
   interface
-    integer(c_int) function c_plan_create(plan, comm, x, options) &
+    integer(c_int) function c_plan_create(plan, comm, x, axis, options) &
       bind(c, name="pascal_tdma_detail_plan_create")
       import
       type(c_ptr), intent(out) :: plan
       integer(c_int), intent(in), optional :: comm
       type(pascal_tdma_array), intent(in) :: x
+      integer(c_int), value :: axis
       type(c_options), intent(in) :: options
     end function
 

@@ -8,7 +8,7 @@ target_include_directories(
   PascalTDMA_fortran
   PRIVATE ${PascalTDMA_GENERATED_HEADERS}
   PUBLIC $<BUILD_INTERFACE:${modules}> $<INSTALL_INTERFACE:${installed_modules}>)
-target_link_libraries(PascalTDMA_fortran PRIVATE $<LINK_ONLY:PascalTDMA>)
+target_link_libraries(PascalTDMA_fortran PUBLIC $<LINK_ONLY:PascalTDMA>)
 
 # The modules use none of MPI's, but their users do.
 if(PascalTDMA_WITH_MPI)

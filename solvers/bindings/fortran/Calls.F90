@@ -41,7 +41,7 @@ module pascal_tdma_detail_calls
   end type
 
   type, bind(c) :: c_options
-    integer(c_int) :: axis, cyclic, pivoting, precision, exchange, transport
+    integer(c_int) :: cyclic, pivoting, precision, exchange, transport
     type(c_ptr) :: stream
   end type
 
@@ -84,9 +84,9 @@ contains
     type(c_ptr) :: made
 
     if (present(options)) o = options
-    call report(c_plan_create(made, comm, x, c_options(o%axis, merge(1, 0, o%cyclic), o%pivoting, &
-                                                       o%precision, o%exchange, o%transport, &
-                                                       o%stream)), status)
+    call report(c_plan_create(made, comm, x, o%axis, &
+                              c_options(merge(1, 0, o%cyclic), o%pivoting, o%precision, o%exchange, &
+                                        o%transport, o%stream)), status)
     if (.not. c_associated(made)) return
     call destroy_plan(plan)
     plan%handle = made
@@ -133,7 +133,8 @@ contains
     if (present(singular)) matrix%singular = singular
   end function
 
-  subroutine solve(plan, lower, diagonal, upper, x, rhs, shift, singular, status)
+  ! `status` comes first, so that C's order "rhs, x" does not compile.
+  subroutine solve(plan, lower, diagonal, upper, x, status, rhs, shift, singular)
     type(pascal_tdma_plan), intent(in) :: plan
     type(pascal_tdma_array), intent(in) :: lower, diagonal, upper, x
     type(pascal_tdma_array), intent(in), optional :: rhs, shift, singular
@@ -143,7 +144,7 @@ contains
                 status)
   end subroutine
 
-  subroutine solve_factored(plan, factors, x, rhs, status)
+  subroutine solve_factored(plan, factors, x, status, rhs)
     type(pascal_tdma_plan), intent(in) :: plan
     type(pascal_tdma_factors), intent(in) :: factors
     type(pascal_tdma_array), intent(in) :: x
@@ -177,7 +178,7 @@ contains
     call report(c_check(plan%handle), status)
   end subroutine
 
-  subroutine measure_residual(plan, lower, diagonal, upper, x, rhs, residual, shift, singular, &
+  subroutine measure_residual(plan, lower, diagonal, upper, rhs, x, residual, shift, singular, &
                               status)
     type(pascal_tdma_plan), intent(in) :: plan
     type(pascal_tdma_array), intent(in) :: lower, diagonal, upper, x, rhs

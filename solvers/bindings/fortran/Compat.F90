@@ -1,12 +1,13 @@
 ! The Fortran interface of PaScaL_TDMA 2.1. docs/migration.md lists what differs.
 module PaScaL_TDMA_cuda
   use, intrinsic :: iso_c_binding
-  use pascal_tdma_detail_calls, only: MPI_Comm
+  use pascal_tdma_detail_calls, only: MPI_Comm, pascal_tdma_finalize
   use pascal_tdma_detail_errors, only: pascal_tdma_message, report
   implicit none
   private
   public :: pascal_plan_create, pascal_solver, pascal_solver_profiled, pascal_check, &
-            pascal_plan_clean, pascal_timing_reset, para, pascal_tdma_message
+            pascal_plan_clean, pascal_timing_reset, para, pascal_tdma_message, &
+            pascal_tdma_finalize
 
   type, public :: ptdma_plan_cuda
     integer :: ptdma_world = 0, myrank = 0, nprocs = 1

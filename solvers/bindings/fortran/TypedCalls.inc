@@ -44,7 +44,7 @@ contains
     if (present(x)) any_shift = array_of(x)
   end function
 
-  subroutine solve(plan, lower, diagonal, upper, x, rhs, shift, singular, status)
+  subroutine solve(plan, lower, diagonal, upper, x, status, rhs, shift, singular)
     type(pascal_tdma_plan), intent(in) :: plan
     COEFFICIENT, intent(in), target :: lower(..), diagonal(..), upper(..)
     FIELD, intent(inout), target :: x(..)
@@ -54,10 +54,10 @@ contains
     integer, intent(out), optional :: status
 
     call pascal_tdma_solve(plan, array_of(lower), array_of(diagonal), array_of(upper), array_of(x), &
-                           any_field(rhs), any_shift(shift), any_marks(singular), status)
+                           status, any_field(rhs), any_shift(shift), any_marks(singular))
   end subroutine
 
-  subroutine measure_residual(plan, lower, diagonal, upper, x, rhs, residual, shift, singular, &
+  subroutine measure_residual(plan, lower, diagonal, upper, rhs, x, residual, shift, singular, &
                               status)
     type(pascal_tdma_plan), intent(in) :: plan
     COEFFICIENT, intent(in), target :: lower(..), diagonal(..), upper(..)
@@ -68,7 +68,7 @@ contains
     integer, intent(out), optional :: status
 
     call pascal_tdma_residual(plan, array_of(lower), array_of(diagonal), array_of(upper), &
-                              array_of(x), any_field(rhs), residual, any_shift(shift), &
+                              array_of(rhs), array_of(x), residual, any_shift(shift), &
                               any_marks(singular), status)
   end subroutine
 
@@ -102,14 +102,14 @@ contains
     call pascal_tdma_plan_create(plan, comm, array_of(x), options, status)
   end subroutine
 
-  subroutine solve_factored(plan, factors, x, rhs, status)
+  subroutine solve_factored(plan, factors, x, status, rhs)
     type(pascal_tdma_plan), intent(in) :: plan
     type(pascal_tdma_factors), intent(in) :: factors
     FIELD, intent(inout), target :: x(..)
     FIELD, intent(in), target, optional :: rhs(..)
     integer, intent(out), optional :: status
 
-    call pascal_tdma_solve(plan, factors, array_of(x), any_field(rhs), status)
+    call pascal_tdma_solve(plan, factors, array_of(x), status, any_field(rhs))
   end subroutine
 
   subroutine factor(plan, lower, diagonal, upper, factors, shift, singular, status)

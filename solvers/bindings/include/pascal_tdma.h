@@ -20,7 +20,7 @@ enum {
   PASCAL_TDMA_SUCCESS = 0,
   PASCAL_TDMA_REFUSED = 1,   /* a wrong argument, or too little memory; nothing has changed */
   PASCAL_TDMA_BAD_SOLVE = 2, /* from pascal_tdma_check: a line failed, or a solve was refused */
-  PASCAL_TDMA_FAILED = 3     /* an error in Kokkos or in the device's run-time library */
+  PASCAL_TDMA_FAILED = 3     /* Kokkos cannot start, or the device has failed */
 };
 
 /* Why this thread's latest call that returns a code failed; empty if it did not. */
@@ -83,9 +83,8 @@ enum {
   PASCAL_TDMA_TRANSPORT_DEVICE = 2
 };
 
-/* Zero is the default of every member but `axis`. Later releases may add members at the end. */
+/* Zero is the default of every member, also of those that later releases add at the end. */
 typedef struct pascal_tdma_options {
-  int axis; /* the index that runs along a line; negative counts from the end */
   int cyclic;
   int pivoting;
   int precision;
@@ -97,14 +96,15 @@ typedef struct pascal_tdma_options {
 typedef struct pascal_tdma_plan_s* pascal_tdma_plan;
 typedef struct pascal_tdma_factors_s* pascal_tdma_factors;
 
-/* A plan takes only the type, the extents and the likeliest strides from x. Null options stand for
- * the defaults, with axis -1. After a failure *plan is null. */
+/* A plan takes only the type, the extents and the likeliest strides from x. `axis` is the index
+ * that runs along a line; negative counts from the end. `options` may be null. After a failure
+ * *plan is null. */
 #ifdef PASCALTDMA_HAS_MPI
 int pascal_tdma_plan_create(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_tdma_array* x,
-                            const pascal_tdma_options* options);
+                            int axis, const pascal_tdma_options* options);
 #endif
 /* Whole lines on one rank. Makes no MPI call. */
-int pascal_tdma_plan_create_local(pascal_tdma_plan* plan, const pascal_tdma_array* x,
+int pascal_tdma_plan_create_local(pascal_tdma_plan* plan, const pascal_tdma_array* x, int axis,
                                   const pascal_tdma_options* options);
 void pascal_tdma_plan_destroy(pascal_tdma_plan plan);
 

@@ -14,6 +14,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>  // programs may count on 2.1's header for it
 
 namespace pascal_tdma {
 
@@ -114,5 +115,9 @@ void solve_profiled(PascalTdmaPlan& plan, const double* a, const double* b, cons
 /// Not in 2.1. Collective. Waits for the solves since the last check, and throws a
 /// std::runtime_error that names the first system that broke down or needs pivoting.
 void check(PascalTdmaPlan& plan);
+
+/// Not in 2.1. Ends all plans, and Kokkos if this library started it. This happens by itself at
+/// exit, but must come before a cudaDeviceReset.
+void finalize() noexcept;
 
 }  // namespace pascal_tdma

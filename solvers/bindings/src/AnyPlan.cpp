@@ -22,9 +22,9 @@ static_assert(Exchange{PASCAL_TDMA_EXCHANGE_AUTOMATIC} == Exchange::automatic &&
 static_assert(Transport{PASCAL_TDMA_TRANSPORT_HOST} == Transport::host &&
               Transport{PASCAL_TDMA_TRANSPORT_DEVICE} == Transport::device);
 
-Options read_options(const pascal_tdma_options* given) {
-  if (given == nullptr) return {};
-  return {given->axis,
+Options read_options(int axis, const pascal_tdma_options* given) {
+  if (given == nullptr) return {.axis = axis};
+  return {axis,
           given->cyclic != 0,
           Pivoting{given->pivoting},
           Precision{given->precision},
@@ -55,20 +55,22 @@ AnyMatrix<Scalar> read_matrix(const ArrayReader<Scalar>& reader, const pascal_td
 
 }  // namespace
 
-AnyPlan::AnyPlan(const Ranks& ranks, const pascal_tdma_array* x, const pascal_tdma_options* options,
-                 const Precondition& precondition) {
+AnyPlan::AnyPlan(const Ranks& ranks, const pascal_tdma_array* x, int axis,
+                 const pascal_tdma_options* options, const Precondition& precondition) {
   void* const stream = options == nullptr ? nullptr : options->stream;
   ArrayLayout layout;
-  Communicator(ranks).together([&] {
+  const Communicator comm(ranks);
+  comm.together([&] {
+    require_one_thread();
     precondition();
     layout = model_layout(require_given("x", x));
     require_stream_support(stream);
-    start_kokkos();
   });
+  on_device_together(comm, start_kokkos);
   type_ = x->type;
   with_scalar(type_, [&]<class Scalar>() {
     plan_ = std::make_unique<DefaultPlan>(std::type_identity<Scalar>(), space_on(stream), ranks,
-                                          layout, read_options(options), Tuning());
+                                          layout, read_options(axis, options), Tuning());
   });
 }
 
@@ -77,7 +79,10 @@ void AnyPlan::solve(const pascal_tdma_matrix* matrix, const pascal_tdma_array* r
   with_scalar(type_, [&]<class Scalar>() {
     const auto reader = or_refuse(
         *plan_, [&] { return ArrayReader<Scalar>(plan_->distribution, require_given("x", x)); });
-    const auto fields = or_refuse(*plan_, [&] { return reader.fields(rhs, *x); });
+    const auto fields = or_refuse(*plan_, [&] {
+      require_one_thread();
+      return reader.fields(rhs, *x);
+    });
     const auto rows = or_refuse(*plan_, [&] {
       const auto checked = read_matrix(reader, matrix);
       require_apart_from_matrix(reader.x_cells(), *matrix);
@@ -95,7 +100,10 @@ void AnyPlan::solve(const AnyFactors* factors, const pascal_tdma_array* rhs,
       require_own(require_given("factors", factors));
       return ArrayReader<Scalar>(plan_->distribution, require_given("x", x));
     });
-    const auto fields = or_refuse(*plan_, [&] { return reader.fields(rhs, *x); });
+    const auto fields = or_refuse(*plan_, [&] {
+      require_one_thread();
+      return reader.fields(rhs, *x);
+    });
     solve_with_factors(*plan_, factors->state, reader.traversal(), fields);
   });
 }
@@ -105,6 +113,7 @@ void AnyPlan::factor(const pascal_tdma_matrix* matrix, const std::function<AnyFa
     AnyMatrix<Scalar> rows;
     AnyFactors* factors = nullptr;
     plan_->comm.together([&] {
+      require_one_thread();
       factors = &place();
       if (factors->type != PASCAL_TDMA_NONE) require_own(*factors);
       rows = read_matrix(ArrayReader<Scalar>(plan_->distribution), matrix);
@@ -123,6 +132,7 @@ void AnyPlan::residual(const pascal_tdma_matrix* matrix, const pascal_tdma_array
   with_scalar(type_, [&]<class Scalar>() {
     std::function<double()> measure;
     plan_->comm.together([&] {
+      require_one_thread();
       require_given("residual", result);
       const ArrayReader<Scalar> reader(plan_->distribution, require_given("x", x));
       std::visit(

@@ -24,8 +24,8 @@ class AnyPlan {
   /// Throws if an argument that the plan does not see is wrong.
   using Precondition = std::function<void()>;
 
-  AnyPlan(const Ranks& ranks, const pascal_tdma_array* x, const pascal_tdma_options* options,
-          const Precondition& precondition);
+  AnyPlan(const Ranks& ranks, const pascal_tdma_array* x, int axis,
+          const pascal_tdma_options* options, const Precondition& precondition);
 
   void solve(const pascal_tdma_matrix* matrix, const pascal_tdma_array* rhs,
              const pascal_tdma_array* x);

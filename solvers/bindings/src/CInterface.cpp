@@ -25,11 +25,11 @@ struct pascal_tdma_factors_s : KokkosBound<AnyFactors> {
 namespace {
 
 int create_plan(
-    pascal_tdma_plan* plan, const Ranks& ranks, const pascal_tdma_array* x,
+    pascal_tdma_plan* plan, const Ranks& ranks, const pascal_tdma_array* x, int axis,
     const pascal_tdma_options* options, const AnyPlan::Precondition& precondition = [] {}) {
   return as_code("plan_create", [&] {
     if (plan != nullptr) *plan = nullptr;
-    const auto made = std::make_shared<AnyPlan>(ranks, x, options, [&] {
+    const auto made = std::make_shared<AnyPlan>(ranks, x, axis, options, [&] {
       require_given("plan", plan);
       precondition();
     });
@@ -53,26 +53,25 @@ int on_plan(std::string_view call, pascal_tdma_plan plan, const Work& work) {
 
 #ifdef PASCALTDMA_HAS_MPI
 int pascal_tdma_plan_create(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_tdma_array* x,
-                            const pascal_tdma_options* options) {
-  return create_plan(plan, comm, x, options);
+                            int axis, const pascal_tdma_options* options) {
+  return create_plan(plan, comm, x, axis, options);
 }
 #endif
 
-int pascal_tdma_plan_create_local(pascal_tdma_plan* plan, const pascal_tdma_array* x,
+int pascal_tdma_plan_create_local(pascal_tdma_plan* plan, const pascal_tdma_array* x, int axis,
                                   const pascal_tdma_options* options) {
-  return create_plan(plan, std::nullopt, x, options);
+  return create_plan(plan, std::nullopt, x, axis, options);
 }
 
 /// For the Fortran module, where axes count from 1. `comm` is null for a local plan.
 extern "C" int pascal_tdma_detail_plan_create(pascal_tdma_plan* plan, const int* comm,
-                                              const pascal_tdma_array* x,
-                                              const pascal_tdma_options* given) {
-  pascal_tdma_options options = *given;
-  if (options.axis > 0) --options.axis;
-  return create_plan(plan, comm == nullptr ? Ranks() : from_fortran(*comm), x, &options, [&] {
+                                              const pascal_tdma_array* x, int axis,
+                                              const pascal_tdma_options* options) {
+  const Ranks ranks = comm == nullptr ? Ranks() : from_fortran(*comm);
+  return create_plan(plan, ranks, x, axis > 0 ? axis - 1 : axis, options, [&] {
     const int rank = model_layout(*x).rank;
-    if (given->axis != 0 && given->axis >= -rank && given->axis <= rank) return;
-    fail("axis is ", given->axis, " but x has rank ", rank, ", so it must be from 1 to ", rank,
+    if (axis != 0 && axis >= -rank && axis <= rank) return;
+    fail("axis is ", axis, " but x has rank ", rank, ", so it must be from 1 to ", rank,
          ", or from -1 to ", -rank);
   });
 }
@@ -127,6 +126,7 @@ int pascal_tdma_residual(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix
 int pascal_tdma_allocate(void** memory, size_t bytes) {
   return as_code("allocate", [&] {
     require_given("memory", memory) = nullptr;
+    require_one_thread();
     start_kokkos();
     if (bytes > size_t{1} << 60U) fail("bytes is ", bytes, " but must be at most 2^60");
     Workspace<DefaultSpace> workspace{DefaultSpace()};

@@ -33,13 +33,14 @@ struct PlanAccess {
 
 namespace {
 
-/// 2.1 throws this type for a wrong argument.
 template <class Work>
-void as_invalid_argument(const char* call, const Work& work) {
+void with_errors_of_2_1(const char* call, const Work& work) {
   try {
     work();
   } catch (const PascalTDMA::Error& error) {
     throw std::invalid_argument(library::join(call, ": ", error.what()));
+  } catch (const library::DeviceError& error) {
+    throw CudaError(library::join(call, ": ", error.what()));
   }
 }
 
@@ -95,7 +96,7 @@ PascalTdmaPlan& PascalTdmaPlan::operator=(PascalTdmaPlan&& other) noexcept {
 
 void PascalTdmaPlan::create(int systems, MPI_Comm ranks, int /*tdma_threads*/,
                             int /*reduced_threads*/, MpiBufferMode mode) {
-  as_invalid_argument("create", [&] {
+  with_errors_of_2_1("create", [&] {
     const auto plan = std::make_shared<library::RowlessPlan>(
         ranks, systems, mode == MpiBufferMode::HostStaging ? Transport::host : Transport::automatic,
         [](const library::Communicator&) {});
@@ -117,14 +118,16 @@ void solve(PascalTdmaPlan& plan, const double* a, const double* b, const double*
 void solve_profiled(PascalTdmaPlan& plan, const double* a, const double* b, const double* c,
                     double* d, int nsys, int nrow, SolveTimings* timings, Stream stream) {
   library::RowlessPlan& usable = detail::PlanAccess::of(plan, "solve");
-  as_invalid_argument("solve",
-                      [&] { solve_timed(usable, {a, b, c, d, nsys, nrow, stream}, timings); });
+  with_errors_of_2_1("solve",
+                     [&] { solve_timed(usable, {a, b, c, d, nsys, nrow, stream}, timings); });
 }
 
 void check(PascalTdmaPlan& plan) {
   const PascalTDMA::Status status = detail::PlanAccess::of(plan, "check").check();
   if (!status.ok()) library::fail("check: ", status.message());
 }
+
+void finalize() noexcept { library::end_kokkos(); }
 
 extern "C" {
 

@@ -1,17 +1,17 @@
 #include "Device.hpp"
 
+#include "Runtime.hpp"
+
 #include <PascalTDMA/detail/Message.hpp>
 
 #include <cuda_runtime.h>
-
-#include <stdexcept>
 
 namespace PascalTDMA::detail {
 namespace {
 
 void require_cuda(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
-  throw std::runtime_error(join(call, " failed: ", describe_device_error(status)));
+  throw DeviceError(join(call, " failed: ", describe_device_error(status)));
 }
 
 int current_device() {
@@ -49,7 +49,10 @@ void order_streams(void* earlier, void* later, void* any_event) {
 }  // namespace
 
 Kokkos::InitializationSettings settings_for_current_device() {
-  return Kokkos::InitializationSettings().set_device_id(current_device());
+  // Its warnings are about the host's threads, which the solver does not use here.
+  return Kokkos::InitializationSettings()
+      .set_device_id(current_device())
+      .set_disable_warnings(true);
 }
 
 void require_current_device() {

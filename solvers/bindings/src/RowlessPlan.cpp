@@ -38,8 +38,11 @@ RowlessPlan::RowlessPlan(MPI_Comm ranks, int systems, Transport transport,
     if (systems != fewest)
       fail("ranks disagree: nsys is ", systems, " here but ", fewest, " on another");
     transport_ = requested_transport(transport);
-    start_kokkos();
+    require_one_thread();
   });
+  const auto own = static_cast<Index>(transport_);
+  if (comm_.minimum(own) != -comm_.minimum(-own)) fail("ranks disagree on the MPI mode");
+  on_device_together(comm_, start_kokkos);
 }
 
 void RowlessPlan::solve(const Systems& systems, PhaseSeconds* seconds) {
@@ -51,6 +54,8 @@ void RowlessPlan::solve(const Systems& systems, PhaseSeconds* seconds) {
   }
   comm_.together([&] {
     if (!wrong.empty()) throw Error(wrong);
+  });
+  on_device_together(comm_, [&] {
     if (!relay_) relay_.emplace(systems.stream);
   });
   choose_plan(systems);
@@ -58,18 +63,19 @@ void RowlessPlan::solve(const Systems& systems, PhaseSeconds* seconds) {
 }
 
 Status RowlessPlan::check() {
-  Status first = std::exchange(unreported_, Status());
+  std::string first = std::exchange(unreported_, "");
   for (const auto& [rows, plan] : plans_) {
-    Status status = PascalTDMA::check(plan);
-    if (first.ok()) first = std::move(status);
+    const Status status = PascalTDMA::check(plan);
+    if (first.empty()) first = status.message();
   }
-  return first;
+  return Status(first);
 }
 
 std::string RowlessPlan::objection(const Systems& systems) const {
   try {
     if (systems.count != systems_) fail("nsys is ", systems.count, " but the plan's is ", systems_);
     if (systems.rows < 1) fail("nrow is ", systems.rows, " but must be positive");
+    require_one_thread();
     require_stream_support(systems.stream);
     const std::array<Index, 2> extents{systems.count, systems.rows};
     const auto cells = [&](std::string_view what, const double* data) {
@@ -92,12 +98,12 @@ std::string RowlessPlan::objection(const Systems& systems) const {
 /// case nothing. The result is the same on all ranks.
 bool RowlessPlan::try_latest(const Systems& systems, bool fits, PhaseSeconds* seconds) {
   auto& state = PlanAccess::state(*latest_, "solve");
+  state.phase_seconds = fits ? seconds : nullptr;
   if (!fits) {
     take_vote(state, Vote::refused, false);
     return false;
   }
   state.was_stopped = false;
-  state.phase_seconds = seconds;
   // NOLINTBEGIN(bugprone-unchecked-optional-access): it is made before the first plan
   relay_->take_over(systems.stream);
   PascalTDMA::solve(*latest_, matrix_of(systems), view_of(systems.d, systems));
@@ -111,13 +117,17 @@ void RowlessPlan::choose_plan(const Systems& systems) {
   const std::vector<Index> rows = comm_.gather_from_all(systems.rows);
   if (!plans_.contains(rows)) {
     if (plans_.size() == most_plans) {
-      unreported_ = check();
+      unreported_ = check().message();
       latest_ = nullptr;
       plans_.clear();
     }
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
-    plans_.emplace(rows, DoublePlan(relay_->space(), comm_.handle(), view_of(systems.d, systems),
-                                    {.transport = transport_}));
+    try {
+      // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+      plans_.emplace(rows, DoublePlan(relay_->space(), comm_.handle(), view_of(systems.d, systems),
+                                      {.transport = transport_}));
+    } catch (const Error& no_memory) {
+      throw DeviceError(no_memory.what());
+    }
   }
   latest_ = &plans_.at(rows);
 }

@@ -52,7 +52,7 @@ class RowlessPlan {
   std::optional<StreamRelay> relay_;
   std::map<std::vector<Index>, DoublePlan> plans_;  ///< by the rows of each rank
   const DoublePlan* latest_ = nullptr;
-  Status unreported_;  ///< of the plans that have been dropped
+  std::string unreported_;  ///< of the plans that have been dropped
 };
 
 }  // namespace PascalTDMA::detail

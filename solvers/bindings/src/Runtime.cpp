@@ -2,7 +2,12 @@
 
 #include "Device.hpp"
 
+#include <PascalTDMA/detail/Spaces.hpp>
+
 #include <Kokkos_Core.hpp>
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
 
 #include <algorithm>
 #include <cstdlib>
@@ -35,20 +40,41 @@ void let_go_of_all() {
   runtime().witness.reset();
 }
 
+bool in_parallel_region() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return omp_in_parallel() != 0;
+#else
+  return false;
+#endif
+}
+
 }  // namespace
+
+void on_device_together(const Communicator& comm, const std::function<void()>& work) {
+  try {
+    comm.together(work);
+  } catch (const Error& error) {
+    throw DeviceError(error.what());
+  }
+}
+
+void require_one_thread() {
+  if (!runs_on_host<DefaultSpace> || !in_parallel_region()) return;
+  fail("the call is inside an OpenMP parallel region but must be outside, to start its own");
+}
 
 void start_kokkos() {
   const std::scoped_lock lock(runtime().mutex);
-  if (Kokkos::is_finalized()) fail("Kokkos is already finalised");
+  if (Kokkos::is_finalized()) throw DeviceError("Kokkos is already finalised");
   if (!Kokkos::is_initialized()) {
-    Kokkos::initialize(settings_for_current_device().set_disable_warnings(true));
+    Kokkos::initialize(settings_for_current_device());
     runtime().started_kokkos = true;
     std::atexit([] { end_kokkos(); });
   }
   require_current_device();
   if (runtime().witness) {
-    if (!runtime().may_free()) fail("the device has been reset, which Kokkos cannot survive");
-    return;
+    if (runtime().may_free()) return;
+    throw DeviceError("the device has been reset, which Kokkos cannot survive");
   }
   runtime().witness.emplace();
   Kokkos::push_finalize_hook(let_go_of_all);
@@ -56,7 +82,8 @@ void start_kokkos() {
 
 void end_kokkos() noexcept {
   const std::scoped_lock lock(runtime().mutex);
-  if (runtime().started_kokkos && runtime().may_free()) Kokkos::finalize();
+  // Kokkos refuses to end in a parallel region, from which a program may well exit.
+  if (runtime().started_kokkos && runtime().may_free() && !in_parallel_region()) Kokkos::finalize();
 }
 
 void hold_while_kokkos_runs(std::shared_ptr<void> object) {

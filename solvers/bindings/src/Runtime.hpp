@@ -2,12 +2,26 @@
 
 // Kokkos on behalf of programs that do not know it.
 
+#include <PascalTDMA/detail/Communicator.hpp>
 #include <PascalTDMA/detail/Message.hpp>
 
+#include <functional>
 #include <memory>
+#include <stdexcept>
 #include <utility>
 
 namespace PascalTDMA::detail {
+
+/// A failure that no argument has caused.
+struct DeviceError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Runs `work` on each rank. If it throws on any, all throw a DeviceError.
+void on_device_together(const Communicator& comm, const std::function<void()>& work);
+
+/// Throws inside an OpenMP parallel region, if the kernels would need one of their own.
+void require_one_thread();
 
 /// Starts Kokkos on the caller's current device, unless it is running. It then ends at exit.
 void start_kokkos();

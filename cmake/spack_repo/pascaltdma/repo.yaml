@@ -1,2 +1,3 @@
 repo:
   namespace: pascaltdma
+  api: v2.0

@@ -1,0 +1,50 @@
+"""Builds the checkout that this file is in."""
+
+from pathlib import Path
+
+from spack.package import depends_on, license, variant, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+
+CHECKOUT = next(folder for folder in Path(__file__).parents if (folder / "solvers").is_dir())
+
+
+class PascalTdma(CMakePackage):
+    """Batched tridiagonal solver for rows spread over MPI ranks, on Kokkos.
+
+    The back end is that of Kokkos, for example: pascal-tdma ^kokkos+cuda+wrapper cuda_arch=90
+    """
+
+    git = CHECKOUT.as_uri()
+
+    license("MIT")
+
+    version("main", branch="main")
+
+    variant("mpi", default=True, description="Plans across ranks, and the 2.1 interface")
+    variant("pivoting", default=True, description="Partial pivoting, with Kokkos Kernels")
+    variant("fortran", default=True, description="The Fortran modules")
+    variant("benchmark", default=False, when="+mpi", description="pascal_tdma_bench")
+    variant("shared", default=False, description="Shared libraries")
+
+    depends_on("c", type="build")
+    depends_on("cxx", type="build")
+    depends_on("fortran", type="build", when="+fortran")
+    depends_on("cmake@3.25:", type="build")
+    depends_on("kokkos@4.6:")
+    depends_on("kokkos+pic", when="+shared")
+    depends_on("kokkos-kernels@5:", when="+pivoting")
+    depends_on("mpi", when="+mpi")
+
+    def cmake_args(self) -> list[str]:
+        arguments = [
+            self.define("BUILD_TESTING", False),
+            self.define("PascalTDMA_BUILD_EXAMPLES", False),
+            self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
+            self.define_from_variant("PascalTDMA_ENABLE_MPI", "mpi"),
+            self.define_from_variant("PascalTDMA_ENABLE_KOKKOS_KERNELS", "pivoting"),
+            self.define_from_variant("PascalTDMA_ENABLE_FORTRAN", "fortran"),
+            self.define("PascalTDMA_BUILD_BENCHMARK", self.spec.satisfies("+benchmark")),
+        ]
+        if self.spec.satisfies("^kokkos+rocm"):
+            arguments.append(self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc))
+        return arguments
