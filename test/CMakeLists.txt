@@ -72,6 +72,10 @@ add_test_program(
   Splits.test.cpp
   TeamSolve.test.cpp
   Transport.test.cpp)
+# The library's kernels keep their flags; the tests' own code compiles in half of the time.
+if(NOT PascalTDMA_WITH_CUDA)
+  target_compile_options(pascal_tdma_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
 target_compile_definitions(pascal_tdma_tests PRIVATE PASCALTDMA_EMULATE_TEAMS)
 if(PascalTDMA_WITH_KOKKOS_KERNELS)
   target_sources(pascal_tdma_tests PRIVATE Pivoting.test.cpp)

@@ -1,5 +1,6 @@
 #include "Trial.hpp"
 
+#include "Fields.hpp"
 #include "Placement.hpp"
 
 #include <PascalTDMA.hpp>
@@ -12,8 +13,6 @@
 namespace test {
 namespace {
 
-namespace tdma = PascalTDMA;
-using Exec = Kokkos::DefaultExecutionSpace;
 using Indices = std::vector<Index>;
 
 // Powers of two, so that `into` can be undone almost exactly.
