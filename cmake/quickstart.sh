@@ -29,6 +29,10 @@ build() {
   local testing=$1 target=$2 stamp=$build_dir/quickstart-prefix-path fresh=()
   # CMake remembers where it found Kokkos, so other dependencies need a fresh configuration.
   [[ -f $stamp && $(<"$stamp") == "$prefix_path" ]] || fresh=(--fresh)
+  # Turning the tests off again would compile the library anew.
+  if ((${#fresh[@]} == 0)) && grep -qx 'BUILD_TESTING:BOOL=ON' "$build_dir/CMakeCache.txt"; then
+    testing=ON
+  fi
   rm -f "$stamp"
   step "Configuring in $build_dir"
   cmake -S "$source_dir" -B "$build_dir" "${fresh[@]}" -DCMAKE_BUILD_TYPE=Release \

@@ -48,8 +48,7 @@ Peer through_c(const Dense<T>& problem) {
 Peer through_2_1(const Dense<double>& problem) {
   const auto plan = std::make_shared<pascal_tdma::PascalTdmaPlan>();
   plan->create(static_cast<int>(problem.lines), MPI_COMM_WORLD);
-  const pascal_tdma::Stream stream = own_stream();
-  return {"2.1-interface", [=] {
+  return {"2.1-interface", [=, stream = own_stream()] {
             pascal_tdma::solve(*plan, problem.a.data(), problem.b.data(), problem.c.data(),
                                problem.x.data(), plan->nsys, static_cast<int>(problem.rows),
                                stream);

@@ -90,7 +90,7 @@ MpiComm from_fortran(int handle) {
 
 Communicator::Communicator(const Ranks& ranks) {
   if (!ranks) return;
-  MPI_Comm comm = *ranks;
+  const MPI_Comm& comm = *ranks;
   require_usable(comm);
   require_success(MPI_Comm_rank(comm, &rank_), "MPI_Comm_rank");
   require_success(MPI_Comm_size(comm, &size_), "MPI_Comm_size");

@@ -105,7 +105,7 @@ struct SwappingSweep {
   KOKKOS_FUNCTION void operator()(
       const typename Kokkos::TeamPolicy<Exec>::member_type& member) const {
     auto* const bands = static_cast<Coef*>(member.team_scratch(0).get_shmem_aligned(
-        team_size * band_words * sizeof(Coef), alignof(Coef)));
+        sizeof(Coef) * team_size * band_words, alignof(Coef)));
     const Index line = Index{member.league_rank()} * team_size + member.team_rank();
     if (line < system.lines) solve(line, bands + member.team_rank() * band_words);
   }

@@ -85,9 +85,9 @@ void compare_with_cxx(bool cyclic) {
   const Cells x("x", lines, rows);
 
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.cyclic = cyclic});
-  const auto A = tdma::pinned(tdma::Tridiagonal{-1, tdma::shifted(b, lambda), c}, singular);
-  tdma::solve(plan, A, rhs, expected);
-  const double residual = tdma::residual(plan, A, rhs, expected);
+  const auto same = tdma::pinned(tdma::Tridiagonal{-1, tdma::shifted(b, lambda), c}, singular);
+  tdma::solve(plan, same, rhs, expected);
+  const double residual = tdma::residual(plan, same, rhs, expected);
   CHECK(residual < 30);
 
   const pascal_tdma_array input = array_of(rhs);
@@ -101,7 +101,7 @@ void compare_with_cxx(bool cyclic) {
   CHECK(c_residual == residual);
   CHECK(difference(x, expected) == 0);
 
-  tdma::solve(plan, tdma::factor(plan, A), rhs, expected);
+  tdma::solve(plan, tdma::factor(plan, same), rhs, expected);
   pascal_tdma_factors factors = nullptr;
   const pascal_tdma_matrix other = numbers(1, 3, 1);
   CHECK(pascal_tdma_factor(c_plan.handle, &other, &factors) == PASCAL_TDMA_SUCCESS);

@@ -72,9 +72,12 @@ TEST_CASE("2.1: a wrong argument on one rank throws on all, and leaves d", "[ran
     const Problem problem(9);
     const auto check_refused = [&](const char* reason, const double* c, int count, int rows) {
       const auto attempt = [&] {
-        if (!is_last_rank()) return problem.solve(plan);
-        pascal_tdma::solve(plan, problem.a.data(), problem.b.data(), c, problem.d.data(), count,
-                           rows);
+        if (is_last_rank()) {
+          pascal_tdma::solve(plan, problem.a.data(), problem.b.data(), c, problem.d.data(), count,
+                             rows);
+        } else {
+          problem.solve(plan);
+        }
       };
       CHECK_THROWS_AS(attempt(), std::invalid_argument);
       CHECK_THROWS_WITH(attempt(),

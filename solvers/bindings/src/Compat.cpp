@@ -46,7 +46,10 @@ void with_errors_of_2_1(const char* call, const Work& work) {
 
 void solve_timed(library::RowlessPlan& plan, const library::Systems& systems,
                  SolveTimings* timings) {
-  if (timings == nullptr) return plan.solve(systems, nullptr);
+  if (timings == nullptr) {
+    plan.solve(systems, nullptr);
+    return;
+  }
   using library::Phase;
   *timings = {};
   library::PhaseSeconds seconds;

@@ -87,7 +87,7 @@ struct ReplayKernels {
                             .binary_chunks = true};
     // Segments of doubles weigh twice as much beside floats, so chunks are as long as can be.
     Tuning tuning = teams.tuning;
-    if constexpr (is_extended<System>) {
+    if (is_extended<System>) {
       tuning.preferred_team = tuning.largest_team;
       tuning.preferred_team_row = tuning.narrowest_team_row;
     }
