@@ -86,8 +86,8 @@ endif()
 # Each test file has a namespace of its own, so that a unity build can join them.
 set_target_properties(pascal_tdma_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
 # The long part stands apart, since under the sanitizers it takes many minutes.
-add_mpi_test(ranks_1 1 2 pascal_tdma_tests --filenames-as-tags "~[#Sizes.test]~[#Properties.test]")
-add_mpi_test(ranks_1_long 1 2 pascal_tdma_tests --filenames-as-tags "[#Sizes.test],[#Properties.test]")
+add_mpi_test(ranks_1 1 2 pascal_tdma_tests --filenames-as-tags "~[#Sizes.test]~[#Properties.test]~[long]")
+add_mpi_test(ranks_1_long 1 2 pascal_tdma_tests --filenames-as-tags "[#Sizes.test],[#Properties.test],[long]")
 foreach(ranks 2 3 4 7)
   add_mpi_test(ranks_${ranks} ${ranks} 1 pascal_tdma_tests [ranks])
 endforeach()
@@ -158,7 +158,8 @@ function(add_consumer_test name script)
   list(JOIN arguments $<SEMICOLON> arguments)
   add_timed_test(
     ${name} 1 ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
-    -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name} -DCONFIGURE=${arguments} -P ${scripts}/${script})
+    -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name} -DCONFIGURE=${arguments} -DCUDA=${PascalTDMA_WITH_CUDA}
+    -P ${scripts}/${script})
   set_tests_properties(${name} PROPERTIES LABELS compiles TIMEOUT 1800)
 endfunction()
 

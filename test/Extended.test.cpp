@@ -29,7 +29,8 @@ void check_accurate(const Batch& batch, unsigned broadcast = 0) {
   }
 }
 
-TEST_CASE("Extended precision solves 1,-2,1 on 8192 rows to a float's last digits", "[ranks]") {
+TEST_CASE("Extended precision solves 1,-2,1 on 8192 rows to a float's last digits",
+          "[ranks][long]") {
   Batch batch = random_batch(rank_count() == 1 ? 17 : 3, 8192, {.single = true});
   batch.set_matrix(1, -2, 1);
   check_accurate(batch);

@@ -77,7 +77,7 @@ TEST_CASE("LAPACK's types of tridiagonal matrix", "[ranks]") {
   }
 }
 
-TEST_CASE("Random lines that are not dominant", "[ranks]") {
+TEST_CASE("Random lines that are not dominant", "[ranks][long]") {
   int turn = 0;
   for (const double diagonal : {1.0, 1e-2, 1e-4}) {
     for (const Index rows : {7, 64, 300}) {

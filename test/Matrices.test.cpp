@@ -143,7 +143,7 @@ TEST_CASE("Upwind flow that converges or diverges", "[ranks]") {
   check_accurate(batch);
 }
 
-TEST_CASE("Barely dominant lines whose coupling reaches far", "[ranks]") {
+TEST_CASE("Barely dominant lines whose coupling reaches far", "[ranks][long]") {
   for (const bool cyclic : {false, true}) {
     Batch batch = random_batch(60, Index{2048} * rank_count(), {}, cyclic);
     for_each_cell(batch, [&](Index line, Index, Index cell) {

@@ -82,7 +82,7 @@ struct SwappingSweep {
 
   /// Odd, so that the threads' bands start in different memory banks.
   static constexpr int band_words = 13;
-  static constexpr int team_size = 128;
+  [[maybe_unused]] static constexpr int team_size = 128;
 
   void launch(const Exec& exec) const {
     const char* const label = "PascalTDMA::sweep with swaps";

@@ -1,9 +1,16 @@
 # Packs the build with CPack, unpacks it elsewhere, and builds and runs docs/examples against it.
-# Takes SOURCE, BUILD, WORK and CONFIGURE (arguments for the consumer's cmake).
+# Takes SOURCE, BUILD, WORK, CUDA and CONFIGURE (arguments for the consumer's cmake).
 
 function(run)
   execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
+
+# Kokkos' nvcc_wrapper splits a path at its spaces.
+if(CUDA)
+  set(prefix ${WORK}/moved)
+else()
+  set(prefix "${WORK}/moved prefix")
+endif()
 
 file(REMOVE_RECURSE ${WORK})
 run(${CMAKE_CPACK_COMMAND} --config ${BUILD}/CPackConfig.cmake -B ${WORK}/packed)
@@ -11,9 +18,9 @@ file(GLOB archive ${WORK}/packed/PascalTDMA-*.tar.gz)
 file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${WORK}/unpacked)
 file(REMOVE_RECURSE ${WORK}/packed)
 file(GLOB unpacked ${WORK}/unpacked/*)
-file(RENAME ${unpacked} "${WORK}/moved prefix")
+file(RENAME ${unpacked} "${prefix}")
 
-file(GLOB_RECURSE package_files "${WORK}/moved prefix/*.cmake")
+file(GLOB_RECURSE package_files "${prefix}/*.cmake")
 foreach(package_file IN LISTS package_files)
   file(READ ${package_file} text)
   foreach(path ${SOURCE}/core ${SOURCE}/comm ${SOURCE}/solvers ${WORK})
@@ -28,7 +35,7 @@ endforeach()
 file(WRITE ${WORK}/FindAgain.cmake "find_package(PascalTDMA 0.1 REQUIRED)\n"
            "find_package(PascalTDMA REQUIRED)\n")
 run(${CMAKE_COMMAND} -S ${SOURCE}/docs/examples -B ${WORK}/examples ${CONFIGURE}
-    "-DCMAKE_PREFIX_PATH=${WORK}/moved prefix" -DCMAKE_CXX_STANDARD=17
+    "-DCMAKE_PREFIX_PATH=${prefix}" -DCMAKE_CXX_STANDARD=17
     -DCMAKE_PROJECT_INCLUDE=${WORK}/FindAgain.cmake)
 run(${CMAKE_COMMAND} --build ${WORK}/examples --parallel 2)
 run(${CMAKE_CTEST_COMMAND} --test-dir ${WORK}/examples --output-on-failure --no-tests=error)

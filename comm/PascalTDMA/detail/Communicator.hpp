@@ -22,7 +22,7 @@ class Communicator {
   explicit Communicator(const Ranks& ranks);
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
-  ~Communicator();
+  ~Communicator();  // NOLINT(performance-trivially-destructible): only without MPI
 
   bool uses_mpi() const { return uses_mpi_; }
   MpiComm handle() const { return comm_; }
