@@ -168,6 +168,10 @@ set(parent_arguments -DKokkos_DIR=${Kokkos_DIR} -DKokkosKernels_DIR=${KokkosKern
 if(PascalTDMA_WITH_FORTRAN)
   list(APPEND parent_arguments -DMORE_LANGUAGES=Fortran)
 endif()
+# Such a Kokkos would itself change this setting in the parent.
+if(NOT KOKKOS_USE_CXX_EXTENSIONS)
+  list(APPEND parent_arguments -DCMAKE_CXX_EXTENSIONS=OFF)
+endif()
 if(PascalTDMA_WARNINGS_AS_ERRORS)
   list(APPEND parent_arguments "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Wshadow -Werror")
 endif()

@@ -71,6 +71,8 @@ class SlidingLU {
   bool singular_ = false;
 };
 
+constexpr int team_size = 128;
+
 template <class Exec, class System>
 struct SwappingSweep {
   using Coef = typename System::Coef;
@@ -82,7 +84,6 @@ struct SwappingSweep {
 
   /// Odd, so that the threads' bands start in different memory banks.
   static constexpr int band_words = 13;
-  [[maybe_unused]] static constexpr int team_size = 128;
 
   void launch(const Exec& exec) const {
     const char* const label = "PascalTDMA::sweep with swaps";
