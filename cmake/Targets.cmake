@@ -1,5 +1,7 @@
 # Warnings for this project's own targets. They reach no consumer and no parent project.
 function(pascal_tdma_warn target)
+  # Clang warns of each `omp simd` loop that it leaves scalar.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
   if(NOT PROJECT_IS_TOP_LEVEL)
     return()
   endif()
