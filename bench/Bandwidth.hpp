@@ -3,7 +3,7 @@
 #include "Problem.hpp"
 #include "Ranks.hpp"
 
-#include <PascalTDMA/detail/Spaces.hpp>
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
 
 #include <Kokkos_Core.hpp>
 

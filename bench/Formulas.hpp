@@ -2,7 +2,7 @@
 
 #include "Flags.hpp"
 
-#include <PascalTDMA/detail/Scalars.hpp>
+#include <PascalTDMA/detail/numbers/Scalars.hpp>
 
 #include <Kokkos_Core.hpp>
 

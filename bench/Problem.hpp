@@ -4,7 +4,7 @@
 #include "Formulas.hpp"
 #include "Ranks.hpp"
 
-#include <PascalTDMA/detail/Partition.hpp>
+#include <PascalTDMA/detail/numbers/Partition.hpp>
 
 #include <Kokkos_Core.hpp>
 

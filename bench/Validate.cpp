@@ -4,8 +4,8 @@
 #include "Ranks.hpp"
 #include "Table.hpp"
 
-#include <PascalTDMA/detail/Message.hpp>
-#include <PascalTDMA/detail/pivoted/BandLU.hpp>
+#include <PascalTDMA/detail/pivoting/BandLU.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -1,4 +1,4 @@
-target_sources(PascalTDMA PRIVATE src/Footprint.cpp src/Lines.cpp src/Options.cpp src/Shape.cpp)
+target_sources(PascalTDMA PRIVATE src/MemoryRegion.cpp src/Lines.cpp src/Options.cpp src/Shape.cpp)
 
 set(PASCALTDMA_HAS_MPI ${PascalTDMA_WITH_MPI})
 set(PASCALTDMA_HAS_PIVOTING ${PascalTDMA_WITH_KOKKOS_KERNELS})

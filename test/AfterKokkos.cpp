@@ -29,7 +29,7 @@ TEST_CASE("Plans after Kokkos::finalize") {
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
-  const int verdict = Catch::Session().run(argc, argv);
+  const int agreement = Catch::Session().run(argc, argv);
   MPI_Finalize();
-  return verdict;
+  return agreement;
 }

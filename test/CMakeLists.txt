@@ -59,14 +59,14 @@ add_test_program(
   Exchanges.test.cpp
   Extended.test.cpp
   Factors.test.cpp
-  Footprint.test.cpp
+  MemoryRegion.test.cpp
   Forms.test.cpp
   HardLines.test.cpp
   Matrices.test.cpp
   Ordering.test.cpp
   Properties.test.cpp
   Residual.test.cpp
-  Routes.test.cpp
+  Rounds.test.cpp
   Selection.test.cpp
   Sizes.test.cpp
   Splits.test.cpp

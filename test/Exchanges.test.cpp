@@ -98,7 +98,8 @@ TEST_CASE("Messages and bytes of each exchange", "[ranks][many]") {
   }
 }
 
-TEST_CASE("Groups of lines give the bits of all lines together, in more collectives", "[ranks]") {
+TEST_CASE("LineGroups of lines give the bits of all lines together, in more collectives",
+          "[ranks]") {
   for (const Exchange exchange : {Exchange::alltoallv, Exchange::tree}) {
     const Batch batch =
         random_batch(exchange == Exchange::tree ? 3100 : 35, Index{9} * rank_count(), {});

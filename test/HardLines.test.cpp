@@ -3,7 +3,7 @@
 #include "support/LapackTypes.hpp"
 #include "support/Trial.hpp"
 
-#include <PascalTDMA/detail/pivoted/BandLU.hpp>
+#include <PascalTDMA/detail/pivoting/BandLU.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>

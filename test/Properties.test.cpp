@@ -2,7 +2,7 @@
 
 #include "support/Trial.hpp"
 
-#include <PascalTDMA/detail/pivoted/BandLU.hpp>
+#include <PascalTDMA/detail/pivoting/BandLU.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 

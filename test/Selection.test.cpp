@@ -2,8 +2,8 @@
 
 #include "support/World.hpp"
 
-#include <PascalTDMA/detail/team/TeamShape.hpp>
-#include <PascalTDMA/detail/tile/TileShape.hpp>
+#include <PascalTDMA/detail/kernels/cpu/TileShape.hpp>
+#include <PascalTDMA/detail/kernels/gpu/TeamShape.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 

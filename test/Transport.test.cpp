@@ -1,6 +1,6 @@
 #include "support/Fields.hpp"
 
-#include <PascalTDMA/detail/TransportChoice.hpp>
+#include <PascalTDMA/detail/channel/TransportChoice.hpp>
 
 #include <cstdlib>
 

@@ -1,6 +1,6 @@
-#include <PascalTDMA/detail/Communicator.hpp>
+#include <PascalTDMA/detail/group/Communicator.hpp>
 
-#include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <exception>
 
@@ -15,12 +15,12 @@ Index Communicator::minimum(Index value) const {
   return value;
 }
 
-void Communicator::move(Pattern pattern, const Shipment& out, const Shipment& in,
+void Communicator::move(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,
                         std::size_t record_bytes) const {
-  for (const Parcel& parcel : out.parcels) {
-    if (!travels(parcel)) continue;
+  for (const Message& message : out.messages) {
+    if (!travels(message)) continue;
     ++traffic_.messages;
-    traffic_.bytes += parcel.records.count * static_cast<Index>(record_bytes);
+    traffic_.bytes += message.records.count * static_cast<Index>(record_bytes);
   }
   if (pattern == Pattern::alltoallv) {
     move_collectively(out, in, record_bytes);

@@ -1,7 +1,7 @@
-#include <PascalTDMA/detail/TransportChoice.hpp>
+#include <PascalTDMA/detail/channel/TransportChoice.hpp>
 
-#include <PascalTDMA/detail/Message.hpp>
-#include <PascalTDMA/detail/Mpi.hpp>
+#include <PascalTDMA/detail/group/Mpi.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <Kokkos_Macros.hpp>
 #if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)

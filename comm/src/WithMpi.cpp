@@ -1,8 +1,8 @@
 // The members of Communicator that call MPI.
 
-#include <PascalTDMA/detail/Communicator.hpp>
+#include <PascalTDMA/detail/group/Communicator.hpp>
 
-#include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <algorithm>
 #include <array>
@@ -69,13 +69,13 @@ int words_in(Index records, std::size_t record_bytes) {
   return static_cast<int>(records * (record_bytes / Communicator::word_bytes));
 }
 
-/// A Shipment as MPI_Alltoallv takes it.
+/// A MessageBuffer as MPI_Alltoallv takes it.
 struct Blocks {
-  Blocks(const Shipment& shipment, int ranks, std::size_t record_bytes)
+  Blocks(const MessageBuffer& buffer, int ranks, std::size_t record_bytes)
       : counts(ranks), offsets(ranks) {
-    for (const Parcel& parcel : shipment.parcels) {
-      counts[parcel.rank] = words_in(parcel.records.count, record_bytes);
-      offsets[parcel.rank] = words_in(parcel.records.first, record_bytes);
+    for (const Message& message : buffer.messages) {
+      counts[message.rank] = words_in(message.records.count, record_bytes);
+      offsets[message.rank] = words_in(message.records.first, record_bytes);
     }
   }
 
@@ -142,7 +142,7 @@ std::string Communicator::broadcast(std::string text, int root) const {
   return text;
 }
 
-void Communicator::move_collectively(const Shipment& out, const Shipment& in,
+void Communicator::move_collectively(const MessageBuffer& out, const MessageBuffer& in,
                                      std::size_t record_bytes) const {
   const Blocks sent(out, size_, record_bytes);
   const Blocks received(in, size_, record_bytes);
@@ -152,16 +152,16 @@ void Communicator::move_collectively(const Shipment& out, const Shipment& in,
       "MPI_Alltoallv");
 }
 
-void Communicator::move_pairwise(const Shipment& out, const Shipment& in,
+void Communicator::move_pairwise(const MessageBuffer& out, const MessageBuffer& in,
                                  std::size_t record_bytes) const {
   if (size_ == 1) return;
   std::vector<MPI_Request> requests;
-  const auto start = [&](const Shipment& shipment, auto call, const char* name) {
-    for (const Parcel& parcel : shipment.parcels) {
-      if (!travels(parcel)) continue;
+  const auto start = [&](const MessageBuffer& buffer, auto call, const char* name) {
+    for (const Message& message : buffer.messages) {
+      if (!travels(message)) continue;
       require_success(
-          call(shipment.at(parcel, record_bytes), words_in(parcel.records.count, record_bytes),
-               MPI_INT32_T, parcel.rank, 0, comm_, &requests.emplace_back()),
+          call(buffer.at(message, record_bytes), words_in(message.records.count, record_bytes),
+               MPI_INT32_T, message.rank, 0, comm_, &requests.emplace_back()),
           name);
     }
   };

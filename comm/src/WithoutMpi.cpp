@@ -1,8 +1,8 @@
 // The members of Communicator that would call MPI. One rank has nothing to tell itself.
 
-#include <PascalTDMA/detail/Communicator.hpp>
+#include <PascalTDMA/detail/group/Communicator.hpp>
 
-#include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 namespace PascalTDMA::detail {
 
@@ -25,9 +25,9 @@ std::vector<Index> Communicator::gather_from_all(Index value) const {
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it has a twin
 std::string Communicator::broadcast(std::string text, int /*root*/) const { return text; }
 
-void Communicator::move_collectively(const Shipment& /*out*/, const Shipment& /*in*/,
+void Communicator::move_collectively(const MessageBuffer& /*out*/, const MessageBuffer& /*in*/,
                                      std::size_t /*record_bytes*/) const {}
-void Communicator::move_pairwise(const Shipment& /*out*/, const Shipment& /*in*/,
+void Communicator::move_pairwise(const MessageBuffer& /*out*/, const MessageBuffer& /*in*/,
                                  std::size_t /*record_bytes*/) const {}
 
 }  // namespace PascalTDMA::detail

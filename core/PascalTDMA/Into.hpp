@@ -1,6 +1,6 @@
 #pragma once
 
-#include <PascalTDMA/detail/Scalars.hpp>
+#include <PascalTDMA/detail/numbers/Scalars.hpp>
 
 namespace PascalTDMA {
 namespace detail {

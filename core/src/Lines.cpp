@@ -1,4 +1,4 @@
-#include <PascalTDMA/detail/Lines.hpp>
+#include <PascalTDMA/detail/array/Lines.hpp>
 
 #include <cstdlib>
 #include <utility>

@@ -1,6 +1,6 @@
-#include <PascalTDMA/detail/Shape.hpp>
+#include <PascalTDMA/detail/array/Shape.hpp>
 
-#include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 namespace PascalTDMA::detail {
 

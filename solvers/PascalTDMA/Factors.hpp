@@ -2,10 +2,10 @@
 
 #include <PascalTDMA/Plan.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>
-#include <PascalTDMA/detail/MatrixArguments.hpp>
-#include <PascalTDMA/detail/Message.hpp>
-#include <PascalTDMA/detail/Precompiled.hpp>
-#include <PascalTDMA/detail/factored/FactorState.hpp>
+#include <PascalTDMA/detail/factors/FactorState.hpp>
+#include <PascalTDMA/detail/input/MatrixArguments.hpp>
+#include <PascalTDMA/detail/plan/Precompiled.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <cstddef>
 #include <memory>

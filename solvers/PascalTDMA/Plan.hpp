@@ -2,13 +2,13 @@
 
 #include <PascalTDMA/Error.hpp>
 #include <PascalTDMA/Options.hpp>
-#include <PascalTDMA/detail/Message.hpp>
-#include <PascalTDMA/detail/Mpi.hpp>
-#include <PascalTDMA/detail/Owner.hpp>
-#include <PascalTDMA/detail/PlanState.hpp>
-#include <PascalTDMA/detail/Precompiled.hpp>
-#include <PascalTDMA/detail/Scalars.hpp>
-#include <PascalTDMA/detail/Tuning.hpp>
+#include <PascalTDMA/detail/group/Mpi.hpp>
+#include <PascalTDMA/detail/kernels/Tuning.hpp>
+#include <PascalTDMA/detail/numbers/Scalars.hpp>
+#include <PascalTDMA/detail/plan/PlanState.hpp>
+#include <PascalTDMA/detail/plan/Precompiled.hpp>
+#include <PascalTDMA/detail/runtime/Handle.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -74,8 +74,8 @@ class Plan {
     static_assert(std::same_as<typename Field::non_const_value_type, Scalar>,
                   "PascalTDMA::Plan: x must hold the plan's scalar type");
     try {
-      state_ = detail::Owner(std::make_shared<State>(std::type_identity<Scalar>(), exec, comm,
-                                                     detail::layout_of(x), options, tuning));
+      state_ = detail::Handle(std::make_shared<State>(std::type_identity<Scalar>(), exec, comm,
+                                                      detail::layout_of(x), options, tuning));
     } catch (const Error& error) {
       detail::fail("Plan: ", error.what());
     }
@@ -86,7 +86,7 @@ class Plan {
     return *state_.get();
   }
 
-  detail::Owner<State> state_;
+  detail::Handle<State> state_;
 };
 
 template <class Exec, class Field>

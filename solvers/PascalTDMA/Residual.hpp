@@ -1,9 +1,9 @@
 #pragma once
 
 #include <PascalTDMA/Plan.hpp>
-#include <PascalTDMA/detail/FieldArguments.hpp>
-#include <PascalTDMA/detail/MatrixArguments.hpp>
-#include <PascalTDMA/detail/ResidualDriver.hpp>
+#include <PascalTDMA/detail/diagnostics/ResidualDriver.hpp>
+#include <PascalTDMA/detail/input/FieldArguments.hpp>
+#include <PascalTDMA/detail/input/MatrixArguments.hpp>
 
 namespace PascalTDMA {
 

@@ -4,10 +4,10 @@
 #include <PascalTDMA/Into.hpp>
 #include <PascalTDMA/Plan.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>
-#include <PascalTDMA/detail/Aliasing.hpp>
-#include <PascalTDMA/detail/FieldArguments.hpp>
-#include <PascalTDMA/detail/MatrixArguments.hpp>
-#include <PascalTDMA/detail/Precompiled.hpp>
+#include <PascalTDMA/detail/input/Aliasing.hpp>
+#include <PascalTDMA/detail/input/FieldArguments.hpp>
+#include <PascalTDMA/detail/input/MatrixArguments.hpp>
+#include <PascalTDMA/detail/plan/Precompiled.hpp>
 
 #include <concepts>
 
@@ -37,9 +37,9 @@ void solve_with_factors(PlanState<Exec>& plan, const FactorState<Exec>& factors,
                         const Traversal& traversal, const Fields<Scalar>& fields) {
   plan.template with_arithmetic<Scalar>([&]<class Value>() {
     if (factors.complex) {
-      dispatch_replay<Scalar, Value>(plan, factors, traversal, fields);
+      dispatch_substitute<Scalar, Value>(plan, factors, traversal, fields);
     } else {
-      dispatch_replay<RealOf<Scalar>, Value>(plan, factors, traversal, fields);
+      dispatch_substitute<RealOf<Scalar>, Value>(plan, factors, traversal, fields);
     }
   });
 }

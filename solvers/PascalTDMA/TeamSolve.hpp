@@ -8,8 +8,8 @@
 
 #include <PascalTDMA/Into.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>
-#include <PascalTDMA/detail/line/LineSweeps.hpp>
-#include <PascalTDMA/detail/line/UserLine.hpp>
+#include <PascalTDMA/detail/kernels/line/LineSweeps.hpp>
+#include <PascalTDMA/detail/kernels/line/UserLine.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -2,12 +2,12 @@
 # targets bring their headers, but none of Kokkos' compiler flags and no C++20.
 
 set(headers ${CMAKE_CURRENT_SOURCE_DIR}/include)
-target_sources(PascalTDMA PRIVATE src/AnyPlan.cpp src/Arrays.cpp src/CInterface.cpp
-                                  src/ErrorCodes.cpp src/Runtime.cpp)
+target_sources(PascalTDMA PRIVATE c/AnyPlan.cpp c/Arrays.cpp c/CInterface.cpp
+                                  c/ErrorCodes.cpp c/Runtime.cpp)
 if(PascalTDMA_WITH_CUDA)
-  target_sources(PascalTDMA PRIVATE src/CudaDevice.cpp)
+  target_sources(PascalTDMA PRIVATE c/CudaDevice.cpp)
 else()
-  target_sources(PascalTDMA PRIVATE src/OtherDevice.cpp)
+  target_sources(PascalTDMA PRIVATE c/OtherDevice.cpp)
 endif()
 target_include_directories(PascalTDMA PUBLIC $<BUILD_INTERFACE:${headers}>)
 
@@ -32,7 +32,7 @@ endfunction()
 pascal_tdma_add_binding(c pascal_tdma.h)
 
 if(PascalTDMA_WITH_MPI)
-  target_sources(PascalTDMA PRIVATE src/Compat.cpp src/RowlessPlan.cpp)
+  target_sources(PascalTDMA PRIVATE compat/Compat.cpp compat/RowlessPlan.cpp)
   pascal_tdma_add_binding(compat pascal_tdma_cuda.hpp)
   target_compile_features(PascalTDMA_compat INTERFACE cxx_std_17)
   if(PascalTDMA_WITH_CUDA)

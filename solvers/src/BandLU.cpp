@@ -1,8 +1,8 @@
-#include <PascalTDMA/detail/pivoted/BandLU.hpp>
+#include <PascalTDMA/detail/pivoting/BandLU.hpp>
 
 #include "EverySpace.hpp"
 
-#include <PascalTDMA/detail/Spaces.hpp>
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
 
 #include <KokkosBatched_Gbtrf.hpp>
 #include <KokkosBatched_Gbtrs.hpp>
@@ -43,15 +43,15 @@ void BandLU<Exec, Coef>::factor(const Exec& exec, const Bands<Coef>& bands) {
         const auto band = band_of(bands, matrix);
         Gbtrf::invoke(band, swaps_of(bands, matrix), bands.width(), bands.width());
         // It returns 0 even after a zero pivot.
-        Health<RealOf<Coef>> health;
+        Growth<RealOf<Coef>> health;
         bool singular = false;
         for (Index row = 0; row < bands.rows; ++row) {
           const Coef pivot = band(2 * bands.width(), row);
           health.require_finite(pivot);
           singular |= pivot == Coef(0);
         }
-        const Soundness if_finite = singular ? Soundness::singular : Soundness::regular;
-        bands.soundness[matrix] = is_reliable(health) ? if_finite : Soundness::not_finite;
+        const FactorStatus if_finite = singular ? FactorStatus::singular : FactorStatus::regular;
+        bands.status[matrix] = is_reliable(health) ? if_finite : FactorStatus::not_finite;
       });
 }
 

@@ -1,7 +1,7 @@
-#include <PascalTDMA/detail/pivoted/BandLayout.hpp>
+#include <PascalTDMA/detail/pivoting/BandLayout.hpp>
 
-#include <PascalTDMA/detail/Message.hpp>
-#include <PascalTDMA/detail/Partition.hpp>
+#include <PascalTDMA/detail/numbers/Partition.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <limits>
 #include <numeric>

@@ -1,8 +1,8 @@
-#include <PascalTDMA/detail/Distribution.hpp>
+#include <PascalTDMA/detail/plan/Distribution.hpp>
 
-#include <PascalTDMA/detail/Message.hpp>
-#include <PascalTDMA/detail/Spaces.hpp>
-#include <PascalTDMA/detail/TransportChoice.hpp>
+#include <PascalTDMA/detail/channel/TransportChoice.hpp>
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include <PascalTDMA/detail/factored/FactorLayout.hpp>
+#include <PascalTDMA/detail/factors/FactorLayout.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -21,7 +21,7 @@ TableLayout lay_out(Index matrices, Index runs, int row_count, const TableStyle&
 
 }  // namespace
 
-FactorLayout::FactorLayout(const Distribution& distribution, const Route& route,
+FactorLayout::FactorLayout(const Distribution& distribution, const Rounds& route,
                            const MatrixForm& form, const TableStyle& style, Index window_rows)
     : window(window_rows) {
   const Shape& shape = distribution.shape;

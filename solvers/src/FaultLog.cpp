@@ -1,4 +1,4 @@
-#include <PascalTDMA/detail/FaultLog.hpp>
+#include <PascalTDMA/detail/diagnostics/FaultLog.hpp>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
-#include <PascalTDMA/detail/MatrixForm.hpp>
+#include <PascalTDMA/detail/input/MatrixForm.hpp>
 
-#include <PascalTDMA/detail/Message.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <array>
 #include <limits>

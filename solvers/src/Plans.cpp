@@ -1,4 +1,4 @@
-#include <PascalTDMA/detail/Precompiled.hpp>
+#include <PascalTDMA/detail/plan/Precompiled.hpp>
 
 namespace PascalTDMA::detail {
 

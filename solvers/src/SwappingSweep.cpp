@@ -1,7 +1,7 @@
 #include "EverySpace.hpp"
 
-#include <PascalTDMA/detail/Spaces.hpp>
-#include <PascalTDMA/detail/pivoted/BandLU.hpp>
+#include <PascalTDMA/detail/pivoting/BandLU.hpp>
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
 
 #include <KokkosBatched_Gbtrf.hpp>
 #include <Kokkos_Core.hpp>
@@ -54,7 +54,7 @@ class SlidingLU {
   }
 
   /// Whether all pivots were finite and none was zero; flags the line if not.
-  KOKKOS_FUNCTION bool admits(Index line, const Alarm& alarm) const {
+  KOKKOS_FUNCTION bool admits(Index line, const FaultFlags& alarm) const {
     if (is_reliable(health_) && !singular_) return true;
     alarm.raise(line, is_reliable(health_) ? singular_fault : Fault::breakdown);
     return false;
@@ -67,7 +67,7 @@ class SlidingLU {
 
   Band band_;
   Row<Coef, Value> open_{};
-  Health<RealOf<Coef>> health_;
+  Growth<RealOf<Coef>> health_;
   bool singular_ = false;
 };
 
@@ -113,7 +113,7 @@ struct SwappingSweep {
 
   KOKKOS_FORCEINLINE_FUNCTION void solve(Index line, Coef* band) const {
     const bool regular = eliminate(line, band);
-    const Health<RealOf<Cell>> health = substitute(line);
+    const Growth<RealOf<Cell>> health = substitute(line);
     if (regular) alarm.report(line, health);
   }
 
@@ -152,8 +152,8 @@ struct SwappingSweep {
     return lu.admits(line, alarm);
   }
 
-  KOKKOS_FUNCTION Health<RealOf<Cell>> substitute(Index line) const {
-    Health<RealOf<Cell>> health;
+  KOKKOS_FUNCTION Growth<RealOf<Cell>> substitute(Index line) const {
+    Growth<RealOf<Cell>> health;
     Value next(0);
     Value after_next(0);
     for (Index first = (system.length - 1) / run_length * run_length; first >= 0;
@@ -179,14 +179,15 @@ struct SwappingSweep {
   System system;
   Lines<Coef> c, e;
   Lines<Value> y;
-  Alarm alarm;
+  FaultFlags alarm;
 };
 
 }  // namespace
 
 template <class Exec, class Entry, class Value>
 void sweep_with_swaps(const Exec& exec, const StoredSystem<Entry, Value>& system,
-                      const BandShape& shape, Arena matrices, Arena sides, const Alarm& alarm) {
+                      const BandShape& shape, Arena matrices, Arena sides,
+                      const FaultFlags& alarm) {
   using Coef = InPrecisionOf<Value, Entry>;
   const Interleaved words(system.lines, shape.rows, shape.lanes);
   const SwappingSweep<Exec, StoredSystem<Entry, Value>> sweep{system, words.take<Coef>(matrices),
@@ -198,7 +199,7 @@ void sweep_with_swaps(const Exec& exec, const StoredSystem<Entry, Value>& system
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define PASCALTDMA_SWEEP(Exec, Entry, Value)                                                       \
   template void sweep_with_swaps(const Exec&, const StoredSystem<Entry, Value>&, const BandShape&, \
-                                 Arena, Arena, const Alarm&);
+                                 Arena, Arena, const FaultFlags&);
 #define PASCALTDMA_SWEEPS(Exec) PASCALTDMA_EVERY_PAIR(PASCALTDMA_SWEEP, Exec)
 // NOLINTEND(bugprone-macro-parentheses)
 

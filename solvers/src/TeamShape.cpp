@@ -1,4 +1,4 @@
-#include <PascalTDMA/detail/team/TeamShape.hpp>
+#include <PascalTDMA/detail/kernels/gpu/TeamShape.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
-#include <PascalTDMA/detail/tile/TileShape.hpp>
+#include <PascalTDMA/detail/kernels/cpu/TileShape.hpp>
 
-#include <PascalTDMA/detail/Arena.hpp>
+#include <PascalTDMA/detail/runtime/Arena.hpp>
 
 #include <algorithm>
 #include <bit>

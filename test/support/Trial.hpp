@@ -4,7 +4,7 @@
 
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/Status.hpp>
-#include <PascalTDMA/detail/Tuning.hpp>
+#include <PascalTDMA/detail/kernels/Tuning.hpp>
 
 #include <array>
 #include <ostream>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <PascalTDMA/detail/Index.hpp>
-#include <PascalTDMA/detail/Partition.hpp>
+#include <PascalTDMA/detail/numbers/Index.hpp>
+#include <PascalTDMA/detail/numbers/Partition.hpp>
 
 #include <mpi.h>
 

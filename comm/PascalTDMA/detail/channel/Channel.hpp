@@ -1,0 +1,97 @@
+#pragma once
+
+#include <PascalTDMA/Options.hpp>
+#include <PascalTDMA/detail/group/Communicator.hpp>
+#include <PascalTDMA/detail/runtime/Workspace.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace PascalTDMA::detail {
+
+/// Moves Messages between buffers in the memory of an execution space, by either Transport.
+template <class Exec>
+class Channel {
+ public:
+  /// No buffer will be larger than `most_bytes`.
+  Channel(Workspace<Exec>& workspace, const Communicator& comm, Transport transport,
+          std::size_t most_bytes)
+      : exec_(workspace.exec()), comm_(&comm), staged_(transport == Transport::host) {
+    if (!staged_) return;
+    outgoing_ = workspace.template take<Pinned>("outgoing stage", most_bytes);
+    incoming_ = workspace.template take<Pinned>("incoming stage", most_bytes);
+  }
+
+  /// Kernels that are queued after this see what has arrived.
+  void move(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,
+            std::size_t record_bytes) const {
+    collect(pattern, out, in, record_bytes);
+    deliver(pattern, out, in, record_bytes);
+  }
+
+  /// The two halves of `move`. Kernels that are queued between them run while MPI works, and so
+  /// must leave both MessageBuffers alone.
+  void collect(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,
+               std::size_t record_bytes) const {
+    if (pattern == Pattern::pairwise) keep_own(out, in, record_bytes);
+    if (staged_) {
+      copy_travelling<Pinned, Memory>(pattern, {outgoing_.data(), out.messages}, out, record_bytes);
+    }
+    // Also ends all earlier reads of the buffer that MPI is about to fill.
+    exec_.fence("PascalTDMA::records ready to send");
+  }
+
+  void deliver(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,
+               std::size_t record_bytes) const {
+    const MessageBuffer staged_out{outgoing_.data(), out.messages};
+    const MessageBuffer staged_in{incoming_.data(), in.messages};
+    comm_->move(pattern, staged_ ? staged_out : out, staged_ ? staged_in : in, record_bytes);
+    if (staged_) copy_travelling<Memory, Pinned>(pattern, in, staged_in, record_bytes);
+  }
+
+ private:
+  using Memory = typename Exec::memory_space;
+  using Pinned = Kokkos::SharedHostPinnedSpace;
+
+  bool is_own(const Message& message) const { return message.rank == comm_->rank(); }
+
+  /// A rank's messages to itself arrive in order, as messages would.
+  void keep_own(const MessageBuffer& out, const MessageBuffer& in, std::size_t record_bytes) const {
+    auto to = in.messages.begin();
+    for (const Message& from : out.messages) {
+      if (!is_own(from)) continue;
+      while (!is_own(*to)) ++to;
+      copy<Memory, Memory>(in.at(*to++, record_bytes), out.at(from, record_bytes),
+                           from.records.count * record_bytes);
+    }
+  }
+
+  template <class To, class From>
+  void copy_travelling(Pattern pattern, const MessageBuffer& to, const MessageBuffer& from,
+                       std::size_t record_bytes) const {
+    if (pattern == Pattern::alltoallv) {
+      copy<To, From>(to.buffer, from.buffer, extent_of(to.messages) * record_bytes);
+      return;
+    }
+    for (const Message& message : to.messages) {
+      if (is_own(message)) continue;
+      copy<To, From>(to.at(message, record_bytes), from.at(message, record_bytes),
+                     message.records.count * record_bytes);
+    }
+  }
+
+  template <class To, class From>
+  void copy(std::byte* to, std::byte* from, std::size_t count) const {
+    if (count > 0) Kokkos::deep_copy(exec_, Bytes<To>(to, count), Bytes<From>(from, count));
+  }
+
+  Exec exec_;
+  const Communicator* comm_;
+  bool staged_;
+  Bytes<Pinned> outgoing_;
+  Bytes<Pinned> incoming_;
+};
+
+}  // namespace PascalTDMA::detail

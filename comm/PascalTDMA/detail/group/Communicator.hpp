@@ -1,0 +1,71 @@
+#pragma once
+
+#include <PascalTDMA/detail/group/Mpi.hpp>
+#include <PascalTDMA/detail/numbers/Index.hpp>
+#include <PascalTDMA/detail/schedule/Message.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace PascalTDMA::detail {
+
+/// A private duplicate of the user's communicator, and the calls that the library uses.
+/// Without one it stands for one rank, and never calls MPI.
+class Communicator {
+ public:
+  /// Records are counted in words of this size.
+  static constexpr std::size_t word_bytes = sizeof(std::int32_t);
+
+  explicit Communicator(const Ranks& ranks);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator();  // NOLINT(performance-trivially-destructible): only without MPI
+
+  bool uses_mpi() const { return uses_mpi_; }
+  MpiComm handle() const { return comm_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+
+  /// " (rank 2 of 4)", to end a message; empty without MPI.
+  std::string where() const;
+
+  void minimum(std::span<Index> values) const;
+  Index minimum(Index value) const;
+  void maximum(std::span<double> values) const;
+  void bitwise_or(std::span<std::uint32_t> words) const;
+  std::vector<Index> gather_from_all(Index value) const;
+  std::string broadcast(std::string text, int root) const;
+
+  /// Waits for both MessageBuffers. Pairwise, a rank's Messages to itself are left to the caller.
+  void move(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,
+            std::size_t record_bytes) const;
+
+  /// What `move` has sent so far.
+  const Traffic& traffic() const { return traffic_; }
+
+  /// The text of the lowest rank that has any.
+  std::string first_message(const std::string& text) const;
+
+  /// Runs `work` on each rank. If it throws on any, all throw the same Error.
+  void together(const std::function<void()>& work) const;
+
+ private:
+  void move_collectively(const MessageBuffer& out, const MessageBuffer& in,
+                         std::size_t record_bytes) const;
+  void move_pairwise(const MessageBuffer& out, const MessageBuffer& in,
+                     std::size_t record_bytes) const;
+  bool travels(const Message& message) const {
+    return message.rank != rank_ && message.records.count > 0;
+  }
+
+  bool uses_mpi_ = false;
+  MpiComm comm_{};
+  int rank_ = 0;
+  int size_ = 1;
+  mutable Traffic traffic_;
+};
+
+}  // namespace PascalTDMA::detail

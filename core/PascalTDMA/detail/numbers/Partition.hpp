@@ -1,0 +1,31 @@
+#pragma once
+
+#include <PascalTDMA/detail/numbers/Index.hpp>
+
+#include <Kokkos_Macros.hpp>
+
+#include <algorithm>
+
+namespace PascalTDMA::detail {
+
+struct Share {
+  Index first = 0;
+  Index count = 0;
+};
+
+/// Cuts `total` items into consecutive shares whose sizes differ by at most one.
+constexpr Share share_of(Index total, Index parts, Index part) {
+  const Index size = total / parts;
+  const Index larger = total % parts;
+  return {part * size + std::min(part, larger), size + (part < larger ? 1 : 0)};
+}
+
+/// The one of those shares that has `item`.
+KOKKOS_INLINE_FUNCTION constexpr Share share_with(Index total, Index parts, Index item) {
+  const Index size = total / parts;
+  const Index in_larger = total % parts * (size + 1);
+  if (item < in_larger) return {item - item % (size + 1), size + 1};
+  return {item - (item - in_larger) % size, size};
+}
+
+}  // namespace PascalTDMA::detail

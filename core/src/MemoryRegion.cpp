@@ -1,0 +1,99 @@
+#include <PascalTDMA/detail/array/MemoryRegion.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <vector>
+
+namespace PascalTDMA::detail {
+namespace {
+
+/// Any multiple of `stride` from 0 to `most` times.
+struct Term {
+  Index stride, most;
+};
+
+/// The same bytes without a negative stride, which a C or Fortran array can have.
+MemoryRegion ascending(MemoryRegion view) {
+  for (int dimension = 0; dimension < view.layout.rank; ++dimension) {
+    Index& stride = view.layout.strides[dimension];
+    if (stride >= 0) continue;
+    view.address += (view.layout.extents[dimension] - 1) * stride * view.cell_bytes;
+    stride = -stride;
+  }
+  return view;
+}
+
+/// From the first byte to the last; negative without cells.
+Index reach_of(const MemoryRegion& view) {
+  Index reach = view.cell_bytes - 1;
+  for (int dimension = 0; dimension < view.layout.rank; ++dimension) {
+    const Index extent = view.layout.extents[dimension];
+    if (extent == 0) return -1;
+    reach += (extent - 1) * view.layout.strides[dimension] * view.cell_bytes;
+  }
+  return reach;
+}
+
+void add_terms(const MemoryRegion& view, std::vector<Term>& terms) {
+  const auto add = [&](Index stride, Index most) {
+    if (stride == 0 || most == 0) return;
+    const auto same = std::ranges::find(terms, stride, &Term::stride);
+    (same == terms.end() ? terms.emplace_back(Term{stride, 0}) : *same).most += most;
+  };
+  add(1, view.cell_bytes - 1);
+  for (int dimension = 0; dimension < view.layout.rank; ++dimension) {
+    add(view.layout.strides[dimension] * view.cell_bytes, view.layout.extents[dimension] - 1);
+  }
+}
+
+/// Whether terms in falling order of stride can add up to `sum`. The last, of stride 1, is a byte
+/// within the cells.
+bool can_reach(std::span<const Term> terms, Index sum, Index& tries) {
+  if (terms.size() <= 1) return sum <= (terms.empty() ? 0 : terms.front().most);
+  Index divisor = 0;
+  Index reach = 0;
+  for (const Term& term : terms) {
+    if (term.stride > 1) divisor = std::gcd(divisor, term.stride);
+    reach += term.stride * term.most;
+  }
+  if (sum % divisor > terms.back().most) return false;
+
+  const auto [stride, most] = terms.front();
+  const Index rest = reach - stride * most;
+  const Index fewest = divide_up(std::max<Index>(sum - rest, 0), stride);
+  for (Index count = std::min(most, sum / stride); count >= fewest && tries > 0; --count) {
+    if (can_reach(terms.subspan(1), sum - count * stride, --tries)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool coincide(const MemoryRegion& a, const MemoryRegion& b) {
+  for (int dimension = 0; dimension < a.layout.rank; ++dimension) {
+    const bool steps = a.layout.extents[dimension] > 1;
+    if (steps && a.layout.strides[dimension] != b.layout.strides[dimension]) return false;
+  }
+  return a.address == b.address;
+}
+
+bool overlap(const MemoryRegion& one, const MemoryRegion& other) {
+  const MemoryRegion a = ascending(one);
+  const MemoryRegion b = ascending(other);
+  const Index a_reach = reach_of(a);
+  const Index b_reach = reach_of(b);
+  // A common byte lies some way after a's first and some way before b's last.
+  const Index distance = b.address + b_reach - a.address;
+  if (a_reach < 0 || b_reach < 0 || distance < 0 || distance > a_reach + b_reach) return false;
+
+  std::vector<Term> terms{{1, 0}};
+  add_terms(a, terms);
+  add_terms(b, terms);
+  std::ranges::sort(terms, std::greater(), &Term::stride);
+  Index tries = 100000;
+  return can_reach(terms, distance, tries);
+}
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,203 @@
+#pragma once
+
+// The algebra of every kernel: Gaussian elimination without pivoting, in an order that lets runs of
+// rows be reduced independently and merged. x_before is the unknown just before a run.
+
+#include <PascalTDMA/detail/numbers/Scalars.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+/// a x_before + b x + c x_after = d
+template <class Coef, class Value>
+struct Row {
+  Coef a, b, c;
+  Value d;
+};
+
+/// A Row divided by its pivot: x = d - a x_before - c x_after
+template <class Coef, class Value>
+struct PivotRow {
+  Coef a, c;
+  Value d;
+};
+
+/// A run of rows, reduced to its two interface rows.
+template <class Coef, class Value>
+struct Segment {
+  PivotRow<Coef, Value> first;  ///< the run's first unknown, from x_before and its last unknown
+  Row<Coef, Value> last;        ///< its last row, coupled to x_before and to the next run
+};
+
+/// The two values from which a run's other unknowns follow.
+template <class Value>
+struct Ends {
+  Value before, last;
+};
+
+/// The largest factor by which a step can amplify rounding errors: the |a| + |c| of a row that is
+/// substituted into others. It turns NaN for good once something is not finite. One number and no
+/// branch, so that it vectorises.
+template <class Real>
+struct Growth {
+  Real growth = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION void observe(const Real& candidate) {
+    growth = larger(candidate, growth);
+  }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void require_finite(const T& value) {
+    growth += Real(0) * magnitude(value);
+  }
+};
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> divide_by_pivot(const Row<Coef, Value>& row) {
+  const Coef inverse = reciprocal(row.b);
+  return {row.a * inverse, row.c * inverse, row.d * inverse};
+}
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<Value> amplification(const PivotRow<Coef, Value>& row) {
+  return magnitude(row.a) + magnitude(row.c);
+}
+
+/// The pivot row will be substituted into its run's first row, whose c is `first_c`. A zero pivot
+/// needs no test here: it makes d, and so the result, infinite or NaN.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_pivot(const Row<Coef, Value>& row,
+                                                             const Coef& first_c,
+                                                             Growth<RealOf<Value>>& health) {
+  const PivotRow<Coef, Value> pivot = divide_by_pivot(row);
+  health.observe(amplification(pivot) + magnitude(first_c));
+  health.require_finite(row.b);
+  return pivot;
+}
+
+/// The same where there is no x_before: the plain Thomas algorithm.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_open_pivot(const Row<Coef, Value>& row,
+                                                                  Growth<RealOf<Value>>& health) {
+  const PivotRow<Coef, Value> pivot = divide_by_pivot(row);
+  health.observe(magnitude(pivot.c));
+  health.require_finite(row.b);
+  return {Coef(0), pivot.c, pivot.d};
+}
+
+/// Removes from `row` the unknown before it, which `pivot` expresses.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> eliminate_before(const Row<Coef, Value>& row,
+                                                              const PivotRow<Coef, Value>& pivot) {
+  return {-row.a * pivot.a, row.b - row.a * pivot.c, row.c, row.d - row.a * pivot.d};
+}
+
+/// Removes from `row` the unknown after it, which `pivot` expresses.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> eliminate_after(const Row<Coef, Value>& row,
+                                                             const PivotRow<Coef, Value>& pivot) {
+  return {row.a, row.b - row.c * pivot.a, -row.c * pivot.c, row.d - row.c * pivot.d};
+}
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> eliminate_after(
+    const PivotRow<Coef, Value>& first, const PivotRow<Coef, Value>& pivot) {
+  return {first.a - first.c * pivot.a, -first.c * pivot.c, first.d - first.c * pivot.d};
+}
+
+/// x = x_after
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> same_as_after() {
+  return {Coef(0), Coef(-1), Value(0)};
+}
+
+/// A run of one row, whose first unknown is its last.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Segment<Coef, Value> as_segment(const Row<Coef, Value>& row) {
+  return {same_as_after<Coef, Value>(), row};
+}
+
+/// Extends `run` by the run after it. Returns the pivot row of the unknown that this eliminates:
+/// the former last of `run`.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& run,
+                                                        const Segment<Coef, Value>& next,
+                                                        Growth<RealOf<Value>>& health) {
+  const PivotRow<Coef, Value> pivot =
+      make_pivot(eliminate_after(run.last, next.first), run.first.c, health);
+  // The small pivots that inflate a run's first row inflate its last too, so the factors multiply.
+  health.observe(amplification(next.first) *
+                 larger(amplification(pivot) + magnitude(run.first.c), RealOf<Value>(1)));
+  run = {eliminate_after(run.first, pivot), eliminate_before(next.last, pivot)};
+  return pivot;
+}
+
+/// The same for a single row: one step of the modified Thomas algorithm.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& run,
+                                                        const Row<Coef, Value>& next,
+                                                        Growth<RealOf<Value>>& health) {
+  const PivotRow<Coef, Value> pivot = make_pivot(run.last, run.first.c, health);
+  run = {eliminate_after(run.first, pivot), eliminate_before(next, pivot)};
+  return pivot;
+}
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value back_substitute(const PivotRow<Coef, Value>& pivot,
+                                                  const Value& before, const Value& after) {
+  return pivot.d - pivot.a * before - pivot.c * after;
+}
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value back_substitute(const PivotRow<Coef, Value>& open_pivot,
+                                                  const Value& after) {
+  return open_pivot.d - open_pivot.c * after;
+}
+
+/// Solves a Segment that spans a whole line. An open line ignores its last c; its first a must have
+/// been zero. On a cyclic line x_before is the last unknown, and x_after the first.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Ends<Value> close_line(const Segment<Coef, Value>& line, bool cyclic,
+                                                   Growth<RealOf<Value>>& health) {
+  Row<Coef, Value> row = line.last;
+  if (cyclic) {
+    health.observe(amplification(line.first));
+    row = eliminate_after(row, line.first);
+    row.b += row.a + row.c;
+  }
+  health.require_finite(row.b);
+  const Value last = row.d * reciprocal(row.b);
+  return {cyclic ? last : Value(0), last};
+}
+
+/// A Segment in memory and in messages: a, c and d of two rows whose diagonal is 1.
+template <class Coef, class Value>
+struct PackedSegment {
+  PivotRow<Coef, Value> first, last;
+};
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PackedSegment<Coef, Value> pack(const Segment<Coef, Value>& run,
+                                                            Growth<RealOf<Value>>& health) {
+  const PivotRow<Coef, Value> last = divide_by_pivot(run.last);
+  health.observe(amplification(run.first));
+  health.require_finite(run.last.b);
+  health.require_finite(last.a);
+  health.require_finite(last.d);
+  return {run.first, last};
+}
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Segment<Coef, Value> as_segment(const PackedSegment<Coef, Value>& run) {
+  return {run.first, {run.last.a, Coef(1), run.last.c, run.last.d}};
+}
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& run,
+                                                        const PackedSegment<Coef, Value>& next,
+                                                        Growth<RealOf<Value>>& health) {
+  return merge(run, as_segment(next), health);
+}
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <PascalTDMA/detail/algebra/Elimination.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+/// The binary trees in which a team merges the runs of `lanes` lines, and splits them again.
+///
+/// Slot (run, lane) holds a Segment until that is merged into the one before it. Its `first` then
+/// keeps the pivot row of that merge, and its `last.d` the unknown just before the run.
+template <class Coef, class Value, bool Padded = true>
+struct SegmentTree {
+  Segment<Coef, Value>* slots;
+  int lanes, runs;
+
+  /// The padding spreads the tree's power-of-two strides over the memory banks.
+  KOKKOS_FORCEINLINE_FUNCTION static int padded(int index) {
+    return Padded ? index + (index >> 4) : index;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Segment<Coef, Value>& slot(int run, int lane) const {
+    return slots[padded(run * lanes + lane)];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge_pair(int left, int gap, int lane,
+                                              Growth<RealOf<Value>>& health) const {
+    Segment<Coef, Value>& right = slot(left + gap, lane);
+    right.first = merge(slot(left, lane), right, health);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void set_ends(int lane, const Ends<Value>& ends) const {
+    x_before(0, lane) = ends.before;
+    x_before(runs, lane) = ends.last;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void split_pair(int left, int gap, int lane) const {
+    Segment<Coef, Value>& right = slot(left + gap, lane);
+    right.last.d =
+        back_substitute(right.first, x_before(left, lane), x_before(left + 2 * gap, lane));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Ends<Value> ends(int run, int lane) const {
+    return {x_before(run, lane), x_before(run + 1, lane)};
+  }
+
+  /// Past the last run, this is the chunk's last unknown, kept in the root's spare row.
+  KOKKOS_FORCEINLINE_FUNCTION Value& x_before(int run, int lane) const {
+    return run < runs ? slot(run, lane).last.d : slot(0, lane).first.d;
+  }
+};
+
+}  // namespace PascalTDMA::detail

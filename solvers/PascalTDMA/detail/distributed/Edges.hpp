@@ -1,0 +1,77 @@
+#pragma once
+
+// The kernels of the neighbour exchange, which work on one record per line and side.
+
+#include <PascalTDMA/detail/distributed/Decay.hpp>
+#include <PascalTDMA/detail/factors/FactoredSystem.hpp>
+#include <PascalTDMA/detail/kernels/Pass.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+/// A rank's first or last unknown, from the one that faces it: x = d - coupling x_facing
+template <class Coef, class Value>
+struct Edge {
+  Coef coupling;
+  Value d;
+};
+
+/// Turns the Segments of a line's two windows into its Edges, [side][line], and gauges their decay.
+template <class Coef, class Value>
+struct CutEdges {
+  KOKKOS_FUNCTION void operator()(Index line) const {
+    const PackedSegment<Coef, Value> head = heads[line];
+    const PackedSegment<Coef, Value> tail = tails[line];
+    requests.observe(head, window);
+    requests.observe(tail, window);
+    edges[line] = {head.first.a, head.first.d};
+    edges[lines + line] = {tail.last.c, tail.last.d};
+  }
+
+  const PackedSegment<Coef, Value>* heads;
+  const PackedSegment<Coef, Value>* tails;
+  Index lines, window;
+  WindowRequests requests;
+  Edge<Coef, Value>* edges;
+};
+
+/// The same with factors, whose decay is known and which hold the couplings.
+template <class Coef, class Value>
+struct CutFactoredEdges {
+  KOKKOS_FUNCTION void operator()(Index place) const {
+    const Index line = line_number(place);
+    const Index matrix = head_table.matrix_of(place);
+    edges[line] = {head_table.at(matrix, 0).closing().packed_a, heads[line].first};
+    edges[lines + line] = {tail_table.at(matrix, 0).closing().packed_c, tails[line].last};
+  }
+
+  const SegmentRhs<Value>* heads;
+  const SegmentRhs<Value>* tails;
+  Index lines;
+  LineMap line_number;
+  FactorTable<Coef> head_table, tail_table;
+  Edge<Coef, Value>* edges;
+};
+
+/// Solves each pair of facing Edges for the last unknown of the earlier rank. Both ranks do.
+template <class Coef, class Value>
+struct JoinEdges {
+  KOKKOS_FUNCTION void operator()(Index line) const {
+    const auto last_of = [](const Edge<Coef, Value>& tail, const Edge<Coef, Value>& head) {
+      const Row<Coef, Value> row{Coef(0), Coef(1), tail.coupling, tail.d};
+      return divide_by_pivot(eliminate_after(row, {head.coupling, Coef(0), head.d})).d;
+    };
+    const Edge<Coef, Value> tail = own[lines + line];
+    ends[line] = {has_before ? last_of(facing[line], own[line]) : Value(0),
+                  has_after ? last_of(tail, facing[lines + line]) : tail.d};
+  }
+
+  const Edge<Coef, Value>* own;
+  const Edge<Coef, Value>* facing;
+  Index lines;
+  bool has_before, has_after;
+  Ends<Value>* ends;
+};
+
+}  // namespace PascalTDMA::detail

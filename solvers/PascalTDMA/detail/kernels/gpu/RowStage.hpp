@@ -1,0 +1,50 @@
+#pragma once
+
+#include <PascalTDMA/detail/backend/CompilerHints.hpp>
+#include <PascalTDMA/detail/numbers/Index.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <limits>
+
+namespace PascalTDMA::detail {
+
+/// Rows first, first + step, ..., as far as they are from `begin` up to `end` rows after the first.
+struct SpacedRows {
+  static constexpr int endless = std::numeric_limits<int>::max();
+
+  Index first;
+  int step, begin, end;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int k) const { return begin <= k * step && k * step < end; }
+};
+
+/// A thread's view of the scratch through which a line's contiguous rows pass. In memory the line's
+/// threads take rows in turn, so that a warp's accesses coalesce; in registers each has a run.
+template <class Value, int Length>
+struct RowStage {
+  /// Odd, so that the threads' runs start in different memory banks.
+  static constexpr int words_per_thread = Length + 1;
+
+  Value* line;
+  int run, runs;
+
+  /// Calls visit(k, the place of the thread's k-th row in memory order).
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void in_turn(const Visit& visit) const {
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Length; ++k) {
+      const auto row = static_cast<unsigned>(run + k * runs);
+      visit(k, line[row + row / Length]);
+    }
+  }
+
+  /// Calls visit(k, the place of row k of the thread's run).
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void in_run(const Visit& visit) const {
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Length; ++k) visit(k, line[run * words_per_thread + k]);
+  }
+};
+
+}  // namespace PascalTDMA::detail

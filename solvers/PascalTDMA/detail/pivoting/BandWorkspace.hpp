@@ -1,0 +1,42 @@
+#pragma once
+
+#include <PascalTDMA/detail/channel/LineGather.hpp>
+#include <PascalTDMA/detail/pivoting/BandLU.hpp>
+#include <PascalTDMA/detail/pivoting/BandLayout.hpp>
+#include <PascalTDMA/detail/plan/Distribution.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
+#include <PascalTDMA/detail/runtime/Workspace.hpp>
+
+#include <optional>
+#include <type_traits>
+
+namespace PascalTDMA::detail {
+
+/// What a plan with pivoting owns.
+template <class Exec>
+struct BandWorkspace {
+  template <class Value>
+  BandWorkspace(std::type_identity<Value> /*arithmetic*/, Workspace<Exec>& workspace,
+                const Distribution& distribution, const Communicator& comm)
+      : shape(band_shape(distribution, runs_on_host<Exec>)) {
+    if (!has_band_lu) {
+      fail("pivoting is partial, which needs the package KokkosKernels, but PascalTDMA was built ",
+           "without it");
+    }
+    Index lines = distribution.shape.lines();
+    if (distribution.exchanges) {
+      gather.emplace(workspace, comm, distribution.rows_by_rank, lines,
+                     distribution.options.transport, sizeof(Coefficients<Value>));
+      lines = gather->owned().count;
+    }
+    matrices = workspace.take("band matrices", Bands<Value>::bytes(shape, lines));
+    sides = workspace.take("band sides",
+                           Interleaved(lines, shape.rows, shape.lanes).size() * sizeof(Value));
+  }
+
+  BandShape shape;
+  std::optional<LineGather<Exec>> gather;  ///< none on one rank
+  Bytes<typename Exec::memory_space> matrices, sides;
+};
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <PascalTDMA/detail/array/Lines.hpp>
+#include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
+#include <PascalTDMA/detail/input/Diagonals.hpp>
+#include <PascalTDMA/detail/runtime/Arena.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <limits>
+
+namespace PascalTDMA::detail {
+
+/// A row of a tridiagonal matrix.
+template <class Coef>
+struct Coefficients {
+  Coef a, b, c;
+};
+
+/// Loads and completes a run of a RowMatrix.
+template <class Matrix, class Coef, class Value, int Most>
+KOKKOS_FORCEINLINE_FUNCTION void load_for_pivoting(const Matrix& matrix, Index line, const Run& run,
+                                                   Row<Coef, Value> (&rows)[Most]) {
+  matrix.load_matrix(line, run, rows);
+  matrix.adjust(line, run.first, rows);
+  if (matrix.is_pinned_row(line, run.first)) {
+    // It must be the first pivot, whatever the scale of the other rows.
+    rows[0].b = Coef(Kokkos::Experimental::finite_max_v<RealOf<Coef>> / 4);
+  }
+}
+
+/// A whole line as a band matrix. A cyclic one takes rows from both ends in turn, which brings the
+/// corners next to the diagonal.
+struct BandShape {
+  Index rows = 0;
+  bool cyclic = false;
+  Index lanes = 1;  ///< the lines whose words lie side by side
+
+  /// The diagonals on either side of the main one.
+  KOKKOS_FUNCTION int width() const { return cyclic ? 2 : 1; }
+  /// The words per column, with those that row swaps fill in.
+  KOKKOS_FUNCTION int height() const { return 3 * width() + 1; }
+
+  /// On an open line, rows -1 and `rows` lie outside.
+  KOKKOS_FUNCTION Index place(Index row) const {
+    if (!cyclic) return row;
+    if (row < 0 || row == rows) row = row < 0 ? rows - 1 : 0;
+    return Kokkos::min(2 * row, 2 * (rows - row) - 1);
+  }
+};
+
+/// Kokkos Kernels' offsets are ints.
+constexpr bool is_addressable(Index words, Index stride) {
+  return words * stride <= std::numeric_limits<int>::max();
+}
+
+/// Storage for `count` lines of `words` words, in blocks of `lanes` lines.
+class Interleaved {
+ public:
+  Interleaved(Index count, Index words, Index lanes)
+      : count_(count),
+        words_(words),
+        // With room for a complex line as two real ones.
+        block_(count >= lanes && is_addressable(words, 2 * lanes) ? lanes : 1) {}
+
+  Index size() const { return round_up(count_, block_) * words_; }
+
+  template <class T>
+  Lines<T> take(Arena& arena) const {
+    return {arena.take<T>(size()),
+            {.inner_stride = 1, .inner_lines = block_, .middle_jump = block_ * (words_ - 1)},
+            block_};
+  }
+
+ private:
+  Index count_, words_, block_;
+};
+
+enum class FactorStatus : std::uint8_t { regular, singular, not_finite };
+
+/// Matrices in LAPACK's band storage, and then their LU factors.
+template <class Coef>
+struct Bands : BandShape {
+  Bands(const BandShape& shape, Index count, Arena arena)
+      : BandShape(shape),
+        matrices(count),
+        entries(Interleaved(count, rows * height(), lanes).take<Coef>(arena)),
+        swaps(Interleaved(count, rows, lanes).take<int>(arena)),
+        status(arena.take<FactorStatus>(count)) {}
+
+  static Index bytes(const BandShape& shape, Index count) {
+    return Arena::bytes_for<Coef>(
+               Interleaved(count, shape.rows * shape.height(), shape.lanes).size()) +
+           Arena::bytes_for<int>(Interleaved(count, shape.rows, shape.lanes).size()) +
+           Arena::bytes_for<FactorStatus>(count);
+  }
+
+  KOKKOS_FUNCTION void set_row(Index matrix, Index row, const Coefficients<Coef>& given) const {
+    Coef* const band = entries.at(matrix, 0);
+    const Index own = place(row);
+    // gbtrf clears the fill-in, but misses an entry of it at width 2.
+    for (int offset = -width(); offset <= (cyclic ? 2 : 1) * width(); ++offset) {
+      const Index column = own + offset;
+      if (column < 0 || column >= rows) continue;
+      Coef sum = column == own ? given.b : Coef(0);
+      if (column == place(row - 1)) sum += given.a;
+      if (column == place(row + 1)) sum += given.c;
+      band[(column * height() + (2 * width() - offset)) * entries.row_stride] = sum;
+    }
+  }
+
+  Index matrices;
+  Lines<Coef> entries;
+  Lines<int> swaps;
+  FactorStatus* status;
+};
+
+/// Lines that are solved with Bands.
+struct BandUsers {
+  Index count;
+  LineMap to_matrix;
+  Index first;  ///< added to a line before `to_matrix`
+  FaultFlags alarm;
+
+  /// Whether the line's matrix is regular; flags it if not.
+  template <class Coef>
+  KOKKOS_FUNCTION bool admits(Index line, const Bands<Coef>& bands) const {
+    const FactorStatus status = bands.status[to_matrix(first + line)];
+    if (status == FactorStatus::regular) return true;
+    alarm.raise(line, status == FactorStatus::singular ? singular_fault : Fault::breakdown);
+    return false;
+  }
+};
+
+}  // namespace PascalTDMA::detail

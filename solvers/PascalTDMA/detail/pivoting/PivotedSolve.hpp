@@ -1,0 +1,201 @@
+#pragma once
+
+#include <PascalTDMA/detail/input/RowSystem.hpp>
+#include <PascalTDMA/detail/pivoting/BandCopies.hpp>
+#include <PascalTDMA/detail/pivoting/BandLU.hpp>
+#include <PascalTDMA/detail/pivoting/BandLayout.hpp>
+#include <PascalTDMA/detail/plan/PlanState.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <type_traits>
+
+namespace PascalTDMA::detail {
+
+template <class Coef>
+struct FlagBandUser {
+  KOKKOS_FUNCTION void operator()(Index line) const { lines.admits(line, bands); }
+
+  BandUsers lines;
+  Bands<Coef> bands;
+};
+
+/// The steps of a solve with row swaps. These can reach along a whole line, so across ranks each
+/// gathers a share of the lines. Every step is collective.
+template <class Exec, class Coef, class Value>
+class PivotedSolve {
+ public:
+  PivotedSolve(const PlanState<Exec>& plan, const BandWorkspace<Exec>& workspace,
+               const BandLayout& layout, const Traversal& traversal, Arena storage)
+      : plan_(plan),
+        workspace_(workspace),
+        gather_(workspace.gather ? &*workspace.gather : nullptr),
+        layout_(layout),
+        traversal_(traversal),
+        bands_(workspace.shape, layout.kept, storage) {}
+
+  template <class Matrix>
+  void factor(const Matrix& matrix) const {
+    if (is_empty()) return;
+    const bool along_rows = traversal_.rows_are_fastest();
+    if (gather_ == nullptr) {
+      factor_whole(matrix, layout_.read_to_line, along_rows);
+      return;
+    }
+    {
+      const auto phase = plan_.enter(Phase::reduce);
+      copy_matrix(matrix, layout_.read, shape().rows(), along_rows, layout_.read_to_line,
+                  matrix_to_send());
+    }
+    if (layout_.replicated) {
+      gather_->broadcast(layout_.read, sizeof(Coefficients<Coef>));
+    } else {
+      gather_->gather(sizeof(Coefficients<Coef>));
+    }
+    const auto phase = plan_.enter(Phase::reduced_solve);
+    factor_whole(gathered_matrix(), {.inner_stride = 1}, false);
+  }
+
+  /// Whether `sweep` can stand for `factor` and `solve`, and no line would gain from sharing.
+  bool can_sweep() const {
+    return gather_ == nullptr && !bands_.cyclic && !is_empty() && layout_.kept == shape().lines();
+  }
+
+  template <class Entry>
+  void sweep(const StoredSystem<Entry, Value>& system) const {
+    sweep_with_swaps(plan_.exec, system, bands_, Arena(workspace_.matrices.data()),
+                     Arena(workspace_.sides.data()), users().alarm);
+  }
+
+  /// Flags the lines whose matrices `factor` found wanting.
+  void flag_failures() const {
+    if (is_empty()) return;
+    const BandUsers lines = users();
+    Kokkos::parallel_for("PascalTDMA::flag factors", light_range(plan_.exec, lines.count),
+                         FlagBandUser<Coef>{lines, bands_});
+  }
+
+  template <class Cell>
+  void solve(const Fields<Cell>& fields, const Stored<bool>& pinned) const {
+    if (is_empty()) return;
+    if (gather_ == nullptr) {
+      solve_whole(fields, pinned);
+      return;
+    }
+    const auto send_order = gather_->template send_order<Value>(fields.line_number, fields.lines);
+    const FaultFlags alarm = plan_.faults.alarm(fields.line_number);
+    {
+      const auto phase = plan_.enter(Phase::reduce);
+      read_rhs(plan_.exec, fields, plan_.distribution.starts_lines ? pinned : Stored<bool>(), alarm,
+               send_order);
+    }
+    gather_->gather(sizeof(Value));
+    {
+      const auto phase = plan_.enter(Phase::reduced_solve);
+      solve_whole(gathered_fields(), {});
+    }
+    gather_->scatter(sizeof(Value));
+    const auto phase = plan_.enter(Phase::reconstruct);
+    write_solution<Value>(plan_.exec, send_order, alarm, fields);
+  }
+
+ private:
+  static constexpr int parts = Complex<Value> && !Complex<Coef> ? 2 : 1;
+
+  const Shape& shape() const { return traversal_.shape(); }
+  bool is_empty() const { return shape().lines() == 0 || bands_.rows == 0; }
+
+  /// The lines that this rank solves.
+  BandUsers users() const {
+    if (gather_ == nullptr) {
+      return {shape().lines(), traversal_.map(layout_.kept_strides), 0,
+              plan_.faults.alarm(traversal_.map(shape().line_number_strides()))};
+    }
+    const Share owned = gather_->owned();
+    return {owned.count, by_number(shape()).map(layout_.kept_strides),
+            owned.first - layout_.first_kept, plan_.faults.owner_alarm(owned.first)};
+  }
+
+  template <class Matrix, class Sink>
+  void copy_matrix(const Matrix& matrix, Index count, Index rows, bool along_rows,
+                   const LineMap& to_line, const Sink& sink) const {
+    for_each_run("PascalTDMA::copy matrix", plan_.exec, count, rows, along_rows,
+                 CopyMatrix<Coef, Matrix, Sink>{matrix, to_line, sink});
+  }
+
+  template <class Matrix>
+  void factor_whole(const Matrix& matrix, const LineMap& to_line, bool along_rows) const {
+    copy_matrix(matrix, bands_.matrices, bands_.rows, along_rows, to_line, bands_);
+    BandLU<Exec, Coef>::factor(plan_.exec, bands_);
+  }
+
+  template <class Cell>
+  void solve_whole(const Fields<Cell>& fields, const Stored<bool>& pinned) const {
+    const BandUsers lines = users();
+    if constexpr (std::is_same_v<Cell, Value>) {
+      if (pinned.is_number() && suits_as_it_is(fields)) {
+        substitute(lines, fields.output.cells);
+        return;
+      }
+    }
+    Arena arena(workspace_.sides.data());
+    const BandRhs<Value> sides{
+        bands_, Interleaved(lines.count, bands_.rows, bands_.lanes).take<Value>(arena)};
+    read_rhs(plan_.exec, fields, pinned, lines.alarm, sides);
+    substitute(lines, sides.cells);
+    write_solution<Value>(plan_.exec, sides, lines.alarm, fields);
+  }
+
+  /// Whether a thread per line can work in x itself, and at speed.
+  bool suits_as_it_is(const Fields<Value>& fields) const {
+    const Lines<Value>& x = fields.output.cells;
+    return !bands_.cyclic && !fields.output.scales && fields.rhs.cells.data == x.data &&
+           fields.rows_are_fastest == runs_on_host<Exec> && x.row_stride >= 0 &&
+           is_addressable(bands_.rows, parts * x.row_stride);
+  }
+
+  void substitute(const BandUsers& lines, const Lines<Value>& cells) const {
+    BandLU<Exec, Coef>::solve(plan_.exec, bands_, lines,
+                              {reinterpret_cast<Coef*>(cells.data), cells.line_offset.times(parts),
+                               parts * cells.row_stride},
+                              parts);
+  }
+
+  MatrixToSend<Coef> matrix_to_send() const {
+    const bool ends_open = !bands_.cyclic && plan_.distribution.ends_lines;
+    return {gather_->template send_order<Coefficients<Coef>>(layout_.read_to_number, layout_.read,
+                                                             layout_.replicated),
+            ends_open ? shape().rows() - 1 : -1, plan_.faults.alarm(layout_.read_to_line_number)};
+  }
+
+  RowMatrix<Coef> gathered_matrix() const {
+    const auto diagonal = [&](int which) {
+      const auto* const words = reinterpret_cast<const Coef*>(gather_->whole());
+      return Stored<Coef>{.cells = {words == nullptr ? nullptr : words + which,
+                                    {.inner_stride = 3},
+                                    3 * layout_.kept}};
+    };
+    return {diagonal(0), diagonal(1), diagonal(2), {}, {}, false, true, bands_.cyclic};
+  }
+
+  Fields<Value> gathered_fields() const {
+    auto* const cells = reinterpret_cast<Value*>(gather_->whole());
+    const Index lines = gather_->owned().count;
+    const LineMap adjacent{.inner_stride = 1};
+    return {.rhs = {.cells = {cells, adjacent, lines}},
+            .output = {.cells = {cells, adjacent, lines}},
+            .line_number = adjacent,
+            .lines = lines,
+            .length = bands_.rows,
+            .rows_are_fastest = false};
+  }
+
+  const PlanState<Exec>& plan_;
+  const BandWorkspace<Exec>& workspace_;
+  const LineGather<Exec>* gather_;
+  const BandLayout& layout_;
+  const Traversal& traversal_;
+  Bands<Coef> bands_;
+};
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "Device.hpp"
+
+#include <pascal_tdma.h>
+#include <PascalTDMA/Status.hpp>
+#include <PascalTDMA/detail/group/Mpi.hpp>
+#include <PascalTDMA/detail/plan/Precompiled.hpp>
+
+#include <functional>
+#include <memory>
+
+namespace PascalTDMA::detail {
+
+struct AnyFactors {
+  int type = PASCAL_TDMA_NONE;  ///< of the plan's fields; none until they are filled
+  DefaultFactors state;
+};
+
+/// A plan whose scalar is chosen at run time. Its members take what a C caller gave, null pointers
+/// too, and tell the other ranks of a wrong argument just as the C++ interface does.
+class AnyPlan {
+ public:
+  /// Throws if an argument that the plan does not see is wrong.
+  using Precondition = std::function<void()>;
+
+  AnyPlan(const Ranks& ranks, const pascal_tdma_array* x, int axis,
+          const pascal_tdma_options* options, const Precondition& precondition);
+
+  void solve(const pascal_tdma_matrix* matrix, const pascal_tdma_array* rhs,
+             const pascal_tdma_array* x);
+  void solve(const AnyFactors* factors, const pascal_tdma_array* rhs, const pascal_tdma_array* x);
+
+  /// `place` gives the factors to fill, or throws.
+  void factor(const pascal_tdma_matrix* matrix, const std::function<AnyFactors&()>& place);
+
+  Status check();
+
+  void residual(const pascal_tdma_matrix* matrix, const pascal_tdma_array* rhs,
+                const pascal_tdma_array* x, double* result);
+
+ private:
+  void require_own(const AnyFactors& factors) const;
+
+  int type_ = PASCAL_TDMA_NONE;
+  std::unique_ptr<DefaultPlan> plan_;
+};
+
+}  // namespace PascalTDMA::detail

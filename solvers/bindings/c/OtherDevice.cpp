@@ -1,0 +1,40 @@
+#include "Device.hpp"
+
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
+
+// NOLINTBEGIN(readability-convert-member-functions-to-static): their twins for Cuda have state
+namespace PascalTDMA::detail {
+
+Kokkos::InitializationSettings settings_for_current_device() { return {}; }
+
+void require_current_device() {}
+
+void require_accessible(std::string_view /*what*/, const void* /*memory*/) {}
+
+void require_stream_support(const void* stream) {
+  if (stream == nullptr) return;
+  fail("a stream was given but the back end is ", DefaultSpace::name(),
+       ", and only Cuda takes one");
+}
+
+DefaultSpace space_on(void* /*stream*/) { return {}; }
+
+void order_without_streams() {
+  if constexpr (!runs_on_host<DefaultSpace>) Kokkos::fence("PascalTDMA::no stream to follow");
+}
+
+std::string describe_device_error(int status) { return join("error ", status); }
+
+ResetDetector::ResetDetector() = default;
+
+bool ResetDetector::saw_reset() const { return false; }
+
+StreamBridge::StreamBridge(const void* /*first*/) {}
+
+void StreamBridge::take_over(void* /*stream*/) const { order_without_streams(); }
+
+void StreamBridge::hand_back(void* /*stream*/) const { order_without_streams(); }
+
+}  // namespace PascalTDMA::detail
+// NOLINTEND(readability-convert-member-functions-to-static)

@@ -1,0 +1,101 @@
+#include "Runtime.hpp"
+
+#include "Device.hpp"
+
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
+
+#include <Kokkos_Core.hpp>
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+namespace PascalTDMA::detail {
+namespace {
+
+struct Runtime {
+  std::recursive_mutex mutex;
+  bool started_kokkos = false;
+  std::optional<ResetDetector> detector;  ///< from the first use on
+  std::vector<std::shared_ptr<void>> held;
+
+  /// After a reset, Kokkos would abort on anything that it frees.
+  bool may_free() const { return detector && !detector->saw_reset(); }
+};
+
+/// Never destroyed: a static plan's destructor may run after any other's.
+Runtime& runtime() {
+  static Runtime& instance = *new Runtime;
+  return instance;
+}
+
+void let_go_of_all() {
+  const std::scoped_lock lock(runtime().mutex);
+  while (!runtime().held.empty()) runtime().held.pop_back();
+  runtime().detector.reset();
+}
+
+bool in_parallel_region() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return omp_in_parallel() != 0;
+#else
+  return false;
+#endif
+}
+
+}  // namespace
+
+void on_device_together(const Communicator& comm, const std::function<void()>& work) {
+  try {
+    comm.together(work);
+  } catch (const Error& error) {
+    throw DeviceError(error.what());
+  }
+}
+
+void require_one_thread() {
+  if (!runs_on_host<DefaultSpace> || !in_parallel_region()) return;
+  fail("the call is inside an OpenMP parallel region but must be outside, to start its own");
+}
+
+void start_kokkos() {
+  const std::scoped_lock lock(runtime().mutex);
+  if (Kokkos::is_finalized()) throw DeviceError("Kokkos is already finalised");
+  if (!Kokkos::is_initialized()) {
+    Kokkos::initialize(settings_for_current_device());
+    runtime().started_kokkos = true;
+    std::atexit([] { end_kokkos(); });
+  }
+  require_current_device();
+  if (runtime().detector) {
+    if (runtime().may_free()) return;
+    throw DeviceError("the device has been reset, which Kokkos cannot survive");
+  }
+  runtime().detector.emplace();
+  Kokkos::push_finalize_hook(let_go_of_all);
+}
+
+void end_kokkos() noexcept {
+  const std::scoped_lock lock(runtime().mutex);
+  // Kokkos refuses to end in a parallel region, from which a program may well exit.
+  if (runtime().started_kokkos && runtime().may_free() && !in_parallel_region()) Kokkos::finalize();
+}
+
+void hold_while_kokkos_runs(std::shared_ptr<void> object) {
+  const std::scoped_lock lock(runtime().mutex);
+  runtime().held.push_back(std::move(object));
+}
+
+void let_go(const void* object) noexcept {
+  if (object == nullptr) return;
+  const std::scoped_lock lock(runtime().mutex);
+  if (!runtime().may_free()) return;
+  std::erase_if(runtime().held, [&](const auto& held) { return held.get() == object; });
+}
+
+}  // namespace PascalTDMA::detail
