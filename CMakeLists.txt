@@ -29,6 +29,9 @@ pascal_tdma_add_library(PascalTDMA PascalTDMA)
 target_compile_features(PascalTDMA PUBLIC cxx_std_20)
 target_link_libraries(PascalTDMA PUBLIC Kokkos::kokkos)
 
+# The kernels must see NaN and infinity, whatever flags a parent project sets.
+target_compile_options(PascalTDMA PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math>)
+
 add_subdirectory(core)
 add_subdirectory(comm)
 add_subdirectory(solvers)

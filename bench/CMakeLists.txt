@@ -1,5 +1,14 @@
+find_package(CLI11 2 QUIET)
+find_package(nlohmann_json 3.9 QUIET)
+if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
+  message(WARNING "pascal_tdma_bench needs CLI11 and nlohmann_json, and is left out. Run "
+                  "cmake/quickstart.sh deps to get them, or set PascalTDMA_BUILD_BENCHMARK=OFF.")
+  return()
+endif()
+
 add_executable(
   pascal_tdma_bench
+  Diffusion.cpp
   Flags.cpp
   Main.cpp
   Measure.cpp
@@ -14,9 +23,12 @@ add_executable(
   peers/Cusparse.cpp
   peers/KokkosKernels.cpp
   peers/Lapack.cpp
-  peers/Scalapack.cpp)
-target_link_libraries(pascal_tdma_bench PRIVATE PascalTDMA::PascalTDMA)
+  peers/Scalapack.cpp
+  peers/Thomas.cpp)
+target_link_libraries(pascal_tdma_bench PRIVATE PascalTDMA::PascalTDMA CLI11::CLI11 nlohmann_json::nlohmann_json)
 pascal_tdma_warn(pascal_tdma_bench)
+# Parsing and printing need no speed, and their libraries are slow to optimise.
+set_source_files_properties(Flags.cpp Table.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # GCC warns of its lambdas when it is not the main file.
 set_source_files_properties(peers/Scalapack.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -1,25 +1,16 @@
 #include "Flags.hpp"
 
+#include <CLI/CLI.hpp>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <limits>
-#include <sstream>
+#include <functional>
+#include <ranges>
 #include <stdexcept>
-#include <tuple>
-#include <utility>
 
 namespace bench {
 namespace {
-
-using Words = std::vector<std::string>;
-
-Words split(const std::string& text, char separator) {
-  Words words;
-  std::istringstream stream(text + separator);
-  for (std::string word; std::getline(stream, word, separator);) words.push_back(word);
-  return words;
-}
 
 /// A flag and the text given for it.
 struct Setting {
@@ -30,240 +21,220 @@ struct Setting {
     throw std::invalid_argument(flag + " is '" + value + "' but must be " + expected);
   }
 
-  std::string choice(const Words& choices) const {
-    if (std::ranges::find(choices, value) != choices.end()) return value;
-    std::string expected = "one of";
-    for (const std::string& word : choices)
-      expected += (word == choices.front() ? " " : ", ") + word;
-    refuse(expected);
+  template <class Number>
+  Number number(std::string_view text, const std::string& expected, Number least) const {
+    Number result = 0;
+    const auto [stop, error] = std::from_chars(text.begin(), text.end(), result);
+    const bool is_read = error == std::errc() && stop == text.end();
+    if (!is_read || !std::isfinite(result) || result < least) refuse(expected);
+    return result;
   }
 
-  Words list(const Words& choices) const {
-    Words words = split(value, ',');
-    for (const std::string& word : words) Setting{flag, word}.choice(choices);
-    return words;
+  template <class Enum>
+  Enum choice(std::string_view text) const {
+    const auto found = std::ranges::find(words<Enum>, text);
+    if (found != words<Enum>.end()) return static_cast<Enum>(found - words<Enum>.begin());
+    std::string expected;
+    for (const std::string name : words<Enum>)
+      expected += (expected.empty() ? "one of " : ", ") + name;
+    Setting{flag, std::string(text)}.refuse(expected);
   }
 
-  int count(const std::string& text, const std::string& expected, int least = 1) const {
-    int number = 0;
-    const char* const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, number);
-    if (error != std::errc() || stop != end || number < least) refuse(expected);
-    return number;
+  void for_each_item(const std::function<void(std::string_view)>& visit) const {
+    if (value.empty()) refuse("a list with commas");
+    for (const auto item : std::views::split(value, ',')) visit({item.begin(), item.end()});
+  }
+};
+
+using SetItem = std::function<void(Case&, const Setting&, std::string_view)>;
+
+void set_shape(Case& spec, const Setting& given, std::string_view text) {
+  const std::string expected = "LINESxROWS, each from 1 to 2147483647, such as 65536x256";
+  const std::size_t times = text.find('x');
+  if (times == std::string_view::npos) given.refuse(expected);
+  spec.lines = given.number(text.substr(0, times), expected, 1);
+  spec.rows = given.number(text.substr(times + 1), expected, 1);
+}
+
+class Parser {
+ public:
+  explicit Parser(Flags& flags) : flags_(flags) {
+    app_.allow_extras();
+    app_.get_formatter()->column_width(22);
+    app_.footer(
+        "Flags that start with --kokkos- go to Kokkos. Exit status: 0 done, 1 failed, 2 bad flag.");
+    app_.option_defaults()->take_last()->group(
+        "Lists with commas; every combination is run, and the first value named is the default");
+    add_lists();
+    app_.option_defaults()->group("For the whole run");
+    add_settings();
   }
 
-  double tolerance() const {
-    double number = 0;
-    const char* const end = value.data() + value.size();
-    const auto [stop, error] = std::from_chars(value.data(), end, number);
-    if (error != std::errc() || stop != end || !std::isfinite(number) || number < 0) {
-      refuse("a number from 0 on");
+  void parse(const std::vector<std::string>& arguments) {
+    try {
+      app_.parse(std::vector(arguments.rbegin(), arguments.rend()));
+    } catch (const CLI::CallForHelp&) {
+      flags_.help = app_.help();
+      return;
+    } catch (const CLI::ParseError& error) {
+      throw std::invalid_argument(error.what());
     }
-    return number;
+    for (const std::string& extra : app_.remaining()) {
+      if (!extra.starts_with("--kokkos-"))
+        throw std::invalid_argument("unknown flag '" + extra + "'");
+    }
+    // Cases vary fastest in the list that was given last.
+    std::vector<CLI::Option*> given;
+    for (CLI::Option* option : app_.parse_order()) {
+      std::erase(given, option);
+      given.push_back(option);
+    }
+    for (const CLI::Option* option : given) apply({option->get_name(), option->results().back()});
   }
 
-  std::pair<Index, Index> shape(const std::string& text) const {
-    const std::string expected = "LINESxROWS, each from 1 to 2147483647, such as 65536x256";
-    const Words extents = split(text, 'x');
-    if (extents.size() != 2) refuse(expected);
-    return {count(extents[0], expected), count(extents[1], expected)};
+ private:
+  using Action = std::function<void(const Setting&)>;
+
+  void add(const std::string& flag, const std::string& type, const std::string& help,
+           Action action) {
+    app_.add_option(flag)->description(help)->type_name(type);
+    actions_[flag] = std::move(action);
   }
 
-  PascalTDMA::Transport transport() const {
-    using enum PascalTDMA::Transport;
-    const std::string word = choice({"automatic", "host", "device"});
-    if (word == "automatic") return automatic;
-    return word == "host" ? host : device;
-  }
-};
-
-using CaseWord = std::string Case::*;
-
-/// A flag that takes a list of words. Every combination of all lists is a Case.
-struct WordFlag {
-  std::string name;
-  CaseWord member;
-  Words choices;
-};
-
-const WordFlag* find_word_flag(const std::string& name) {
-  static const std::vector<WordFlag> all{
-      {"--layout", &Case::layout, {"line", "middle", "row"}},
-      {"--type", &Case::type, {"float", "double", "complex-float", "complex-double"}},
-      {"--matrix", &Case::matrix, {"random", "laplace", "complex", "swapped"}},
-      {"--form", &Case::form, {"cell", "row", "number", "shifted", "callable"}},
-      {"--method", &Case::method, {"solve", "factored", "refactor", "team", "thread"}},
-      {"--output", &Case::output, {"in-place", "out-of-place", "accumulate"}},
-      {"--exchange", &Case::exchange, {"alltoallv", "automatic", "tree", "neighbour"}},
-      {"--pivoting", &Case::pivoting, {"none", "partial"}},
-      {"--precision", &Case::precision, {"native", "extended"}}};
-  const auto found = std::ranges::find(all, name, &WordFlag::name);
-  return found == all.end() ? nullptr : &*found;
-}
-
-bool takes_list(const std::string& flag) {
-  return flag == "--shape" || flag == "--halo" || find_word_flag(flag) != nullptr;
-}
-
-/// Replaces each Case by one for each value in the list.
-void multiply(std::vector<Case>& cases, const Setting& list) {
-  std::vector<Case> result;
-  for (Case spec : cases) {
-    for (const std::string& word : split(list.value, ',')) {
-      if (const WordFlag* flag = find_word_flag(list.flag)) {
-        spec.*flag->member = Setting{list.flag, word}.choice(flag->choices);
-      } else if (list.flag == "--halo") {
-        spec.halo = list.count(word, "a whole number of cells", 0);
-      } else {
-        std::tie(spec.lines, spec.rows) = list.shape(word);
+  /// Replaces each Case by one for each item of the list.
+  void add_list(const std::string& flag, const std::string& type, const std::string& help,
+                const SetItem& set) {
+    add(flag, type, help, [this, set](const Setting& given) {
+      for (Case spec : std::exchange(flags_.cases, {})) {
+        given.for_each_item([&](std::string_view item) {
+          set(spec, given, item);
+          flags_.cases.push_back(spec);
+        });
       }
-      result.push_back(spec);
-    }
+    });
   }
-  cases = result;
-}
+
+  template <class Enum>
+  void add_list(const std::string& flag, Enum Case::* member, const std::string& help) {
+    add_list(flag, "", help, [member](Case& spec, const Setting& given, std::string_view item) {
+      spec.*member = given.choice<Enum>(item);
+    });
+  }
+
+  void add_lists() {
+    add_list("--shape", "LINESxROWS",
+             "65536x256; rows are split over the ranks, and lines form a near square", set_shape);
+    add_list("--layout", &Case::layout,
+             "line, row: that index is the fastest; middle: rows are the middle index");
+    add_list("--halo", "N", "0; unused cells on both sides of every array, in all three dimensions",
+             [](Case& spec, const Setting& given, std::string_view item) {
+               spec.halo = given.number(item, "a whole number of cells", 0);
+             });
+    add_list("--type", &Case::type,
+             "double, float, complex-double, complex-float: the scalar of x");
+    add_list("--matrix", &Case::matrix,
+             "random (symmetric, dominant), laplace (1,-2,1), complex (random),\n"
+             "swapped (dominant once pairs of rows are swapped, so it needs pivoting)");
+    add_list("--form", &Case::form,
+             "cell, row (one line's rows), number, shifted (row, plus a value per line);\n"
+             "or in double, callable (of arithmetic), diffusion (callables that read a field)");
+    add_list("--method", &Case::method,
+             "solve, factored (a solve with factors), refactor;\n"
+             "or in double on one rank, team (team_solve), thread (thread_solve)");
+    add_list("--output", &Case::output, "in-place, out-of-place, accumulate");
+    add_list("--exchange", &Case::exchange, "alltoallv, tree, neighbour, automatic");
+    add_list("--pivoting", &Case::pivoting, "none, partial; the peers are then those that pivot");
+    add_list("--precision", &Case::precision, "native, extended");
+  }
+
+  void add_settings() {
+    app_.add_flag("--cyclic", flags_.cyclic,
+                  "periodic lines; laplace is then shifted to be regular");
+    app_.add_flag("--distributed", flags_.distributed,
+                  "take the distributed path on one rank too, to time a rank's kernels");
+    add("--transport", "", "automatic, host or device", [this](const Setting& given) {
+      flags_.transport = given.choice<PascalTDMA::Transport>(given.value);
+    });
+    add("--repeats", "N", "timed solves, after one to warm up (default 7)",
+        [this](const Setting& given) {
+          flags_.repeats = given.number(given.value, "a positive whole number", 1);
+        });
+    add("--peers", "",
+        "all, none, or a list of baseline, cusparse, kokkos-kernels, lapack (on one rank)\n"
+        "and scalapack (on several, with --layout row and --form cell or row); they run\n"
+        "on open, real, dense problems. bindings, which all leaves out, is the C and the\n"
+        "2.1 interface on one rank",
+        [this](const Setting& given) {
+          flags_.peers.clear();
+          given.for_each_item([&](std::string_view item) {
+            flags_.peers.push_back(given.choice<PeerFamily>(item));
+          });
+        });
+    add("--format", "", "table, csv or json",
+        [this](const Setting& given) { flags_.format = given.choice<Format>(given.value); });
+
+    app_.option_defaults()->group(
+        "Instead of timing, and with only --transport and --format from above");
+    app_.add_flag("--validate", flags_.validate,
+                  "solve cases in every mode, and compare with a host's solver in double");
+    add("--tolerance", "T", "the largest error that passes, in epsilons of the scalar (default 30)",
+        [this](const Setting& given) {
+          flags_.tolerance = given.number(given.value, "a number from 0 on", 0.0);
+        });
+  }
+
+  /// --validate has cases of its own, and no other run has a tolerance.
+  void apply(const Setting& given) const {
+    constexpr std::array with_validate{"--validate", "--tolerance", "--transport", "--format"};
+    if (flags_.validate && std::ranges::count(with_validate, given.flag) == 0) {
+      throw std::invalid_argument(given.flag + " has no meaning with --validate");
+    }
+    if (!flags_.validate && given.flag == "--tolerance")
+      throw std::invalid_argument(given.flag + " needs --validate");
+    if (actions_.contains(given.flag)) actions_.at(given.flag)(given);
+  }
+
+  Flags& flags_;
+  CLI::App app_{
+      "Times PascalTDMA and its peers. Inputs are restored before each solve, and the answer is "
+      "verified.",
+      "[mpiexec -n RANKS] pascal_tdma_bench"};
+  std::map<std::string, Action> actions_;
+};
 
 void require_possible(const Case& spec, bool distributed) {
-  const bool in_kernel = spec.method == "team" || spec.method == "thread";
-  const Setting method{"--method", spec.method};
-  if (spec.matrix == "complex" && !spec.type.starts_with("complex")) {
-    Setting{"--type", spec.type}.refuse("complex with --matrix complex");
+  const Setting type{"--type", word(spec.type)};
+  const Setting form{"--form", word(spec.form)};
+  const Setting method{"--method", word(spec.method)};
+  if (spec.matrix == Matrix::complex && !spec.is_complex())
+    type.refuse("complex with --matrix complex");
+  if (spec.has_callables() && spec.type != Type::real_double)
+    type.refuse("double with --form " + form.value);
+  if (spec.form == Form::diffusion && spec.matrix != Matrix::random) {
+    Setting{"--matrix", word(spec.matrix)}.refuse("random with --form diffusion");
   }
-  if (spec.form == "callable" && spec.type != "double") {
-    Setting{"--type", spec.type}.refuse("double with --form callable");
+  if (spec.matrix == Matrix::swapped && spec.form == Form::number) {
+    form.refuse("one that varies by row with --matrix swapped");
   }
-  if (in_kernel && spec.type != "double") {
-    Setting{"--type", spec.type}.refuse("double with --method " + spec.method);
-  }
-  if (in_kernel && (spec.form == "number" || spec.form == "callable")) {
-    Setting{"--form", spec.form}.refuse("cell, row or shifted with --method " + spec.method);
-  }
-  if (in_kernel && distributed) method.refuse("solve, factored or refactor with --distributed");
-  if (in_kernel && spec.pivoting != "none")
-    method.refuse("solve, factored or refactor with pivoting");
-  if (spec.matrix == "swapped" && spec.form == "number") {
-    Setting{"--form", spec.form}.refuse("one that varies by row with --matrix swapped");
-  }
-}
-
-/// --validate has cases of its own, and no other run has a tolerance.
-void require_fitting(const Words& given, bool validate) {
-  const Words with_validate{"--validate", "--tolerance", "--transport", "--format", "--help", "-h"};
-  for (const std::string& flag : given) {
-    if (validate && std::ranges::count(with_validate, flag) == 0) {
-      throw std::invalid_argument(flag + " has no meaning with --validate");
-    }
-    if (!validate && flag == "--tolerance") throw std::invalid_argument(flag + " needs --validate");
-  }
+  if (!spec.is_in_kernel()) return;
+  if (spec.type != Type::real_double) type.refuse("double with --method " + method.value);
+  if (spec.form == Form::number || spec.has_callables())
+    form.refuse("cell, row or shifted with --method " + method.value);
+  if (distributed) method.refuse("solve, factored or refactor with --distributed");
+  if (spec.pivots()) method.refuse("solve, factored or refactor with pivoting");
 }
 
 }  // namespace
 
-bool is_dense(const Case& spec) {
-  return spec.layout != "middle" && spec.halo == 0 && spec.method == "solve" &&
-         spec.output == "in-place";
-}
-
 PascalTDMA::Options options_of(const Flags& flags, const Case& spec) {
-  using namespace PascalTDMA;
-  Options options{.axis = 1, .cyclic = flags.cyclic, .transport = flags.transport};
-  if (spec.pivoting == "partial") options.pivoting = Pivoting::partial;
-  if (spec.precision == "extended") options.precision = Precision::extended;
-  for (const Exchange exchange : {Exchange::automatic, Exchange::tree, Exchange::neighbour}) {
-    if (name(exchange) == spec.exchange) options.exchange = exchange;
-  }
-  return options;
+  return {1, flags.cyclic, spec.pivoting, spec.precision, spec.exchange, flags.transport};
 }
 
-Flags parse_flags(std::span<const std::string> arguments) {
+Flags parse_flags(const std::vector<std::string>& arguments) {
   Flags flags;
-  flags.peers = {"all"};
-  std::vector<Setting> lists;
-  Words given;
-  for (std::size_t next = 0; next < arguments.size();) {
-    const std::string& argument = arguments[next++];
-    const std::size_t equals = argument.find('=');
-    const std::string flag = argument.substr(0, equals);
-    if (flag.starts_with("--kokkos-")) continue;
-    given.push_back(flag);
-    const auto setting = [&]() -> Setting {
-      if (equals != std::string::npos) return {flag, argument.substr(equals + 1)};
-      if (next == arguments.size()) throw std::invalid_argument(flag + " needs a value");
-      return {flag, arguments[next++]};
-    };
-    if (argument == "--help" || argument == "-h") {
-      flags.help = true;
-    } else if (argument == "--cyclic") {
-      flags.cyclic = true;
-    } else if (argument == "--distributed") {
-      flags.distributed = true;
-    } else if (argument == "--validate") {
-      flags.validate = true;
-    } else if (flag == "--tolerance") {
-      flags.tolerance = setting().tolerance();
-    } else if (takes_list(flag)) {
-      std::erase_if(lists, [&](const Setting& earlier) { return earlier.flag == flag; });
-      lists.push_back(setting());
-    } else if (flag == "--transport") {
-      flags.transport = setting().transport();
-    } else if (flag == "--repeats") {
-      const Setting repeats = setting();
-      flags.repeats = repeats.count(repeats.value, "a positive whole number");
-    } else if (flag == "--peers") {
-      flags.peers = setting().list({"all", "none", "baseline", "bindings", "cusparse",
-                                    "kokkos-kernels", "lapack", "scalapack"});
-    } else if (flag == "--format") {
-      flags.format = setting().choice({"table", "csv", "json"});
-    } else {
-      throw std::invalid_argument("unknown flag '" + argument + "'");
-    }
-  }
-  require_fitting(given, flags.validate);
-  flags.cases.resize(1);
-  for (const Setting& list : lists) multiply(flags.cases, list);
+  Parser(flags).parse(arguments);
   for (const Case& spec : flags.cases) require_possible(spec, flags.distributed);
   return flags;
-}
-
-std::string_view usage() {
-  return R"(Usage: [mpiexec -n RANKS] pascal_tdma_bench [FLAGS]
-
-Times PascalTDMA and its peers. Inputs are restored before each solve, and the answer is verified.
-
-These take lists with commas, and every combination is run. The first value named is the default.
-  --shape LINESxROWS   65536x256; rows are split over the ranks, and lines form a near square
-  --layout L           line, row: that index is the fastest; middle: rows are the middle index
-  --halo N             0; unused cells on both sides of every array, in all three dimensions
-  --type T             double, float, complex-double, complex-float: the scalar of x
-  --matrix M           random (symmetric, dominant), laplace (1,-2,1), complex (random),
-                       swapped (dominant once pairs of rows are swapped, so it needs pivoting)
-  --form F             cell, row (one line's rows), number, shifted (row, plus a value per line),
-                       callable (in double)
-  --method M           solve, factored (a solve with factors), refactor; or in double on one rank,
-                       team (team_solve), thread (thread_solve)
-  --output O           in-place, out-of-place, accumulate
-  --exchange E         alltoallv, tree, neighbour, automatic
-  --pivoting P         none, partial; the peers are then those that pivot
-  --precision P        native, extended
-
-These hold for the whole run.
-  --cyclic             periodic lines; laplace is then shifted to be regular
-  --distributed        take the distributed path on one rank too, to time a rank's kernels
-  --transport T        automatic, host or device (default automatic)
-  --repeats N          timed solves, after one to warm up (default 7)
-  --peers P            all, none, or a list of baseline, cusparse, kokkos-kernels, lapack (on one
-                       rank) and scalapack (on several, with --layout row and --form cell or row);
-                       they run on open, real, dense problems (default all in this build).
-                       bindings, which all leaves out, is the C and the 2.1 interface on one rank
-  --format F           table, csv or json (default table)
-  --help               this text
-
-Instead of timing, and with only --transport and --format from above:
-  --validate           solve cases in every mode, and compare with a host's solver in double
-  --tolerance T        the largest error that passes, in epsilons of the scalar (default 30)
-
-Flags that start with --kokkos- go to Kokkos. Exit status: 0 done, 1 failed, 2 bad flag.
-)";
 }
 
 }  // namespace bench

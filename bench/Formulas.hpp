@@ -21,12 +21,13 @@ struct Formulas {
 
   Formulas(const Case& spec, bool is_cyclic)
       : rows(spec.rows),
-        laplace(spec.matrix == "laplace"),
-        swapped(spec.matrix == "swapped"),
+        laplace(spec.matrix == Matrix::laplace),
+        swapped(spec.matrix == Matrix::swapped),
         cyclic(is_cyclic),
-        per_line(spec.form == "cell" || spec.form == "callable"),
-        per_row(spec.form != "number"),
-        shifted(spec.form == "shifted") {}
+        per_line(spec.form == Form::cell || spec.has_callables()),
+        per_row(spec.form != Form::number),
+        shifted(spec.form == Form::shifted),
+        diffuses(spec.form == Form::diffusion) {}
 
   /// Each part is from -1 to 1.
   template <class T>
@@ -48,8 +49,18 @@ struct Formulas {
   /// Whether the row's largest entry is that of the other row of its pair.
   KOKKOS_FUNCTION bool is_paired(Index row) const { return swapped && (row | 1) < rows; }
 
+  /// Periodic, from row -1 on.
+  KOKKOS_FUNCTION Real conductivity(Index line, Index row) const {
+    return Real(1.5) + noise<Real>(line, (row + rows) % rows, 0);
+  }
+
+  KOKKOS_FUNCTION Real face(Index line, Index row) const {
+    return (conductivity(line, row) + conductivity(line, row + 1)) / 2;
+  }
+
   /// Couples `row` and the row after it, if there is one.
   KOKKOS_FUNCTION Coef coupling(Index line, Index row) const {
+    if (diffuses) return Coef(-face(line, row));
     if (is_paired(row) && row % 2 == 0) return Real(5) + entry_noise(line, row, 0);
     return laplace ? Coef(1) : entry_noise(line, row, 0);
   }
@@ -60,6 +71,7 @@ struct Formulas {
     return upper(line, row == 0 ? rows - 1 : row - 1);
   }
   KOKKOS_FUNCTION Coef diagonal(Index line, Index row) const {
+    if (diffuses) return Coef(1 + face(line, row - 1) + face(line, row));
     if (laplace) return cyclic ? Coef(Real(-2.001)) : Coef(-2);
     if (is_paired(row)) return Real(0x1p-30) * entry_noise(line, row, 1);
     return Real(Complex<Coef> ? 4 : 3) + entry_noise(line, row, 1) / Real(2);
@@ -71,7 +83,7 @@ struct Formulas {
   KOKKOS_FUNCTION Value rhs(Index line, Index row) const { return noise<Value>(line, row, 2); }
 
   Index rows;
-  bool laplace, swapped, cyclic, per_line, per_row, shifted;
+  bool laplace, swapped, cyclic, per_line, per_row, shifted, diffuses;
 };
 
 }  // namespace bench

@@ -26,8 +26,8 @@ ExitStatus run(const bench::Flags& flags, const std::string& mistake) {
     if (prints) std::cerr << "pascal_tdma_bench: " << mistake << "; see --help\n";
     return bad_flag;
   }
-  if (flags.help) {
-    if (prints) std::cout << bench::usage();
+  if (!flags.help.empty()) {
+    if (prints) std::cout << flags.help;
     return done;
   }
   try {
@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
   }
   // Kokkos first: Open MPI 5 turns its GPU transport on only if it finds a CUDA context.
   std::optional<Kokkos::ScopeGuard> kokkos;
-  if (mistake.empty() && !flags.help) kokkos.emplace(argc, argv);
+  if (mistake.empty() && flags.help.empty()) kokkos.emplace(argc, argv);
   MPI_Init(&argc, &argv);
   const ExitStatus status = run(flags, mistake);
   MPI_Finalize();

@@ -24,19 +24,24 @@ class CaseRunner {
   void run(std::vector<Result>& results) const {
     results.push_back(run_library());
     if constexpr (!Complex<Value>) {
-      if (flags_.cyclic || !is_dense(spec_)) return;
-      const bool pivots = spec_.pivoting != "none";
-      if (rank_count() > 1 && !pivots && (spec_.form == "cell" || spec_.form == "row")) {
-        run_peers("scalapack", scalapack_peers<Value>, problem_, results);
-      } else if (rank_count() == 1 && spec_.form == "cell") {
+      if (flags_.cyclic || !spec_.is_dense()) return;
+      const bool pivots = spec_.pivots();
+      if (rank_count() > 1 && !pivots && (spec_.form == Form::cell || spec_.form == Form::row)) {
+        run_peers(PeerFamily::scalapack, scalapack_peers<Value>, problem_, results);
+      } else if (rank_count() == 1 && spec_.form == Form::shifted && !pivots) {
+        run_peers(PeerFamily::baseline, thomas_peers<Value>, problem_, results);
+      } else if (rank_count() == 1 && spec_.form == Form::cell) {
         const Dense dense(problem_, pivots);
-        if (!pivots) run_peers("baseline", baseline_peers<Value>, dense, results);
-        if (!pivots && std::ranges::count(flags_.peers, "bindings") > 0) {
-          run_peers("bindings", binding_peers<Value>, dense, results);
+        if (!pivots) run_peers(PeerFamily::baseline, baseline_peers<Value>, dense, results);
+        if (!pivots && dense.suits_host_vectors())
+          run_peers(PeerFamily::baseline, thomas_peers<Value>, problem_, results);
+        if (!pivots && std::ranges::count(flags_.peers, PeerFamily::bindings) > 0) {
+          run_peers(PeerFamily::bindings, binding_peers<Value>, dense, results);
         }
-        run_peers("cusparse", cusparse_peers<Value>, dense, results);
-        if (!pivots) run_peers("kokkos-kernels", kokkos_kernels_peers<Value>, dense, results);
-        run_peers("lapack", lapack_peers<Value>, dense, results);
+        run_peers(PeerFamily::cusparse, cusparse_peers<Value>, dense, results);
+        if (!pivots)
+          run_peers(PeerFamily::kokkos_kernels, kokkos_kernels_peers<Value>, dense, results);
+        run_peers(PeerFamily::lapack, lapack_peers<Value>, dense, results);
       }
     }
   }
@@ -86,8 +91,9 @@ class CaseRunner {
     const Calls calls = calls_for(spec_, problem_, plan);
 
     Result result = time_and_verify("PascalTDMA", exchanges, restore, calls);
-    if (spec_.method != "refactor")
+    if (spec_.method != Method::refactor)
       result.phases = time_phases(flags_.repeats, restore, calls.timed);
+    result.kernel = main_kernel(restore, calls.timed);
     result.workspace_bytes =
         largest_over_ranks(static_cast<double>(plan.workspace_bytes() + calls.extra_bytes));
     if (exchanges) {
@@ -103,13 +109,14 @@ class CaseRunner {
   }
 
   template <class Given>
-  void run_peers(const std::string& family, Peers (*make)(const Given&), const Given& given,
+  void run_peers(PeerFamily family, Peers (*make)(const Given&), const Given& given,
                  std::vector<Result>& results) const {
     const bool named = std::ranges::count(flags_.peers, family) > 0;
-    if (!named && std::ranges::count(flags_.peers, "all") == 0) return;
+    if (!named && std::ranges::count(flags_.peers, PeerFamily::all) == 0) return;
     const Peers peers = make(given);
     if (named && peers.empty() && own_rank() == 0) {
-      std::cerr << "pascal_tdma_bench: " << family << " does not run this case in this build\n";
+      std::cerr << "pascal_tdma_bench: " << word(family)
+                << " does not run this case in this build\n";
     }
     for (const Peer& peer : peers) {
       const RealOf<Value> sign = peer.needs_positive_diagonal && problem_.formulas.laplace ? -1 : 1;
@@ -157,11 +164,11 @@ template <class Work>
 auto with_types(const Case& spec, const Work& work) {
   const auto in = [&]<class Real>(Real /*precision*/) {
     using Pair = Kokkos::complex<Real>;
-    if (spec.matrix == "complex") return work.template operator()<Pair, Pair>();
-    if (spec.type.starts_with("complex")) return work.template operator()<Real, Pair>();
+    if (spec.matrix == Matrix::complex) return work.template operator()<Pair, Pair>();
+    if (spec.is_complex()) return work.template operator()<Real, Pair>();
     return work.template operator()<Real, Real>();
   };
-  return spec.type.ends_with("float") ? in(0.0F) : in(0.0);
+  return spec.is_single() ? in(0.0F) : in(0.0);
 }
 
 }  // namespace

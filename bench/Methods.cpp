@@ -73,9 +73,10 @@ Calls callable_calls(const Case& spec, const RealProblem& problem,
 }
 
 Calls in_kernel_calls(const Case& spec, const RealProblem& problem) {
-  if (rank_count() > 1) throw tdma::Error("--method " + spec.method + " runs on one rank only");
-  const int keep = spec.output == "accumulate" ? 1 : 0;
-  if (spec.method == "team") return {[&problem, keep] { solve_by_teams(problem, keep); }};
+  if (rank_count() > 1)
+    throw tdma::Error(std::string("--method ") + word(spec.method) + " runs on one rank only");
+  const int keep = spec.output == Output::accumulate ? 1 : 0;
+  if (spec.method == Method::team) return {[&problem, keep] { solve_by_teams(problem, keep); }};
   const Kokkos::View<double**> work("work", problem.lines,
                                     tdma::thread_solve_work_size(problem.rows));
   return {.timed = [&problem, keep, work] { solve_by_threads(problem, keep, work); },

@@ -23,43 +23,47 @@ struct Calls {
 
 template <class Problem>
 auto plan_for(const Flags& flags, const Case& spec, const Problem& problem) {
-  return tdma::detail::PlanAccess::tuned({.force_exchange = flags.distributed}, Exec(),
+  return tdma::detail::PlanAccess::tuned({.fewest_ranks = flags.distributed ? 1 : 2}, Exec(),
                                          MPI_COMM_WORLD, problem.x, options_of(flags, spec));
 }
 
 // These compile kernels of their own, and so exist for double only.
 Calls callable_calls(const Case& spec, const Problem<double, double>& problem,
                      const tdma::Plan<double, Exec>& plan);
+Calls diffusion_calls(const Case& spec, const Problem<double, double>& problem,
+                      const tdma::Plan<double, Exec>& plan);
 Calls in_kernel_calls(const Case& spec, const Problem<double, double>& problem);
 
 template <class Problem, class Plan, class Matrix>
 Calls calls_with(const Case& spec, const Problem& problem, const Plan& plan, const Matrix& matrix) {
-  const int keep = spec.output == "accumulate" ? 1 : 0;
+  const int keep = spec.output == Output::accumulate ? 1 : 0;
   const auto solve = [&plan, &problem, keep](const auto& given) {
     tdma::solve(plan, given, problem.rhs, tdma::into(problem.x, 1, keep));
   };
-  if (spec.method == "solve") return {[=] { solve(matrix); }};
+  if (spec.method == Method::solve) return {[=] { solve(matrix); }};
 
   problem.restore();
   const auto factors =
       std::make_shared<tdma::Factors<typename Problem::Value, Exec>>(tdma::factor(plan, matrix));
-  const Work replay = [=] { solve(*factors); };
-  if (spec.method == "factored") return {.timed = replay, .extra_bytes = factors->bytes()};
-  return {[=, &plan] { tdma::refactor(plan, matrix, *factors); }, replay, factors->bytes()};
+  const Work with_factors = [=] { solve(*factors); };
+  if (spec.method == Method::factored)
+    return {.timed = with_factors, .extra_bytes = factors->bytes()};
+  return {[=, &plan] { tdma::refactor(plan, matrix, *factors); }, with_factors, factors->bytes()};
 }
 
 template <class Coef, class Value, class Plan>
 Calls calls_for(const Case& spec, const Problem<Coef, Value>& problem, const Plan& plan) {
   if constexpr (std::is_same_v<Value, double>) {
-    if (spec.method == "team" || spec.method == "thread") return in_kernel_calls(spec, problem);
-    if (spec.form == "callable") return callable_calls(spec, problem, plan);
+    if (spec.is_in_kernel()) return in_kernel_calls(spec, problem);
+    if (spec.form == Form::callable) return callable_calls(spec, problem, plan);
+    if (spec.form == Form::diffusion) return diffusion_calls(spec, problem, plan);
   }
-  if (spec.form == "number") {
+  if (spec.form == Form::number) {
     const Coef coupling = problem.formulas.coupling(0, 0);
     return calls_with(spec, problem, plan,
                       tdma::Tridiagonal{coupling, problem.formulas.diagonal(0, 0), coupling});
   }
-  if (spec.form == "shifted") {
+  if (spec.form == Form::shifted) {
     return calls_with(
         spec, problem, plan,
         tdma::Tridiagonal{problem.a, tdma::shifted(problem.b, problem.lambda), problem.c});
@@ -70,11 +74,13 @@ Calls calls_for(const Case& spec, const Problem<Coef, Value>& problem, const Pla
 /// The bytes that a Case must move per cell. Across ranks all that is read is read twice.
 template <class Coef, class Value>
 std::size_t floor_bytes(const Case& spec, bool exchanges) {
-  const std::size_t matrix = spec.form == "cell" ? 3 * sizeof(Coef) : 0;
-  const std::size_t factors = spec.form == "row" || spec.form == "number" ? 0 : 3 * sizeof(Coef);
-  if (spec.method == "refactor") return matrix + factors;
-  const std::size_t read = (spec.method == "factored" ? factors : matrix) + sizeof(Value);
-  return (exchanges ? 2 : 1) * read + (spec.output == "accumulate" ? 2 : 1) * sizeof(Value);
+  const std::size_t factors =
+      spec.form == Form::cell || spec.has_callables() ? 3 * sizeof(Coef) : 0;
+  std::size_t matrix = spec.form == Form::cell ? factors : 0;
+  if (spec.form == Form::diffusion) matrix = sizeof(Coef);
+  if (spec.method == Method::refactor) return matrix + factors;
+  const std::size_t read = (spec.method == Method::factored ? factors : matrix) + sizeof(Value);
+  return (exchanges ? 2 : 1) * read + (spec.output == Output::accumulate ? 2 : 1) * sizeof(Value);
 }
 
 }  // namespace bench

@@ -56,13 +56,13 @@ struct Problem {
         inner(nearest_square_side(spec.lines)),
         first_row(share(spec).first),
         rows(share(spec).count),
-        rows_fastest(spec.layout == "row"),
+        rows_fastest(spec.layout == Layout::row),
         a(diagonal(spec, "lower")),
         b(diagonal(spec, "diagonal")),
         c(diagonal(spec, "upper")),
         lambda("lambda", inner, lines / inner),
         x(field<Value>(spec, "x", inner, lines / inner, spec.halo)),
-        rhs(spec.output == "in-place"
+        rhs(spec.output == Output::in_place
                 ? x
                 : field<Value>(spec, "rhs", inner, lines / inner, spec.halo)) {}
 
@@ -99,7 +99,7 @@ struct Problem {
   }
 
   Field<Coef> diagonal(const Case& spec, const std::string& label) const {
-    if (spec.form == "cell") return field<Coef>(spec, label, inner, lines / inner, spec.halo);
+    if (spec.form == Form::cell) return field<Coef>(spec, label, inner, lines / inner, spec.halo);
     return field<Coef>(spec, label, 1, 1, 0);
   }
 
@@ -108,7 +108,7 @@ struct Problem {
                  Index halo) const {
     const std::array extents{first + 2 * halo, rows + 2 * halo, last + 2 * halo};
     std::array order{0, 1, 2};
-    if (spec.layout != "middle") std::swap(order[1], order[rows_fastest ? 0 : 2]);
+    if (spec.layout != Layout::middle) std::swap(order[1], order[rows_fastest ? 0 : 2]);
     const Field<T> whole(label,
                          Kokkos::LayoutStride::order_dimensions(3, order.data(), extents.data()));
     const auto interior = [&](int dimension) { return std::pair(halo, extents[dimension] - halo); };

@@ -22,13 +22,13 @@ Record result_record(const Result& result) {
   Record record{{"solver", result.solver, true},
                 {"lines", std::to_string(result.spec.lines)},
                 {"rows", std::to_string(result.spec.rows)},
-                {"layout", result.spec.layout, true},
+                {"layout", word(result.spec.layout), true},
                 {"halo", std::to_string(result.spec.halo)},
-                {"type", result.spec.type, true},
-                {"matrix", result.spec.matrix, true},
-                {"form", result.spec.form, true},
-                {"method", result.spec.method, true},
-                {"output", result.spec.output, true},
+                {"type", word(result.spec.type), true},
+                {"matrix", word(result.spec.matrix), true},
+                {"form", word(result.spec.form), true},
+                {"method", word(result.spec.method), true},
+                {"output", word(result.spec.output), true},
                 {"median_ms", milliseconds(timing.median)},
                 {"spread_pct", fixed(100 * (timing.slowest - timing.fastest) / timing.median, 1)},
                 {"mcells_per_s", fixed(cells / timing.median / 1e6, 1)},
@@ -51,18 +51,19 @@ Record result_record(const Result& result) {
                     exchanges ? fixed(100 * result.floor_seconds / kernel_seconds, 1) : ""});
   record.push_back({"bandwidth_gb_s", fixed(result.bandwidth / 1e9, 1)});
   record.push_back({"empty_kernel_ms", milliseconds(result.launch_seconds)});
-  record.push_back({"exchange", exchanges ? result.spec.exchange : "", true});
+  record.push_back({"exchange", exchanges ? word(result.spec.exchange) : "", true});
   record.push_back({"exchange_taken", result.exchange_taken, true});
   record.push_back({"messages", exchanges ? fixed(result.messages, 0) : ""});
   record.push_back({"sent_bytes", exchanges ? fixed(result.sent_bytes, 0) : ""});
-  record.push_back({"pivoting", result.spec.pivoting, true});
-  record.push_back({"precision", result.spec.precision, true});
+  record.push_back({"pivoting", word(result.spec.pivoting), true});
+  record.push_back({"precision", word(result.spec.precision), true});
+  record.push_back({"kernel", result.kernel, true});
   return record;
 }
 
 }  // namespace
 
-void print(std::ostream& out, const Report& report, const std::string& format) {
+void print(std::ostream& out, const Report& report, Format format) {
   std::vector<Record> records(report.results.size());
   std::ranges::transform(report.results, records.begin(), result_record);
   print_records(out, run_record(report), records, format);

@@ -26,6 +26,7 @@ struct Result {
   double messages = 0;  ///< of the rank that sends most in a solve, as are the bytes
   double sent_bytes = 0;
   std::optional<PhaseSeconds> phases;
+  std::string kernel;
 };
 
 struct Report {
@@ -36,6 +37,6 @@ struct Report {
   std::vector<Result> results;
 };
 
-void print(std::ostream& out, const Report& report, const std::string& format);
+void print(std::ostream& out, const Report& report, Format format);
 
 }  // namespace bench

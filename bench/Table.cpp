@@ -1,5 +1,7 @@
 #include "Table.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
@@ -36,29 +38,20 @@ void print_csv(std::ostream& out, const Record& run, const std::vector<Record>& 
   for (const Record& record : records) print_row(record, &Cell::value);
 }
 
-void print_members(std::ostream& out, const Record& record) {
-  for (const Cell& cell : record) {
-    out << (&cell == &record.front() ? "" : ", ") << std::quoted(cell.column) << ": ";
-    if (cell.value.empty()) {
-      out << "null";
-    } else if (cell.is_text) {
-      out << std::quoted(cell.value);
-    } else {
-      out << cell.value;
-    }
+nlohmann::ordered_json as_json(const Record& record) {
+  nlohmann::ordered_json object;
+  for (const auto& [column, value, is_text] : record) {
+    auto& member = object[column];
+    if (!value.empty())
+      member = is_text ? nlohmann::ordered_json(value) : nlohmann::ordered_json::parse(value);
   }
+  return object;
 }
 
 void print_json(std::ostream& out, const Record& run, const std::vector<Record>& records) {
-  out << '{';
-  print_members(out, run);
-  out << ", \"results\": [\n";
-  for (const Record& record : records) {
-    out << "  {";
-    print_members(out, record);
-    out << (&record == &records.back() ? "}\n" : "},\n");
-  }
-  out << "]}\n";
+  nlohmann::ordered_json all = as_json(run);
+  for (const Record& record : records) all["results"].push_back(as_json(record));
+  out << all.dump(1) << '\n';
 }
 
 }  // namespace
@@ -71,10 +64,10 @@ std::string fixed(double value, int decimals) {
 }
 
 void print_records(std::ostream& out, const Record& run, const std::vector<Record>& records,
-                   const std::string& format) {
-  if (format == "csv") {
+                   Format format) {
+  if (format == Format::csv) {
     print_csv(out, run, records);
-  } else if (format == "json") {
+  } else if (format == Format::json) {
     print_json(out, run, records);
   } else {
     print_table(out, run, records);

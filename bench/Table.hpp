@@ -1,5 +1,7 @@
 #pragma once
 
+#include "Case.hpp"
+
 #include <ostream>
 #include <string>
 #include <vector>
@@ -20,6 +22,6 @@ std::string fixed(double value, int decimals);
 
 /// As a table, CSV or JSON. `run` holds what all records share.
 void print_records(std::ostream& out, const Record& run, const std::vector<Record>& records,
-                   const std::string& format);
+                   Format format);
 
 }  // namespace bench

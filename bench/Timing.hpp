@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -34,5 +35,9 @@ void launch_empty_kernel();
 /// The median of each phase's largest time over the ranks. This fences around every phase, so it
 /// takes runs of its own. All zero while a Kokkos tool is loaded, whose hooks it would replace.
 PhaseSeconds time_phases(int repeats, const Work& prepare, const Work& work);
+
+/// Collective. The kernel that sweeps the rows in `work`, as the library's label names it, such as
+/// "eliminate on teams". Empty while a Kokkos tool is loaded.
+std::string main_kernel(const Work& prepare, const Work& work);
 
 }  // namespace bench

@@ -30,7 +30,7 @@ std::vector<Mode> all_modes() {
       {"float", "--type float"},
       {"complex-x", "--type complex-double,complex-float"},
       {"complex-matrix", "--type complex-double,complex-float --matrix complex"},
-      {"forms", "--form row,number,shifted,callable"},
+      {"forms", "--form row,number,shifted,callable,diffusion"},
       {"outputs", "--output out-of-place,accumulate"},
       {"factored", "--method factored,refactor --form cell,row"},
       {"exchanges", "--distributed --exchange alltoallv,tree,neighbour --method solve,factored"},
@@ -68,15 +68,15 @@ double error_of(const Solution& solution, const Case& spec) {
   return largest_over_ranks(worst);
 }
 
-struct Verdict {
+struct Errors {
   int cases = 0;
   double error = 0;
   double epsilons = 0;
   bool objected = false;
 
   void add(const Solution& solution, const Case& spec) {
-    const double epsilon = spec.type.ends_with("float") ? std::numeric_limits<float>::epsilon()
-                                                        : std::numeric_limits<double>::epsilon();
+    const double epsilon = spec.is_single() ? std::numeric_limits<float>::epsilon()
+                                            : std::numeric_limits<double>::epsilon();
     const double own = error_of(solution, spec);
     ++cases;
     error = std::max(error, own);
@@ -99,17 +99,17 @@ bool validate(const Flags& flags, std::ostream& out) {
   std::vector<Record> records;
   bool all_pass = true;
   for (const Mode& mode : all_modes()) {
-    Verdict verdict;
+    Errors errors;
     for (const bool cyclic : {false, true}) {
       const Flags run = flags_of(mode, cyclic, flags);
-      for (const Case& spec : run.cases) verdict.add(solve_once(run, spec), spec);
+      for (const Case& spec : run.cases) errors.add(solve_once(run, spec), spec);
     }
-    const bool passes = verdict.epsilons <= flags.tolerance && !verdict.objected;
+    const bool passes = errors.epsilons <= flags.tolerance && !errors.objected;
     all_pass = all_pass && passes;
     records.push_back({{"mode", mode.name, true},
-                       {"cases", std::to_string(verdict.cases)},
-                       {"largest_error", scientific(verdict.error)},
-                       {"epsilons", fixed(verdict.epsilons, 1)},
+                       {"cases", std::to_string(errors.cases)},
+                       {"largest_error", scientific(errors.error)},
+                       {"epsilons", fixed(errors.epsilons, 1)},
                        {"passed", passes ? "true" : "false"}});
   }
   const Record run{{"backend", Kokkos::DefaultExecutionSpace::name(), true},

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <PascalTDMA/Check.hpp>
+#include <PascalTDMA/Condition.hpp>
 #include <PascalTDMA/Error.hpp>
+#include <PascalTDMA/EstimateCondition.hpp>
 #include <PascalTDMA/Factors.hpp>
 #include <PascalTDMA/Into.hpp>
 #include <PascalTDMA/Options.hpp>

@@ -54,7 +54,9 @@ add_test_program(
   support/WatchedMpi.cpp
   bindings/CInterface.test.cpp
   bindings/Compat.test.cpp
+  Cells.test.cpp
   Check.test.cpp
+  Condition.test.cpp
   Errors.test.cpp
   Exchanges.test.cpp
   Extended.test.cpp
@@ -76,7 +78,11 @@ add_test_program(
 if(NOT PascalTDMA_WITH_CUDA)
   target_compile_options(pascal_tdma_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 endif()
-target_compile_definitions(pascal_tdma_tests PRIVATE PASCALTDMA_EMULATE_TEAMS)
+if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+  target_sources(pascal_tdma_tests PRIVATE support/EmulatedGpu.cpp FloatingPoint.test.cpp)
+  target_compile_definitions(pascal_tdma_tests PRIVATE TEST_EMULATES_GPU)
+  set_source_files_properties(support/EmulatedGpu.cpp support/Trial.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 if(PascalTDMA_WITH_KOKKOS_KERNELS)
   target_sources(pascal_tdma_tests PRIVATE Pivoting.test.cpp)
 endif()
@@ -84,7 +90,11 @@ if(Kokkos_ENABLE_CUDA)
   target_sources(pascal_tdma_tests PRIVATE Graph.test.cpp bindings/Streams.test.cpp)
 endif()
 # Each test file has a namespace of its own, so that a unity build can join them.
-set_target_properties(pascal_tdma_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
+set_target_properties(pascal_tdma_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 14)
+# nvcc takes longer over joined files than over their parts.
+if(Kokkos_ENABLE_CUDA)
+  set_target_properties(pascal_tdma_tests PROPERTIES UNITY_BUILD OFF)
+endif()
 # The long part stands apart, since under the sanitizers it takes many minutes.
 add_mpi_test(ranks_1 1 2 pascal_tdma_tests --filenames-as-tags "~[#Sizes.test]~[#Properties.test]~[long]")
 add_mpi_test(ranks_1_long 1 2 pascal_tdma_tests --filenames-as-tags "[#Sizes.test],[#Properties.test],[long]")
@@ -97,6 +107,16 @@ endforeach()
 
 add_test_program(pascal_tdma_lifetime Lifetime.cpp)
 add_mpi_test(lifetime 2 1 pascal_tdma_lifetime)
+
+add_test_program(pascal_tdma_limits Limits.cpp)
+add_mpi_test(limits 2 1 pascal_tdma_limits)
+add_mpi_test(out_of_memory 2 1 pascal_tdma_limits starve)
+set_tests_properties(out_of_memory PROPERTIES PASS_REGULAR_EXPRESSION "rank 1 of 2 has run out of host memory" TIMEOUT 60)
+
+add_test_program(pascal_tdma_fast_math FastMath.cpp)
+target_compile_options(pascal_tdma_fast_math PRIVATE -O3 -ffast-math $<$<CXX_COMPILER_ID:Clang>:-Wno-nan-infinity-disabled>)
+target_link_options(pascal_tdma_fast_math PRIVATE -ffast-math)
+add_timed_test(fast_math 2 pascal_tdma_fast_math)
 
 add_test_program(pascal_tdma_after_kokkos AfterKokkos.cpp)
 add_mpi_test(after_kokkos 2 1 pascal_tdma_after_kokkos)
@@ -173,7 +193,9 @@ if(NOT KOKKOS_USE_CXX_EXTENSIONS)
   list(APPEND parent_arguments -DCMAKE_CXX_EXTENSIONS=OFF)
 endif()
 if(PascalTDMA_WARNINGS_AS_ERRORS)
-  list(APPEND parent_arguments "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Wshadow -Werror")
+  list(APPEND parent_arguments "-DCMAKE_CXX_FLAGS=-ffast-math -Wall -Wextra -Wshadow -Werror")
+else()
+  list(APPEND parent_arguments -DCMAKE_CXX_FLAGS=-ffast-math)
 endif()
 add_consumer_test(subproject Subproject.cmake ${parent_arguments})
 

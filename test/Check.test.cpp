@@ -1,6 +1,7 @@
 #include "support/Fields.hpp"
 #include "support/Trial.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace test::check_tests {
@@ -22,7 +23,9 @@ void check_reported(const std::string& cause, const std::string& advice, const a
     CAPTURE(trial);
     Outcome outcome = run(trial, batch);
     CHECK_THAT(outcome.status.message(),
-               ContainsSubstring("line 13, x(13, :), ") && ContainsSubstring(cause) &&
+               ContainsSubstring(trial.tuning.emulate_teams ? "line 13, x(13, :, 0, 0), "
+                                                            : "line 13, x(13, :), ") &&
+                   ContainsSubstring(cause) &&
                    Catch::Matchers::EndsWith("2 of 21 lines are bad. " + advice));
     for (const Index line : {13, 17}) {
       std::copy_n(&expected[batch.at(line, 0)], rows, &outcome.x[batch.at(line, 0)]);
@@ -57,6 +60,27 @@ TEST_CASE("check reports a line that needs pivoting", "[ranks]") {
                    std::fill_n(&batch.b[first], rows, 1e-8);
                    std::fill_n(&batch.c[first], rows, 1);
                  });
+}
+
+TEST_CASE("check gives the row of a fault", "[ranks]") {
+  for (const Index length : {40, 5000}) {
+    for (const Index row : {Index{0}, Index{22}, Index{23}, Index{31}, length - 1}) {
+      for (const bool is_zero : {false, true}) {
+        Batch batch = random_batch(9, length, {}, row == 22);
+        const Index cell = batch.at(4, row);
+        batch.a[cell] = batch.b[cell] = batch.c[cell] = is_zero ? 0 : 1;
+        if (!is_zero) batch.d[cell] = std::numeric_limits<double>::quiet_NaN();
+        std::vector<Trial> trials = all_kernel_trials(batch);
+        if (tdma::detail::has_band_lu)
+          std::ranges::copy(pivoting_trials(batch), std::back_inserter(trials));
+        for (const Trial& trial : trials) {
+          CAPTURE(trial, length, is_zero);
+          CHECK_THAT(run(trial, batch).status.message(),
+                     ContainsSubstring("first in row " + std::to_string(row) + "; 1 of 9"));
+        }
+      }
+    }
+  }
 }
 
 TEST_CASE("check gives a line's indices in any layout", "[ranks]") {

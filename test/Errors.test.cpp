@@ -157,7 +157,7 @@ TEST_CASE("Under a memory cap, Plan says what it needs, and smaller plans still 
   const Kokkos::View<double**, Kokkos::MemoryUnmanaged> large(static_cast<double*>(nullptr),
                                                               1 << 21, rows);
   const auto make_plan = [&] {
-    return tdma::detail::PlanAccess::tuned({.force_exchange = true}, Exec(), MPI_COMM_WORLD, large);
+    return tdma::detail::PlanAccess::tuned({.fewest_ranks = 1}, Exec(), MPI_COMM_WORLD, large);
   };
   auto needed = static_cast<Index>(make_plan().workspace_bytes());
   MPI_Bcast(&needed, 1, MPI_INT64_T, rank_count() - 1, MPI_COMM_WORLD);
@@ -175,6 +175,28 @@ TEST_CASE("Under a memory cap, Plan says what it needs, and smaller plans still 
   setrlimit(RLIMIT_AS, &before);
 }
 #endif
+
+/// As a callable that holds a large std::vector may.
+struct FailsToCopy {
+  bool fails;
+
+  explicit FailsToCopy(bool will_fail) : fails(will_fail) {}
+  KOKKOS_FUNCTION FailsToCopy(const FailsToCopy& other) : fails(other.fails) {
+    KOKKOS_IF_ON_HOST((if (fails) throw std::bad_alloc();))
+  }
+
+  KOKKOS_FUNCTION double operator()(int /*line*/, int /*row*/) const { return 4; }
+};
+
+TEST_CASE("A rank that cannot copy its arguments strands no other", "[ranks]") {
+  const Field x = filled(lines, rows, 6);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
+  const tdma::Tridiagonal<int, FailsToCopy, int> matrix{1, FailsToCopy(is_last_rank()), 1};
+  CHECK_THAT(error_of([&] { tdma::solve(plan, matrix, x); }),
+             ContainsSubstring(is_last_rank() ? "bad_alloc" : "no error"));
+  CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("bad_alloc"));
+  CHECK(distance(x, 6) == 0);
+}
 
 TEST_CASE("Plan refuses an option that has no such value", "[ranks]") {
   const Field x = filled(lines, rows, 0);

@@ -18,7 +18,7 @@ Exchange fallback() {
 }
 
 auto plan_with(Exchange exchange, const Field& x, bool cyclic = true) {
-  return tdma::detail::PlanAccess::tuned({.force_exchange = true}, Exec(), MPI_COMM_WORLD, x,
+  return tdma::detail::PlanAccess::tuned({.fewest_ranks = 1}, Exec(), MPI_COMM_WORLD, x,
                                          {.cyclic = cyclic, .exchange = exchange});
 }
 
@@ -26,7 +26,7 @@ auto plan_with(Exchange exchange, const Field& x, bool cyclic = true) {
 void check_neighbours(const Batch& batch, Exchange expected) {
   for (Trial trial : all_kernel_trials(batch)) {
     trial.exchange = Exchange::neighbour;
-    trial.tuning.force_exchange = true;
+    trial.tuning.fewest_ranks = 1;
     CAPTURE(trial, batch.rows, batch.cyclic, batch.scalars.single);
     CHECK(check_solves(trial, batch).exchange == expected);
   }
@@ -37,7 +37,7 @@ TEST_CASE("Every exchange is right on any number of ranks", "[ranks][many]") {
     for (const bool cyclic : {false, true}) {
       for (const bool factored : {false, true}) {
         Trial trial{.line_extents = {cyclic ? 5 : 67}, .factored = factored, .exchange = exchange};
-        trial.tuning.force_exchange = true;
+        trial.tuning.fewest_ranks = 1;
         for (int rank = 0; rank < rank_count(); ++rank) {
           const Index least = exchange == Exchange::neighbour ? 50 : 1;
           trial.rows_by_rank.push_back(cyclic && rank % 11 == 5 ? 0 : least + rank % 3);
@@ -106,7 +106,7 @@ TEST_CASE("LineGroups of lines give the bits of all lines together, in more coll
     Trial trial = plain_trial(batch, false, kernel_families().back());
     trial.exchange = exchange;
     trial.transport = tdma::Transport::host;
-    trial.tuning.force_exchange = true;
+    trial.tuning.fewest_ranks = 1;
     const Outcome together = check_solves(trial, batch);
     trial.tuning.most_groups = 3;
     trial.tuning.group_lines = trial.tuning.group_lines_per_rank = 1;
@@ -180,7 +180,9 @@ TEST_CASE("With neighbours, a bad line is reported and leaves the others right",
     tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
     const std::string message = tdma::check(plan).message();
     CHECK_THAT(message, ContainsSubstring("line 4, x(4, :), broke down"));
-    CHECK_THAT(message, ContainsSubstring(last_rank_text() + "; 1 of 9"));
+    CHECK_THAT(message,
+               ContainsSubstring(last_rank_text() + ", first in row " +
+                                 std::to_string(200 * (rank_count() - 1) + row) + "; 1 of 9"));
     Kokkos::deep_copy(Kokkos::subview(x, 4, Kokkos::ALL), 1);
     CHECK(distance(x, 1) < 1e-15);
   }

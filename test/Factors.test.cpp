@@ -1,7 +1,9 @@
 // What is special to factors. The other files check their answers, through Trial::factored.
 
+#include "support/Events.hpp"
 #include "support/Fields.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace test::factors_tests {
@@ -38,25 +40,27 @@ TEST_CASE("Factors are a snapshot, and refactor renews it in place", "[ranks]") 
   CHECK(error_with(plan, factors, 12) < 1e-15);
 
   tdma::refactor(plan, tdma::Tridiagonal{1, 3, 1}, factors);
-  CHECK(factors.bytes() < bytes / 10);
+  CHECK(bytes >= lines * rows * sizeof(double));
+  CHECK(factors.bytes() < 10 * rows * sizeof(double));
   CHECK(error_with(plan, factors, 5) < 1e-15);
 }
 
-TEST_CASE("Factors are stored once per distinct line", "[ranks]") {
+TEST_CASE("Factors store each array only along the dimensions in which it varies", "[ranks]") {
   using Cube = Kokkos::View<double***>;
   const Cube x("x", 320, rows, 32);
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.axis = 1});
-  const auto bytes_with = [&](const auto& diagonal) {
-    return static_cast<Index>(tdma::factor(plan, tdma::Tridiagonal{1, diagonal, 1}).bytes());
+  const auto words_with = [&](const auto& diagonal) {
+    return static_cast<Index>(tdma::factor(plan, tdma::Tridiagonal{1, diagonal, 1}).bytes()) / 8;
   };
-  // Three words a row, and six for each run of 16 rows and for each rank.
-  const Index per_line =
-      (3 * rows + 6 * (rows / 16) + (rank_count() > 1 ? 6 * rank_count() : 0)) * 8;
-  CHECK(bytes_with(4) == per_line);
-  CHECK(bytes_with(Kokkos::View<double*>("b", rows)) == per_line);
-  CHECK(bytes_with(Cube("b", 1, rows, 32)) == 32 * per_line);
-  CHECK(bytes_with(tdma::shifted(4, Kokkos::View<double**>("lambda", 320, 1))) == 320 * per_line);
-  CHECK(bytes_with(x) > Index{3} * 8 * static_cast<Index>(x.size()));
+  // Across ranks, four words for each distinct line and rank.
+  const Index couplings = rank_count() > 1 ? 4 * rank_count() : 0;
+  CHECK(words_with(Cube("b", 1, rows, 32)) == 32 * (rows + couplings));
+  CHECK(words_with(tdma::shifted(4, Kokkos::View<double**>("lambda", 320, 1))) ==
+        320 * (1 + couplings));
+  CHECK(words_with(x) >= static_cast<Index>(x.size()));
+  CHECK(words_with(x) < Index{320} * 32 * (rows + 5));
+  // One matrix for all lines takes five words a row, in whole runs of 32.
+  CHECK(words_with(4) < 5 * 64 + 32 + couplings);
 }
 
 TEST_CASE("A solve factors a matrix that many lines share, and reports as ever", "[ranks]") {
@@ -64,13 +68,17 @@ TEST_CASE("A solve factors a matrix that many lines share, and reports as ever",
     // Each rank decides for itself.
     const Index least_cells = own_rank() % 2 == 0 ? 1 : Index{1} << 40;
     const Field x = filled(lines, 200, 6);
-    const auto plan = tdma::detail::PlanAccess::tuned({.force_exchange = true,
+    const auto plan = tdma::detail::PlanAccess::tuned({.fewest_ranks = 1,
                                                        .shared_lines = 1,
                                                        .shared_cells = least_cells,
                                                        .shared_cells_on_host = least_cells},
                                                       Exec(), MPI_COMM_WORLD, x,
                                                       {.cyclic = true, .exchange = exchange});
-    tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
+    const Events seen = events_of([&] { tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x); });
+    CHECK(std::ranges::count(seen.kernels, "PascalTDMA::factor rows") ==
+          (least_cells == 1 ? 1 : 0));
+    CHECK_THAT(seen.kernels.back(),
+               ContainsSubstring(least_cells == 1 ? "substitute" : "eliminate"));
     CHECK(tdma::check(plan).ok());
     CHECK(distance(x, 1) < 1e-15);
 
@@ -128,6 +136,24 @@ TEST_CASE("Factors serve a plan like their own, and no other", "[ranks]") {
   tdma::refactor(plan, matrix, factors);
   CHECK(error_with(plan, factors, 6) < 1e-15);
   CHECK(error_with(plan, taken, 6) < 1e-15);
+}
+
+TEST_CASE("Ranks that pass factors of different calls are refused", "[ranks]") {
+  if (rank_count() == 1) SKIP("needs two ranks");
+  std::vector<tdma::Options> choices{cyclic};
+  if (tdma::detail::has_band_lu)
+    choices.push_back({.cyclic = true, .pivoting = tdma::Pivoting::partial});
+  for (const tdma::Options& options : choices) {
+    const Field x = filled(lines, rows, 6);
+    const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, options);
+    const auto one = tdma::factor(plan, tdma::Tridiagonal{1, 4, 1});
+    const auto other = tdma::factor(plan, tdma::Tridiagonal{1, 7, 1});
+    CHECK_THAT(error_of([&] { tdma::solve(plan, is_last_rank() ? one : other, x); }),
+               ContainsSubstring("different calls of factor"));
+    CHECK(!tdma::check(plan).ok());
+    CHECK(distance(x, 6) == 0);
+    CHECK(error_with(plan, other, 9) < 1e-15);
+  }
 }
 
 TEST_CASE("factor refuses on every rank what is wrong on one, and loses nothing", "[ranks]") {

@@ -1,5 +1,6 @@
 // What a solve does to the rest of the program, as Kokkos Tools sees it.
 
+#include "support/Events.hpp"
 #include "support/Fields.hpp"
 #include "support/WatchedMpi.hpp"
 
@@ -15,68 +16,20 @@ namespace {
 
 namespace tools = Kokkos::Tools::Experimental;
 
-struct Events {
-  std::vector<std::string> kernels, fences, regions, allocations;
-  std::set<std::uint32_t> instances;  // that ran a kernel or were fenced
-  std::uint64_t bytes = 0;            // in the library's allocations
-  std::uint64_t freed_bytes = 0;
-};
-
-Events& events() {
-  static Events recorded;
-  return recorded;
-}
-
-bool is_ours(const std::string& label) { return label.starts_with("PascalTDMA::"); }
-
-/// Kernels tell a tool the number of their device, but fences do not.
-std::uint32_t without_device(std::uint32_t instance) {
-  return instance & ~(((1U << tools::num_device_bits) - 1) << tools::num_instance_bits);
-}
-
-Events events_of(const auto& work) {
-  events() = {};
-  tools::set_begin_parallel_for_callback(
-      [](const char* label, std::uint32_t instance, std::uint64_t*) {
-        events().kernels.emplace_back(label);
-        events().instances.insert(without_device(instance));
-      });
-  tools::set_begin_fence_callback([](const char* label, std::uint32_t instance, std::uint64_t*) {
-    // Kokkos fences everything for its tools, and on a host the instance around each copy.
-    const std::string name = label;
-    if (name.starts_with("Kokkos::Tools::")) return;
-    events().instances.insert(without_device(instance));
-    if (!name.starts_with("Kokkos::")) events().fences.push_back(name);
-  });
-  tools::set_push_region_callback([](const char* label) { events().regions.emplace_back(label); });
-  tools::set_allocate_data_callback(
-      [](Kokkos_Profiling_SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
-        events().allocations.emplace_back(label);
-        if (is_ours(label)) events().bytes += bytes;
-      });
-  tools::set_deallocate_data_callback(
-      [](Kokkos_Profiling_SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
-        if (is_ours(label)) events().freed_bytes += bytes;
-      });
-  work();
-  tools::set_callbacks({});
-  return events();
-}
-
 TEST_CASE("A one-rank solve of short lines is one kernel, with no fence or allocation",
           "[serial]") {
   const Field x = filled(1024, 64, 1);
   const tdma::Plan plan(Exec(), x);
   const Events seen = events_of([&] { tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x); });
-  CHECK(seen.kernels == std::vector<std::string>{"PascalTDMA::solve lines"});
+  CHECK(seen.kernels.size() == 1);
+  CHECK(seen.kernels.at(0).starts_with("PascalTDMA::solve lines"));
   CHECK(seen.fences.empty());
   CHECK(seen.allocations.empty());
 }
 
 TEST_CASE("A distributed solve shows its five steps and allocates nothing", "[ranks]") {
   const Field x = filled(40, 5000, 1);
-  const auto plan =
-      tdma::detail::PlanAccess::tuned({.force_exchange = true}, Exec(), MPI_COMM_WORLD, x);
+  const auto plan = tdma::detail::PlanAccess::tuned({.fewest_ranks = 1}, Exec(), MPI_COMM_WORLD, x);
   Events seen = events_of([&] { tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x); });
   seen.regions.erase(std::ranges::unique(seen.regions).begin(), seen.regions.end());
   CHECK(seen.regions == std::vector<std::string>{"PascalTDMA::reduce", "PascalTDMA::exchange",
@@ -102,7 +55,15 @@ TEST_CASE("refactor, and a solve with factors, allocate nothing", "[ranks]") {
   CHECK(seen.allocations.empty());
 }
 
-Exec new_instance() { return Kokkos::Experimental::partition_space(Exec(), 1)[0]; }
+/// Without nested parallelism, `partition_space` would give OpenMP's default instance.
+template <class Space = Exec>
+Space new_instance() {
+  if constexpr (std::is_constructible_v<Space, int>) {
+    return Space(Space().concurrency());
+  } else {
+    return Kokkos::Experimental::partition_space(Space(), 1)[0];
+  }
+}
 
 TEST_CASE("With any options, a solve allocates nothing and keeps to its instance", "[ranks]") {
   const Exec exec = new_instance();
@@ -140,8 +101,7 @@ TEST_CASE("Two plans on two instances run at once", "[serial]") {
     for (int solves = 0; solves < 20; ++solves)
       tdma::solve(plan, tdma::Tridiagonal{-1, tdma::shifted(b, 2.5), -1}, x);
   };
-  // Under Cuda, Kokkos does not guard the first launch of a kernel against other threads.
-  solve_often(first, fields[0]);
+
   std::thread other([&] { solve_often(second, fields[1]); });
   solve_often(first, fields[0]);
   other.join();
@@ -149,6 +109,22 @@ TEST_CASE("Two plans on two instances run at once", "[serial]") {
   CHECK(tdma::check(second).ok());
   CHECK(distance(fields[0], 1) < 1e-13);
   CHECK(distance(fields[1], 2) < 1e-13);
+}
+
+TEST_CASE("Factors that change instance wait for the work of the other", "[serial]") {
+  const Field x = filled(300, 3000, 6);
+  const tdma::Plan first(new_instance(), x, {.cyclic = true});
+  const tdma::Plan second(new_instance(), x, {.cyclic = true});
+  const tdma::Tridiagonal matrix{1, filled(300, 3000, 4), 1};
+  const auto fences = [](const auto& work) { return events_of(work).fences.size(); };
+  tdma::Factors<double, Exec> factors;
+  CHECK(fences([&] { factors = tdma::factor(first, matrix); }) == 0);
+  CHECK(fences([&] { tdma::solve(second, factors, x); }) == 1);
+  CHECK(tdma::check(second).ok());
+  CHECK(distance(x, 1) < 1e-15);
+  CHECK(fences([&] { tdma::solve(second, factors, x); }) == 0);
+  CHECK(fences([&] { tdma::refactor(first, matrix, factors); }) == 1);
+  CHECK(fences([&] { tdma::solve(first, factors, x); }) == 0);
 }
 
 TEST_CASE("Plans and factors give back all memory and communicators", "[ranks]") {

@@ -134,7 +134,7 @@ TEST_CASE("Pivoting refuses sizes that 32 bits cannot count", "[ranks]") {
     const Kokkos::View<double**, Kokkos::MemoryUnmanaged> x(static_cast<double*>(nullptr), lines,
                                                             rows);
     return error_of([&] {
-      return tdma::detail::PlanAccess::tuned({.force_exchange = true}, Exec(), MPI_COMM_WORLD, x,
+      return tdma::detail::PlanAccess::tuned({.fewest_ranks = 1}, Exec(), MPI_COMM_WORLD, x,
                                              partial);
     });
   };

@@ -47,7 +47,7 @@ class Draw {
       result.broadcast[0] = 0;
     }
     result.exchange = static_cast<PascalTDMA::Exchange>(below(4));
-    const int most_rows = one_in(3) ? 3 : 10 + 150 / rank_count();
+    const int most_rows = one_in(3) ? 3 : 10 + (one_in(4) ? 600 : 150) / rank_count();
     // Enough for the coupling to decay.
     const int least_rows = result.exchange == PascalTDMA::Exchange::neighbour ? below(3) * 45 : 0;
     result.rows_by_rank.resize(rank_count());
@@ -58,7 +58,8 @@ class Draw {
     const std::vector<Tuning> families = kernel_families();
     result.tuning = families[below(std::ssize(families))];
     if (one_in(2)) result.tuning = with_small_limits(result.tuning);
-    result.tuning.force_exchange = one_in(3);
+    result.tuning.fewest_ranks = one_in(3) ? 1 : 2;
+    result.tuning.vector_bytes = 16 << below(3);
     if (one_in(5) && PascalTDMA::detail::has_band_lu)
       result.pivoting = PascalTDMA::Pivoting::partial;
     if (one_in(3)) result.precision = PascalTDMA::Precision::extended;

@@ -45,7 +45,7 @@ class PaperRun {
   void collect(int owner, std::size_t round, Index line, std::vector<int>& ranks) const {
     const detail::Round& step = routes_[owner][round];
     for (const detail::Message& from : step.from_holders) {
-      const detail::Rounds& route = routes_[from.rank];
+      const detail::Rounds& rounds = routes_[from.rank];
       const auto sends_them = [&](const detail::Round& sending) {
         return std::ranges::any_of(sending.to_owners, [&](const detail::Message& to) {
           return to.rank == owner && to.records.count == step.owned.count &&
@@ -53,10 +53,10 @@ class PaperRun {
         });
       };
       const std::size_t sent_in =
-          from.rank == owner ? round : std::ranges::find_if(route, sends_them) - route.begin();
+          from.rank == owner ? round : std::ranges::find_if(rounds, sends_them) - rounds.begin();
       if (sent_in == 0) {
         ranks.push_back(from.rank);
-      } else if (sent_in < route.size()) {
+      } else if (sent_in < rounds.size()) {
         collect(from.rank, sent_in - 1, line, ranks);
       }
     }

@@ -1,68 +1,142 @@
-// The rules that size teams and tiles, at shapes and thread counts that CI cannot run.
+// Which kernel a solve takes, and the rules that size teams and tiles at shapes that CI cannot run.
 
-#include "support/World.hpp"
-
-#include <PascalTDMA/detail/kernels/cpu/TileShape.hpp>
-#include <PascalTDMA/detail/kernels/gpu/TeamShape.hpp>
-
-#include <catch2/catch_test_macros.hpp>
+#include "support/Events.hpp"
+#include "support/Fields.hpp"
+#include "support/Trial.hpp"
 
 #include <algorithm>
+#include <array>
+#include <stdexcept>
 #include <vector>
 
 namespace test::selection_tests {
 namespace {
 
 namespace detail = PascalTDMA::detail;
+using detail::MatrixKind;
 
-void for_each_shape(const auto& check) {
+void for_each_problem(const auto& check) {
+  using Complex = Kokkos::complex<double>;
+  constexpr std::array scalars{detail::ScalarBytes::of<double, double, double>(),
+                               detail::ScalarBytes::of<float, float, float>(),
+                               detail::ScalarBytes::of<double, double, float>(),
+                               detail::ScalarBytes::of<double, Complex, Complex>(),
+                               detail::ScalarBytes::of<Complex, Complex, Complex>()};
+  int turn = 0;
   for (Index lines = 1; lines < Index{1} << 23; lines += 1 + lines * 2 / 3) {
     for (Index rows = 1; rows < Index{1} << 25 && lines * rows < Index{1} << 34;
          rows += 1 + rows / 2) {
-      CAPTURE(lines, rows);
-      check(lines, rows);
+      for (const MatrixKind kind :
+           {MatrixKind::per_line, MatrixKind::computed, MatrixKind::shifted, MatrixKind::shared}) {
+        for (const int mode : {0, 1, 2, 3}) {
+          CAPTURE(lines, rows, kind, mode, turn);
+          check(detail::KernelProblem{lines, rows, scalars.at(++turn % scalars.size()), kind,
+                                      mode % 2 == 0, mode < 2});
+        }
+      }
     }
   }
 }
 
-TEST_CASE("Teams cover a system exactly, within their limits", "[serial]") {
-  const std::vector<detail::TeamLimits> kernels{{512, 8, 8, false, false, true},
-                                                {512, 16, 4, false, true},
-                                                {512, 8, 8, true, false, true},
-                                                {256, 8, 16, false, false, true},
-                                                {256, 4, 16, false}};
-  for_each_shape([&](Index lines, Index rows) {
-    for (const detail::TeamLimits& limits : kernels) {
-      for (const bool one_pass : {false, true}) {
-        const auto shape = detail::choose_team_shape(lines, rows, one_pass, limits, 270336, {});
-        const Index slots = shape.lanes * (shape.runs + (shape.linked ? shape.chunks : 0));
-        const bool fits = shape.lanes >= 1 && slots <= limits.threads;
-        // Linked teams need a thread for each other's Segments, and a multiprocessor each.
-        CHECK((!shape.linked || (one_pass && shape.chunks <= std::min(shape.runs, 132))));
-        const bool covers =
-            shape.groups == detail::divide_up(lines, shape.lanes) &&
-            shape.chunks == detail::divide_up(rows, Index{shape.runs} * limits.run_length);
-        CHECK((fits && covers));
-      }
-    }
+TEST_CASE("Teams cover a system exactly, within what the device allows", "[serial]") {
+  for (const auto& [processors, largest] : {std::pair{132, 1024}, {8, 256}}) {
+    const detail::DeviceTraits device{processors * 2048, largest};
+    for_each_problem([&](const detail::KernelProblem& problem) {
+      const auto choice = detail::choose_kernel(problem, device, {});
+      const auto budget =
+          detail::TeamBudget::of(choice.operation, problem.bytes, problem.rows_are_fastest);
+      const Index slots = choice.lanes * (choice.runs + (choice.linked ? choice.chunks : 0));
+      const bool fits =
+          choice.lanes >= 1 &&
+          choice.lanes * choice.runs <= std::min(budget.threads, device.largest_team) &&
+          slots * problem.bytes.segment() * 17 / 16 < detail::team_scratch_bytes;
+      const bool covers =
+          choice.chunks == detail::divide_up(problem.rows, Index{choice.runs} * budget.run_length);
+      // Linked teams need a thread for each other's Segments, and are fast only on half the device.
+      const bool may_link = problem.one_pass &&
+                            choice.chunks <= std::min({choice.runs, 64, device.concurrency / 4096});
+      CHECK((fits && covers && (!choice.linked || may_link)));
+    });
+  }
+}
+
+TEST_CASE("Tiles do not cut lines by the number of threads, nor outgrow the field", "[serial]") {
+  for_each_problem([](const detail::KernelProblem& problem) {
+    const auto alone = detail::choose_kernel(problem, {.concurrency = 1, .vector_bytes = 64}, {});
+    const auto many = detail::choose_kernel(problem, {.concurrency = 256, .vector_bytes = 64}, {});
+    const Index allowed =
+        problem.lines * problem.rows * problem.bytes.value / 4 + (Index{32} << 20);
+    CHECK((alone.chunk_rows == many.chunk_rows && alone.operation == many.operation &&
+           many.workers >= 1 && std::max(alone.workspace_bytes, many.workspace_bytes) <= allowed));
   });
 }
 
-TEST_CASE("Tile scratch serves one thread at least, and never outgrows the field", "[serial]") {
-  for_each_shape([](Index lines, Index rows) {
-    const detail::Chunking chunking = detail::choose_chunking(lines, rows, true, {});
-    for (const Index threads : {1, 2, 256}) {
-      const Index bytes =
-          detail::total_tile_scratch_bytes(lines, rows, sizeof(double), threads, {});
-      CHECK(bytes >= detail::tile_scratch_bytes(detail::gathered_lanes<double>, chunking.rows, 24));
-      for (const Index cell_bytes : {16, 24}) {
-        const int width =
-            detail::choose_tile_width(lines, lines, chunking, cell_bytes, threads, bytes);
-        CHECK(bytes >= detail::tile_scratch_bytes(width, chunking.rows, cell_bytes));
-      }
-      CHECK(bytes <= lines * rows * 8 / 4 + (Index{32} << 20));
+/// The kernels of a solve, less their prefix.
+std::vector<std::string> kernels_of(const Trial& trial, const Batch& batch) {
+  std::vector<std::string> labels;
+  for (const std::string& label : events_of([&] { check_solves(trial, batch); }).kernels) {
+    if (is_ours(label) && label != "PascalTDMA::reserve team scratch")
+      labels.push_back(label.substr(label.find("::") + 2));
+  }
+  return labels;
+}
+
+using Labels = std::vector<std::string>;
+
+TEST_CASE("Each form and shape takes its kernel", "[serial]") {
+  for (Tuning tuning : kernel_families()) {
+    const bool on_teams = tuning.emulate_teams || !detail::runs_on_host<Exec>;
+    tuning.shared_cells = tuning.shared_cells_on_host = 1000;
+    for (const bool rows_fastest : {false, true}) {
+      const std::string teams = rows_fastest ? "teams along rows" : "teams";
+      const std::string lanes = rows_fastest ? "transposed lanes" : "interleaved lanes";
+      const std::string on = " on " + (on_teams ? teams : lanes);
+      const auto kernels = [&](Index lines, Index rows, bool shared, bool shifted = false) {
+        Batch batch = random_batch(lines, rows);
+        Trial trial = plain_trial(batch, rows_fastest, tuning);
+        trial.broadcast.fill(shared ? 1 : 0);
+        apply_broadcast(trial, batch);
+        batch.shifts.assign(shifted ? lines : 0, 0.125);
+        return kernels_of(trial, batch);
+      };
+      CHECK(kernels(70, 64, false) == Labels{"solve lines: eliminate" + on});
+      CHECK(kernels(70, 64, true) == Labels{"factor rows", "solve lines: substitute" + on});
+      CHECK(kernels(63, 64, true) == Labels{"solve lines: eliminate" + on});
+      CHECK(kernels(70, 64, true, true) ==
+            (on_teams ? Labels{"copy rows", "solve lines: eliminate shifted" + on}
+                      : Labels{"solve lines: eliminate" + on}));
+      const Labels two_passes{"reduce chunks: eliminate" + on, "solve lines: merge on one thread",
+                              "reconstruct chunks: eliminate" + on};
+      CHECK(kernels(9, 5000, false) ==
+            (on_teams ? Labels{"solve lines: eliminate on linked " + teams} : two_passes));
     }
-  });
+  }
+}
+
+TEST_CASE("Linked teams finish without waiting for each other, to the same bits",
+          "[serial][links]") {
+  for (const bool rows_fastest : {false, true}) {
+    for (const bool shared : {false, true}) {
+      Batch batch = random_batch(rows_fastest ? 5 : 43, 7777, {}, rows_fastest == shared);
+      Trial trial = plain_trial(batch, rows_fastest, kernel_families().back());
+      trial.broadcast.fill(shared ? 1 : 0);
+      trial.factored = shared;
+      apply_broadcast(trial, batch);
+      const Values waiting = check_against_lapack(trial, batch).x;
+      trial.tuning.link_polls = 0;
+      CHECK_THAT(kernels_of(trial, batch).back(), ContainsSubstring("linked teams"));
+      const bool are_the_same = run(trial, batch).x == waiting;
+      CHECK(are_the_same);
+    }
+  }
+}
+
+TEST_CASE("An Arena ends", "[serial]") {
+  alignas(64) std::array<std::byte, 128> storage{};
+  detail::Arena arena(storage.data(), std::ssize(storage));
+  CHECK(arena.take<std::byte>(1) == storage.data());
+  CHECK_THROWS_AS(arena.take<double>(9), std::logic_error);
+  CHECK(arena.take<std::byte>(64) == storage.data() + 64);
 }
 
 }  // namespace

@@ -9,12 +9,12 @@
 namespace test::sizes_tests {
 namespace {
 
-void check_all_kernels(Index lines, Index rows, bool force_exchange = false) {
+void check_all_kernels(Index lines, Index rows, bool exchanges = false) {
   for (const bool single : {false, true}) {
     for (const bool cyclic : {false, true}) {
       const Batch batch = random_batch(lines, rows, {.single = single}, cyclic);
       for (Trial trial : all_kernel_trials(batch)) {
-        trial.tuning.force_exchange = force_exchange;
+        trial.tuning.fewest_ranks = exchanges ? 1 : 2;
         check_against_lapack(trial, batch);
       }
     }
@@ -36,7 +36,7 @@ TEST_CASE("Lengths around the limits of a team and a tile", "[serial]") {
     check_all_kernels(17, rows);
     check_all_kernels(33, rows, true);
   });
-  around({8192}, [](Index rows) { check_all_kernels(9, rows); });
+  around({4608, 8192}, [](Index rows) { check_all_kernels(9, rows); });
   around({65536}, [](Index rows) { check_all_kernels(1, rows); });
 }
 
@@ -54,6 +54,26 @@ TEST_CASE("Few long lines", "[serial]") {
     check_all_kernels(4, rows, true);
   });
   check_all_kernels(1, 300007);
+}
+
+TEST_CASE("Rows that all lines share, around the limits of a run and a team", "[serial]") {
+  around({32, 512, 1024, 1536, 4608}, [](Index rows) {
+    for (const bool shifted : {false, true}) {
+      Batch batch = random_batch(
+          19, rows, {.single = rows % 3 == 0, .complex_field = rows % 2 == 0}, rows % 4 < 2);
+      for (Index line = 0; shifted && line < batch.lines; ++line) {
+        batch.shifts.emplace_back(static_cast<double>(line) / 128);
+        batch.pinned.push_back(line % 5 == 0);
+      }
+      for (Trial trial : all_kernel_trials(batch)) {
+        trial.broadcast.fill(1);
+        trial.tuning.shared_lines = trial.tuning.shared_cells = trial.tuning.shared_cells_on_host =
+            1;
+        apply_broadcast(trial, batch);
+        check_against_lapack(trial, batch);
+      }
+    }
+  });
 }
 
 TEST_CASE("Enough lines for teams of full width on a GPU", "[serial]") {

@@ -21,7 +21,7 @@ void check_split(Index lines, const auto& rows_of_rank) {
       Trial trial = plain_trial(batch, cyclic == tuning.emulate_teams, tuning);
       trial.rows_by_rank = split;
       trial.transport = cyclic ? PascalTDMA::Transport::host : PascalTDMA::Transport::automatic;
-      trial.tuning.force_exchange = true;
+      trial.tuning.fewest_ranks = 1;
       for (const Exchange exchange : {Exchange::alltoallv, Exchange::tree, Exchange::neighbour}) {
         trial.exchange = exchange;
         for (const bool factored : {false, true}) {

@@ -2,6 +2,10 @@
 
 #include <PascalTDMA/detail/channel/TransportChoice.hpp>
 
+#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
 #include <cstdlib>
 
 namespace test::transport_tests {
@@ -30,17 +34,44 @@ Transport chosen(const char* mode, Transport option = Transport::automatic) {
   return tdma::Plan(Exec(), MPI_COMM_WORLD, filled(3, 4, 0), {.transport = option}).transport();
 }
 
+/// Asks MPI itself.
+bool reads_plan_memory() {
+#if defined(KOKKOS_ENABLE_CUDA) && defined(OMPI_HAVE_MPI_EXT_CUDA)
+  return MPIX_Query_cuda_support() == 1;
+#else
+  if (!tdma::detail::runs_on_host<Exec>) SKIP("knows only how to ask Open MPI about Cuda");
+  return true;
+#endif
+}
+
 TEST_CASE("The transport is direct unless MPI cannot reach the memory", "[ranks]") {
-  const bool direct = tdma::detail::runs_on_host<Exec> || tdma::detail::mpi_takes_gpu_memory();
+  const bool direct = reads_plan_memory();
   CHECK(chosen("") == (direct ? Transport::device : Transport::host));
+  if (direct || rank_count() == 1) {
+    CHECK(chosen("DEVICE") == Transport::device);
+    CHECK(chosen("host", Transport::device) == Transport::device);
+  } else {
+    CHECK_THAT(error_of([] { chosen("device"); }), ContainsSubstring("cannot read GPU memory"));
+  }
+}
+
+TEST_CASE("device is taken if MPI says yes, trusted if it says nothing, and refused if it says no",
+          "[serial]") {
+  using tdma::detail::usable_transport;
+  CHECK(usable_transport(Transport::automatic, true) == Transport::device);
+  CHECK(usable_transport(Transport::automatic, false) == Transport::host);
+  CHECK(usable_transport(Transport::automatic, std::nullopt) == Transport::host);
+  CHECK(usable_transport(Transport::host, true) == Transport::host);
+  CHECK(usable_transport(Transport::device, std::nullopt) == Transport::device);
+  CHECK_THAT(error_of([] { return usable_transport(Transport::device, false); }),
+             ContainsSubstring("cannot read GPU memory"));
 }
 
 TEST_CASE("The environment sets the transport, and Options overrides it", "[ranks]") {
   CHECK(chosen("host") == Transport::host);
   CHECK(chosen("HoSt") == Transport::host);
-  CHECK(chosen("DEVICE") == Transport::device);
   CHECK(chosen("", Transport::host) == Transport::host);
-  CHECK(chosen("host", Transport::device) == Transport::device);
+  CHECK(chosen("device", Transport::host) == Transport::host);
 }
 
 TEST_CASE("A wrong PASCAL_TDMA_MPI_MODE on one rank is an error on all", "[ranks]") {

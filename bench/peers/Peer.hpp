@@ -3,6 +3,8 @@
 #include "../Problem.hpp"
 #include "../Timing.hpp"
 
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
+
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -27,6 +29,10 @@ struct Dense {
   Array flat(const Field<T>& field) const {
     return Array(field.data(), Kokkos::LayoutStride(lines, rows_fastest ? rows : 1, rows,
                                                     rows_fastest ? 1 : lines));
+  }
+
+  bool suits_host_vectors() const {
+    return PascalTDMA::detail::runs_on_host<Exec> && !rows_fastest;
   }
 
   Index lines, rows;
@@ -55,6 +61,10 @@ template <class T>
 Peers kokkos_kernels_peers(const Dense<T>& problem);
 template <class T>
 Peers lapack_peers(const Dense<T>& problem);
+
+/// For a matrix that is stored per cell, or shifted.
+template <class T>
+Peers thomas_peers(const Problem<T, T>& problem);
 
 /// This one runs across ranks, and takes a matrix of one line too.
 template <class T>

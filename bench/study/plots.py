@@ -42,6 +42,16 @@ def draw_sweep(figure: Figure, results: Results) -> None:
     by_size.set(xscale="log", yscale="log", xlabel="Cells, in all batches", ylabel="ms")
 
 
+def draw_lengths(figure: Figure, results: Results) -> None:
+    axes = figure.subplots()
+    shares = results.sweep_shares("line", "lengths")
+    axes.scatter([row.number("rows") for row, _ in shares], [share for _, share in shares], s=4)
+    axes.set_xscale("log", base=2)
+    axes.xaxis.set_major_formatter("{x:.0f}")
+    axes.set(xlabel="Rows of a line", ylabel=SHARE, ylim=(0, None))
+    axes.grid(alpha=0.3)
+
+
 def draw_phases(figure: Figure, results: Results) -> None:
     axes = figure.subplots()
     rows = [row for row in reversed(results.where(section="phases")) if row["exchange"]]
@@ -84,6 +94,7 @@ def draw_all(results: Results, network: Network, folder: Path) -> None:
     pictures: dict[str, Callable[[Figure, Results], None]] = {
         "peers": draw_peers,
         "sweep": draw_sweep,
+        "lengths": draw_lengths,
         "phases": draw_phases,
         "scaling": (lambda f, r: draw_model(f, r, network)) if results.on_gpu else draw_scaling,
     }

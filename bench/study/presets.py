@@ -1,6 +1,9 @@
 """The benchmark runs that make up a study."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from results import APPLICATION
 
 Shape = tuple[int, int]
 
@@ -35,6 +38,44 @@ def sweep_shapes(lengths: list[int], cells: int) -> tuple[Shape, ...]:
     return tuple(sorted(shapes, key=lambda shape: shape[0] * shape[1]))
 
 
+def filled(lengths: Iterable[int], cells: int) -> tuple[Shape, ...]:
+    """For each length, as many lines as make about `cells`."""
+    return tuple((max(round(cells / rows / 256), 1) * 256, rows) for rows in lengths)
+
+
+def application_runs(cells: int, full: bool) -> list[Run]:
+    """What flow codes solve. A run's section names the work."""
+    works = {
+        "Poisson, up to 512 rows": ("--form shifted", (64, 137, 256, 300, 512)),
+        "Poisson, 600 to 1,024 rows": ("--form shifted", (600, 768, 1024)),
+        "Poisson with a complex x": ("--form shifted --type complex-double", (137, 256, 512)),
+        "Diffusion": ("--form diffusion --halo 2 --layout line,middle,row", (256, 400)),
+        "Per cell, 130 to 160 rows": ("", (130, 137, 160)),
+        "The same in float": ("--type float", (130, 137, 160)),
+        "Per cell, 300 to 512 rows": ("", (300, 400, 512)),
+        "Per cell, 513 to 1,100 rows": ("", (513, 520, 768, 1024, 1100)),
+        "Per cell, 2,000 to 4,096 rows": ("", (2000, 3000, 4096)),
+        "Halo 3, accumulated output": ("--halo 3 --output accumulate", (256, 400)),
+        "Complex matrix": ("--type complex-double --matrix complex", (128, 256)),
+    }
+    runs = [
+        Run(APPLICATION + work, filled(lengths if full else lengths[:1], cells), flags)
+        for work, (flags, lengths) in works.items()
+    ]
+    every = [*range(2, 1101), *range(1101, 4200, 20)] if full else range(2, 1101, 150)
+    return [*runs, Run("lengths", filled(every, cells // 2), repeats=3)]
+
+
+def one_thread_runs(repeats: int) -> list[Run]:
+    """Small problems, beside the loop that a user would write."""
+    small = ((1, 64), (64, 64), (1024, 32), (65536, 2))
+    return [
+        Run("one thread", small, "", "baseline", repeats, threads=1),
+        Run("one thread", ((4096, 64),), "--form shifted", "baseline", repeats, threads=1),
+        Run("one thread", ((4096, 64),), "--method solve,factored", "none", repeats, threads=1),
+    ]
+
+
 def gpu_runs(full: bool) -> list[Run]:
     across = [(4096, 2048), (256, 65536), (16384, 2048), (1048576, 64), (262144, 256)]
     across += [(65536, 1024), (262144, 512)]
@@ -51,6 +92,7 @@ def gpu_runs(full: bool) -> list[Run]:
         Run("phases", local, f"--distributed --exchange {','.join(EXCHANGES)}"),
         Run("bindings", ((1024, 64), *local[::2]), peers="bindings", repeats=51),
         Run("sweep", sweep_shapes(lengths, 2**24), "--layout line,row", repeats=3),
+        *application_runs(2**26, full),
     ]
     if full:
         for flags in ("--matrix laplace", "--cyclic", "--type float"):
@@ -75,6 +117,8 @@ def cpu_runs(full: bool, cores: int) -> list[Run]:
         Run("phases", local, repeats=repeats),
         Run("bindings", ((1024, 64), usual[0]), peers="bindings", repeats=repeats),
         Run("sweep", sweep_shapes(lengths, lines * 48), both, repeats=3),
+        *application_runs(2**26 if full else 2**17, full),
+        *one_thread_runs(201 if full else 3),
     ]
     counts = sorted({2**k for k in range(cores.bit_length())} | {cores})
     for count in counts:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LIBRARY = "PascalTDMA"
+APPLICATION = "application: "
 PHASES = ("reduce", "exchange", "reduced_solve", "exchange_back", "reconstruct")
 
 
@@ -62,9 +63,9 @@ class Results:
         peers = [peer for peer in rows if peer["solver"] != LIBRARY]
         return min(peers, key=lambda peer: peer.number("median_ms"), default=None)
 
-    def sweep_shares(self, layout: str) -> list[tuple[Row, float]]:
+    def sweep_shares(self, layout: str, section: str = "sweep") -> list[tuple[Row, float]]:
         """A GPU's measured bandwidth dips after memory is freed, so its best one counts."""
-        rows = self.where(section="sweep", layout=layout)
+        rows = self.where(section=section, layout=layout)
         best = max((row.number("bandwidth_gb_s") for row in rows), default=0)
         dips = [row.number("bandwidth_gb_s") / best if self.on_gpu else 1 for row in rows]
         return [(row, row.number("floor_pct") * dip) for row, dip in zip(rows, dips, strict=True)]

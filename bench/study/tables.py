@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from model import GPU_COUNTS, Network, predict_ms
-from results import LIBRARY, Results, Row
+from results import APPLICATION, LIBRARY, Results, Row
 
 Table = Iterator[list[str]]
 
@@ -34,6 +34,16 @@ def peers(results: Results) -> Table:
         rival = [peer["solver"], time_of(peer)] if peer else ["", ""]
         own = [row.shape, row["layout"], time_of(row), share_of(row)]
         yield own + variants(results, row) + rival
+
+
+def applications(results: Results) -> Table:
+    yield ["Work", "Flags", "Lowest share", "Highest", "Lowest at"]
+    for section in dict.fromkeys(row["section"] for row in results.rows):
+        if section.startswith(APPLICATION):
+            rows = sorted(results.where(section=section), key=lambda row: row.number("floor_pct"))
+            low, high = rows[0], rows[-1]
+            work = [section.removeprefix(APPLICATION), low["flags"]]
+            yield [*work, share_of(low), share_of(high), f"{low.shape}, {low['layout']}"]
 
 
 def phases(results: Results) -> Table:
@@ -111,6 +121,8 @@ def markdown(title: str, table: Iterable[list[str]]) -> str:
 def all_tables(results: Results, network: Network) -> str:
     return (
         markdown("One rank", peers(results))
+        + markdown("What applications bring", applications(results))
+        + markdown("On one thread", listing(results, "one thread"))
         + markdown("A rank's kernels, ms", phases(results))
         + markdown("Shape sweep", sweep(results))
         + markdown("Small solves and other forms", listing(results, "small", "forms"))

@@ -26,9 +26,9 @@ quickstart: $1 is missing, and this script can fetch it on Debian only. Please i
   - a C++20 compiler, make, and CMake 3.25 or later
   - an MPI library (MPICH or Open MPI)
   - Kokkos 4.6 or later, and name it in Kokkos_ROOT
-  - for the tests: Catch2 3 and LAPACK; for the benchmark's peers: Kokkos Kernels
-for example with "spack install kokkos+openmp kokkos-kernels catch2 mpich openblas", and run
-this again.
+  - for the tests: Catch2 3 and LAPACK; for the benchmark: CLI11, nlohmann-json, Kokkos Kernels
+for example with "spack install kokkos+openmp kokkos-kernels catch2 cli11 nlohmann-json mpich
+openblas", and run this again.
 TEXT
   exit 1
 }
@@ -193,6 +193,17 @@ catch2_recipe() {
   unpack "$staging" libcatch2-dev
 }
 
+# These two have only headers, and the system's own suite has them.
+cli11_recipe() {
+  use_suite "$(release_name)"
+  unpack "$staging" libcli11-dev
+}
+
+json_recipe() {
+  use_suite "$(release_name)"
+  unpack "$staging" nlohmann-json3-dev
+}
+
 # CMake would pass over an unsuitable Kokkos and take the cached one without a word.
 require_suitable_kokkos() {
   local file version
@@ -202,7 +213,7 @@ require_suitable_kokkos() {
   is_at_least "$version" 4.6 || fail "the Kokkos in $1 is $version but must be 4.6 or later"
 }
 
-# The scope is "library", or "everything" for the tests and the benchmark's peers too.
+# The scope is "library", or "everything" for the tests and the benchmark too.
 # shellcheck disable=SC2034 # prefix_path is the result.
 set_up() {
   local scope=$1
@@ -230,6 +241,8 @@ set_up() {
   if [[ $scope == everything ]]; then
     [[ -n ${KokkosKernels_ROOT:-} ]] || provide KokkosKernels kokkos_kernels_recipe
     provide Catch2 catch2_recipe
+    provide CLI11 cli11_recipe
+    provide nlohmann_json json_recipe
   fi
   exec 9>&-
 }

@@ -10,6 +10,11 @@ std::string Communicator::where() const {
   return uses_mpi() ? join(" (rank ", rank_, " of ", size_, ")") : "";
 }
 
+void Communicator::require_calling_thread(std::string_view prefix) const {
+  if (!only_thread_ || *only_thread_ == std::this_thread::get_id()) return;
+  fail(prefix, other_thread_message);
+}
+
 Index Communicator::minimum(Index value) const {
   minimum(std::span(&value, 1));
   return value;
@@ -35,14 +40,16 @@ std::string Communicator::first_message(const std::string& text) const {
 }
 
 void Communicator::together(const std::function<void()>& work) const {
-  std::string failure;
-  try {
-    work();
-  } catch (const std::exception& error) {
-    failure = error.what() + where();
-  }
-  failure = first_message(failure);
-  if (!failure.empty()) throw Error(failure);
+  or_abort([&] {
+    std::string failure;
+    try {
+      work();
+    } catch (const std::exception& error) {
+      failure = error.what() + where();
+    }
+    failure = first_message(failure);
+    if (!failure.empty()) throw Error(failure);
+  });
 }
 
 }  // namespace PascalTDMA::detail

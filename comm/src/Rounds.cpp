@@ -37,17 +37,6 @@ Index most_records(std::size_t record_bytes) {
 
 }  // namespace
 
-Round sharing(Round round, Index count) {
-  for (Message& message : round.to_owners) {
-    message.records = {0, std::min(count, message.records.count)};
-  }
-  const Index each = std::min(count, round.owned.count);
-  for (Index holder = 0; holder < round.holders(); ++holder) {
-    round.from_holders[holder].records = {holder * each, each};
-  }
-  return round;
-}
-
 std::vector<int> ranks_with_rows(const std::vector<Index>& rows_by_rank) {
   std::vector<int> ranks;
   for (int rank = 0; rank < std::ssize(rows_by_rank); ++rank) {
@@ -77,22 +66,22 @@ Rounds tree_rounds(int rank, const std::vector<Index>& rows_by_rank, Index lines
   if (holders.size() == 1) return {{held, held, {{rank, held}}, {{rank, held}}, Pattern::pairwise}};
 
   // The first ranks pair up, and one of each pair drops out, until a power of two is left.
-  Rounds route;
+  Rounds rounds;
   const auto surplus = static_cast<Index>(holders.size() - std::bit_floor(holders.size()));
   const Index given_place = std::ranges::find(holders, rank) - holders.begin();
   if (given_place < 2 * surplus) {
     const Index pair = given_place / 2 * 2;
-    route.push_back(between(rank, holders[pair], holders[pair + 1], held, lines));
-    if (given_place != pair) return route;
+    rounds.push_back(between(rank, holders[pair], holders[pair + 1], held, lines));
+    if (given_place != pair) return rounds;
   }
   const auto remaining = [&](Index place) { return holders[place + std::min(place, surplus)]; };
   const Index place = given_place - std::min(given_place / 2, surplus);
   for (Index gap = 1; gap < std::ssize(holders) - surplus; gap *= 2) {
-    route.push_back(between(rank, remaining(place & ~gap), remaining(place | gap), held,
-                            divide_up(held.count, 2)));
-    held = route.back().owned;
+    rounds.push_back(between(rank, remaining(place & ~gap), remaining(place | gap), held,
+                             divide_up(held.count, 2)));
+    held = rounds.back().owned;
   }
-  return route;
+  return rounds;
 }
 
 std::vector<LineGroup> groups_of(Exchange exchange, int rank,
@@ -105,12 +94,12 @@ std::vector<LineGroup> groups_of(Exchange exchange, int rank,
     const Share units = share_of(divide_up(lines, unit), count, group);
     const Index first = units.first * unit;
     const Share share{first, std::min(units.count * unit, lines - first)};
-    Rounds route = rounds_of(rank, rows_by_rank, share.count);
-    for (Round& round : route) {
+    Rounds rounds = rounds_of(rank, rows_by_rank, share.count);
+    for (Round& round : rounds) {
       round.held.first += round.held.count > 0 ? first : 0;
       round.owned.first += first;
     }
-    groups.push_back({share, std::move(route)});
+    groups.push_back({share, std::move(rounds)});
   }
   return groups;
 }

@@ -12,6 +12,16 @@
 #include <cstdlib>
 #include <string>
 
+#ifdef CRAY_MPICH_VERSION
+// Its environment decides.
+#elif defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_GPU_SUPPORT_CUDA)
+#define PASCALTDMA_MPICH_GPU MPIX_GPU_SUPPORT_CUDA
+#elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_GPU_SUPPORT_HIP)
+#define PASCALTDMA_MPICH_GPU MPIX_GPU_SUPPORT_HIP
+#elif defined(KOKKOS_ENABLE_SYCL) && defined(MPIX_GPU_SUPPORT_ZE)
+#define PASCALTDMA_MPICH_GPU MPIX_GPU_SUPPORT_ZE
+#endif
+
 namespace PascalTDMA::detail {
 namespace {
 
@@ -42,22 +52,30 @@ Transport requested_transport(Transport option) {
   return option == Transport::automatic ? *named : option;
 }
 
-bool mpi_takes_gpu_memory() {
+Transport usable_transport(Transport wish, std::optional<bool> reaches_memory) {
+  if (wish == Transport::automatic)
+    return reaches_memory == true ? Transport::device : Transport::host;
+  if (wish == Transport::device && reaches_memory == false) {
+    fail("the transport (Options or ", mode_variable,
+         ") is device but this MPI says that it cannot ", "read GPU memory; use host or automatic");
+  }
+  return wish;
+}
+
+std::optional<bool> mpi_takes_gpu_memory() {
+#ifdef PASCALTDMA_MPICH_GPU
   // MPICH's MPIX_Query_cuda_support aborts in some builds; MPIX_GPU_query_support returns an error.
-#if defined(KOKKOS_ENABLE_CUDA) && defined(OMPI_HAVE_MPI_EXT_CUDA)
+  int supported = 0;
+  if (MPIX_GPU_query_support(PASCALTDMA_MPICH_GPU, &supported) != MPI_SUCCESS) return std::nullopt;
+  return supported != 0;
+#elif defined(KOKKOS_ENABLE_CUDA) && defined(OMPI_HAVE_MPI_EXT_CUDA)
   return MPIX_Query_cuda_support() == 1;
 #elif defined(KOKKOS_ENABLE_HIP) && defined(OMPI_HAVE_MPI_EXT_ROCM)
   return MPIX_Query_rocm_support() == 1;
 #elif defined(CRAY_MPICH_VERSION)
   return environment("MPICH_GPU_SUPPORT_ENABLED") == "1";
-#elif defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_GPU_SUPPORT_CUDA)
-  int supported = 0;
-  return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;
-#elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_GPU_SUPPORT_HIP)
-  int supported = 0;
-  return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &supported) == MPI_SUCCESS && supported != 0;
 #else
-  return false;
+  return std::nullopt;
 #endif
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 
 namespace PascalTDMA::detail {
 namespace {
@@ -50,11 +51,35 @@ int split_directions(MPI_Comm comm) {
   return static_cast<int>(std::ranges::count_if(ranks, [](int count) { return count > 1; }));
 }
 
+bool allows_other_threads() {
+  int level = MPI_THREAD_SINGLE;
+  MPI_Query_thread(&level);
+  return level >= MPI_THREAD_SERIALIZED;
+}
+
+bool is_main_thread() {
+  int is_main = 0;
+  MPI_Is_thread_main(&is_main);
+  return is_main != 0;
+}
+
+/// MPI has a limited number of communicators, and by default aborts when they run out.
+MPI_Comm duplicate(MPI_Comm comm) {
+  MPI_Errhandler users = MPI_ERRHANDLER_NULL;
+  require_success(MPI_Comm_get_errhandler(comm, &users), "MPI_Comm_get_errhandler");
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  MPI_Comm copy = MPI_COMM_NULL;
+  const int code = MPI_Comm_dup(comm, &copy);
+  MPI_Comm_set_errhandler(comm, users);
+  if (code == MPI_SUCCESS) MPI_Comm_set_errhandler(copy, users);
+  MPI_Errhandler_free(&users);
+  require_success(code,
+                  "there may be too many plans, each of which holds a communicator: MPI_Comm_dup");
+  return copy;
+}
+
 // Every rank of a communicator reaches the same verdict without a message.
 void require_usable(MPI_Comm comm) {
-  if (!mpi_has_started())
-    fail("MPI is not initialised; call MPI_Init first, or pass no communicator");
-  require_not_ended();
   if (comm == MPI_COMM_NULL) fail("comm is MPI_COMM_NULL; for one rank, pass no communicator");
   int is_inter = 0;
   require_success(MPI_Comm_test_inter(comm, &is_inter), "MPI_Comm_test_inter");
@@ -91,10 +116,17 @@ MpiComm from_fortran(int handle) {
 Communicator::Communicator(const Ranks& ranks) {
   if (!ranks) return;
   const MPI_Comm& comm = *ranks;
+  if (!mpi_has_started())
+    fail("MPI is not initialised; call MPI_Init first, or pass no communicator");
+  require_not_ended();
+  if (!allows_other_threads()) {
+    if (!is_main_thread()) fail(other_thread_message);
+    only_thread_ = std::this_thread::get_id();
+  }
   require_usable(comm);
   require_success(MPI_Comm_rank(comm, &rank_), "MPI_Comm_rank");
   require_success(MPI_Comm_size(comm, &size_), "MPI_Comm_size");
-  require_success(MPI_Comm_dup(comm, &comm_), "MPI_Comm_dup");
+  comm_ = duplicate(comm);
   uses_mpi_ = true;
 }
 
@@ -102,10 +134,16 @@ Communicator::~Communicator() {
   if (uses_mpi() && !mpi_has_ended()) MPI_Comm_free(&comm_);
 }
 
+void Communicator::abort_for_memory() const {
+  std::fprintf(stderr, "PascalTDMA: rank %d of %d has run out of host memory\n", rank_, size_);
+  MPI_Abort(comm_, 1);
+}
+
 void Communicator::minimum(std::span<Index> values) const {
   if (size_ == 1) return;
   // Every solve and check starts its communication here.
   require_not_ended();
+  require_calling_thread();
   require_success(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
                                 MPI_INT64_T, MPI_MIN, comm_),
                   "MPI_Allreduce");

@@ -14,6 +14,8 @@ Communicator::Communicator(const Ranks& ranks) {
 
 Communicator::~Communicator() = default;
 
+void Communicator::abort_for_memory() const {}
+
 void Communicator::minimum(std::span<Index> /*values*/) const {}
 void Communicator::maximum(std::span<double> /*values*/) const {}
 void Communicator::bitwise_or(std::span<std::uint32_t> /*words*/) const {}

@@ -9,13 +9,9 @@ namespace PascalTDMA {
 /// rank gets the same Status.
 template <class Scalar, class Exec>
 Status check(const Plan<Scalar, Exec>& plan) {
-  auto& state = detail::PlanAccess::state(plan, "check");
-  try {
-    state.comm.together([&] { detail::PlanAccess::require_usable(plan); });
-    return state.faults.take(state.exec, state.distribution, state.comm);
-  } catch (const Error& error) {
-    detail::fail("check: ", error.what());
-  }
+  return detail::PlanAccess::collective(plan, "check", [](auto& state) {
+    return state.faults.take(state.exec(), state.distribution, state.comm);
+  });
 }
 
 }  // namespace PascalTDMA

@@ -114,6 +114,21 @@ struct PlanAccess {
     require_kokkos();
   }
 
+  /// Runs work(state) as a collective call, which fails on all ranks together.
+  template <class Scalar, class Exec, class Work>
+  static decltype(auto) collective(const Plan<Scalar, Exec>& plan, std::string_view caller,
+                                   const Work& work) {
+    PlanState<Exec>& known = state(plan, caller);
+    try {
+      return known.comm.or_abort([&]() -> decltype(auto) {
+        known.comm.together([&] { require_usable(plan); });
+        return work(known);
+      });
+    } catch (const Error& error) {
+      fail(caller, ": ", error.what());
+    }
+  }
+
   /// A plan with other constants than users get.
   template <class Exec, class Field>
   static auto tuned(const Tuning& tuning, const Exec& exec, const Ranks& comm, const Field& x,

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <PascalTDMA/Plan.hpp>
-#include <PascalTDMA/detail/diagnostics/ResidualDriver.hpp>
+
 #include <PascalTDMA/detail/input/FieldArguments.hpp>
 #include <PascalTDMA/detail/input/MatrixArguments.hpp>
+
+#include <tuple>
 
 namespace PascalTDMA {
 
@@ -21,25 +23,15 @@ template <class Scalar, class Exec, class Matrix, class Rhs, class Field>
   static_assert(
       detail::FieldOf<Rhs, Scalar>,
       "PascalTDMA::residual: rhs must be a View of rank 1 to 4 of the plan's scalar type");
-  const auto& state = detail::PlanAccess::state(plan, "residual");
-  const detail::Shape& shape = state.distribution.shape;
-  const auto read = [&] {
-    const detail::PerDimension strides = shape.field_strides("x", detail::layout_of(x));
-    const detail::Traversal traversal(shape, strides);
-    return detail::SolvedRows{
-        detail::MatrixReader<Scalar, Exec, Field::rank()>(state.distribution, traversal).read(A),
-        detail::read_view<Exec>(rhs, traversal, shape.field_strides("rhs", detail::layout_of(rhs))),
-        detail::read_view<Exec>(x, traversal, strides), traversal};
-  };
-  try {
-    state.comm.together([&] {
-      detail::PlanAccess::require_usable(plan);
-      read();
+  return detail::PlanAccess::collective(plan, "residual", [&](const auto& state) {
+    const auto [matrix, given, solution, traversal] = state.comm.together_value([&] {
+      const detail::ArgumentReader reader(state.distribution, detail::layout_of(x));
+      return std::tuple{detail::MatrixReader<Scalar, Exec, Field::rank()>(reader).read(A),
+                        reader.field("rhs", detail::input_of<Exec>(rhs)),
+                        reader.field("x", detail::input_of<Exec>(x)), reader.traversal()};
     });
-    return detail::worst_residual(state, read());
-  } catch (const Error& error) {
-    detail::fail("residual: ", error.what());
-  }
+    return detail::worst_residual(state, matrix, given, solution, traversal);
+  });
 }
 
 }  // namespace PascalTDMA

@@ -16,8 +16,9 @@ using Strided =
     Kokkos::View<Data, Kokkos::LayoutStride, Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>;
 
 template <class T>
-KOKKOS_FUNCTION Strided<T*> vector_of(T* first, Index rows, Index stride) {
-  return Strided<T*>(first, Kokkos::LayoutStride(rows, stride));
+KOKKOS_FUNCTION Strided<T*> vector_of(const Lines<T>& lines, Index line, Index rows,
+                                      int offset = 0) {
+  return Strided<T*>(lines.at(line, 0) + offset, Kokkos::LayoutStride(rows, lines.row_stride));
 }
 
 template <class Coef>
@@ -29,56 +30,100 @@ KOKKOS_FUNCTION Strided<Coef**> band_of(const Bands<Coef>& bands, Index matrix) 
 }
 
 template <class Coef>
-KOKKOS_FUNCTION Strided<int*> swaps_of(const Bands<Coef>& bands, Index matrix) {
-  return vector_of(bands.swaps.at(matrix, 0), bands.rows, bands.swaps.row_stride);
-}
+struct FactorBand {
+  KOKKOS_FUNCTION void operator()(Index matrix) const {
+    const auto band = band_of(bands, matrix);
+    const auto swaps = vector_of(bands.swaps, matrix, bands.rows);
+    FactorStatus status;
+    for (Index row = 0; row < bands.rows; ++row) {
+      const RealOf<Coef> scale = *bands.scales.at(matrix, bands.place(row));
+      if (scale <= 0)
+        status.note(scale == 0 ? FactorStatus::singular : FactorStatus::not_finite,
+                    {row, FaultPlace::in_run});
+    }
+    if (bands.cyclic) {
+      KokkosBatched::SerialGbtrf<KokkosBatched::Algo::Gbtrf::Unblocked>::invoke(band, swaps, 2, 2);
+    } else {
+      factor_open(band, swaps);
+    }
+    // gbtrf returns 0 even after a zero pivot.
+    for (Index row = 0; row < bands.rows; ++row) status.note_pivot(band(2 * bands.width(), row));
+    bands.statuses[matrix] = status;
+  }
+
+  /// As gbtrf does, but with the swaps of SlidingLU.hpp.
+  KOKKOS_FUNCTION void factor_open(const Strided<Coef**>& band, const Strided<int*>& swaps) const {
+    const Index last = bands.rows - 1;
+    const auto entry = [&](Index row, Index column) -> Coef& {
+      return band(2 + row - column, column);
+    };
+    Row<Coef, Coef> open{Coef(0), entry(0, 0), last > 0 ? entry(0, 1) : Coef(0), Coef(0)};
+    for (Index row = 0; row < last; ++row) {
+      const bool has_fill = row + 2 <= last;
+      const LUStep<Coef> step =
+          eliminate_with_swap(open, {entry(row + 1, row), entry(row + 1, row + 1),
+                                     has_fill ? entry(row + 1, row + 2) : Coef(0), Coef(0)});
+      swaps(row) = static_cast<int>(step.swaps ? row + 1 : row);
+      entry(row, row) = step.pivot;
+      entry(row, row + 1) = step.c;
+      if (has_fill) entry(row, row + 2) = step.e;
+      entry(row + 1, row) = step.multiplier;
+    }
+    swaps(last) = static_cast<int>(last);
+    entry(last, last) = open.b;
+  }
+
+  Bands<Coef> bands;
+};
+
+template <class Coef>
+struct SolveBand {
+  using Gbtrs = KokkosBatched::SerialGbtrs<KokkosBatched::Trans::NoTranspose,
+                                           KokkosBatched::Algo::Gbtrs::Unblocked>;
+
+  KOKKOS_FUNCTION void operator()(Index line) const {
+    const Index matrix = lines.matrix_of(line);
+    const bool regular = bands.statuses[matrix].admits(line, lines.faults);
+    const auto scales = vector_of(bands.scales, matrix, bands.rows);
+    for (int part = 0; part < parts; ++part) {
+      const auto x = vector_of(cells, line, bands.rows, part);
+      for (Index row = 0; row < bands.rows; ++row) {
+        if (regular)
+          lines.faults.require_finite(line, x(row), {bands.row_at(row), FaultPlace::in_run});
+        x(row) *= scales(row);
+      }
+      Gbtrs::invoke(band_of(bands, matrix), vector_of(bands.swaps, matrix, bands.rows), x,
+                    bands.width(), bands.width());
+      // Anything that is not finite has spread to the first unknown.
+      if (regular) lines.faults.require_finite(line, x(0), {});
+    }
+  }
+
+  Bands<Coef> bands;
+  BandUsers lines;
+  Lines<Coef> cells;
+  int parts;
+};
 
 }  // namespace
 
-template <class Exec, class Coef>
-void BandLU<Exec, Coef>::factor(const Exec& exec, const Bands<Coef>& bands) {
-  using Gbtrf = KokkosBatched::SerialGbtrf<KokkosBatched::Algo::Gbtrf::Unblocked>;
-  Kokkos::parallel_for(
-      "PascalTDMA::gbtrf", light_range(exec, bands.matrices), KOKKOS_LAMBDA(Index matrix) {
-        const auto band = band_of(bands, matrix);
-        Gbtrf::invoke(band, swaps_of(bands, matrix), bands.width(), bands.width());
-        // It returns 0 even after a zero pivot.
-        Growth<RealOf<Coef>> health;
-        bool singular = false;
-        for (Index row = 0; row < bands.rows; ++row) {
-          const Coef pivot = band(2 * bands.width(), row);
-          health.require_finite(pivot);
-          singular |= pivot == Coef(0);
-        }
-        const FactorStatus if_finite = singular ? FactorStatus::singular : FactorStatus::regular;
-        bands.status[matrix] = is_reliable(health) ? if_finite : FactorStatus::not_finite;
-      });
+template <class Space, class Coef>
+void BandLU<Space, Coef>::factor(const Space& exec, const Bands<Coef>& bands) {
+  for_each_index("PascalTDMA::gbtrf", exec, bands.matrices, FactorBand<Coef>{bands});
 }
 
-template <class Exec, class Coef>
-void BandLU<Exec, Coef>::solve(const Exec& exec, const Bands<Coef>& bands, const BandUsers& lines,
-                               const Lines<Coef>& cells, int parts) {
-  using Gbtrs = KokkosBatched::SerialGbtrs<KokkosBatched::Trans::NoTranspose,
-                                           KokkosBatched::Algo::Gbtrs::Unblocked>;
-  Kokkos::parallel_for(
-      "PascalTDMA::gbtrs", light_range(exec, lines.count), KOKKOS_LAMBDA(Index line) {
-        const Index matrix = lines.to_matrix(lines.first + line);
-        const bool regular = lines.admits(line, bands);
-        for (int part = 0; part < parts; ++part) {
-          const auto x = vector_of(cells.at(line, 0) + part, bands.rows, cells.row_stride);
-          Gbtrs::invoke(band_of(bands, matrix), swaps_of(bands, matrix), x, bands.width(),
-                        bands.width());
-          // Anything that is not finite has spread to the first unknown.
-          if (regular) lines.alarm.require_finite(line, x(0));
-        }
-      });
+template <class Space, class Coef>
+void BandLU<Space, Coef>::solve(const Space& exec, const Bands<Coef>& bands, const BandUsers& lines,
+                                const Lines<Coef>& cells, int parts) {
+  for_each_index("PascalTDMA::gbtrs", exec, lines.count,
+                 SolveBand<Coef>{bands, lines, cells, parts});
 }
 
-#define PASCALTDMA_BAND_LU(Exec)                        \
-  template struct BandLU<Exec, float>;                  \
-  template struct BandLU<Exec, double>;                 \
-  template struct BandLU<Exec, Kokkos::complex<float>>; \
-  template struct BandLU<Exec, Kokkos::complex<double>>;
+#define PASCALTDMA_BAND_LU(Space)                        \
+  template struct BandLU<Space, float>;                  \
+  template struct BandLU<Space, double>;                 \
+  template struct BandLU<Space, Kokkos::complex<float>>; \
+  template struct BandLU<Space, Kokkos::complex<double>>;
 
 PASCALTDMA_IN_EVERY_SPACE(PASCALTDMA_BAND_LU)
 

@@ -4,15 +4,12 @@
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <limits>
-#include <numeric>
 
 namespace PascalTDMA::detail {
 
 BandShape band_shape(const Distribution& distribution, bool on_host) {
-  const auto& rows = distribution.rows_by_rank;
   // A cache line of doubles on a CPU, and a warp on a GPU.
-  const BandShape shape{std::reduce(rows.begin(), rows.end()), distribution.options.cyclic,
-                        on_host ? 8 : 32};
+  const BandShape shape{distribution.all_rows(), distribution.options.cyclic, on_host ? 8 : 32};
   if (!is_addressable(shape.rows, shape.height())) {
     fail("a line has ", shape.rows, " rows but pivoting allows at most ",
          std::numeric_limits<int>::max() / shape.height());

@@ -5,7 +5,7 @@
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <algorithm>
-#include <numeric>
+
 #include <sstream>
 #include <string>
 #include <tuple>
@@ -59,18 +59,20 @@ std::string describe(const Distribution& distribution) {
   if (distribution.options.pivoting != Pivoting::none) text << " with pivoting";
   if (distribution.options.precision != Precision::native) text << " in extended precision";
   if (!distribution.exchanges) return text.str();
-  const auto& rows = distribution.rows_by_rank;
-  const auto here = rows.begin() + distribution.rank;
-  text << " from row " << std::reduce(rows.begin(), here) << " of "
-       << std::reduce(rows.begin(), rows.end()) << " on " << rows.size() << " ranks, with the "
+  text << " from row " << distribution.first_row() << " of " << distribution.all_rows() << " on "
+       << distribution.rows_by_rank.size() << " ranks, with the "
        << name(distribution.options.exchange) << " exchange";
   return text.str();
 }
 
 Transport choose_transport(const PlanRequest& request, Transport wish, const Communicator& comm) {
-  if (wish != Transport::automatic) return wish;
-  const bool direct = request.in_host_memory || !comm.uses_mpi() || mpi_takes_gpu_memory();
-  return comm.minimum(direct ? 1 : 0) == 1 ? Transport::device : Transport::host;
+  const bool is_direct = request.in_host_memory || !comm.uses_mpi();
+  // One rank hands MPI no cells, whatever its transport.
+  if (!is_direct && wish != Transport::automatic && comm.size() < request.tuning.fewest_ranks)
+    return wish;
+  const Transport own = comm.together_value(
+      [&] { return usable_transport(wish, is_direct ? true : mpi_takes_gpu_memory()); });
+  return comm.minimum(own == Transport::device ? 1 : 0) == 1 ? Transport::device : Transport::host;
 }
 
 // Alltoallv takes a message per rank. The tree takes a kernel and a fence per doubling, which on a
@@ -95,9 +97,7 @@ bool may_decay(const Distribution& distribution) {
   return distribution.exchanges && std::ranges::all_of(distribution.rows_by_rank, has_room);
 }
 
-}  // namespace
-
-Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
+Distribution distribute(const PlanRequest& request, const Communicator& comm) {
   Distribution result;
   Options& options = result.options = request.options;
   comm.together([&] {
@@ -115,13 +115,13 @@ Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
   result.strides = request.field.strides;
   result.rank = comm.rank();
   result.rows_by_rank = comm.gather_from_all(result.shape.rows());
-  result.exchanges = comm.size() > 1 || (comm.uses_mpi() && request.tuning.force_exchange);
+  result.exchanges = comm.uses_mpi() && comm.size() >= request.tuning.fewest_ranks;
   // Row swaps can reach along a whole line, which only Alltoallv gathers.
   if (options.pivoting == Pivoting::partial) options.exchange = Exchange::alltoallv;
   const bool on_host = comm.minimum(request.in_host_memory ? 1 : 0) == 1;
   result.route = choose_route(on_host, options.exchange, comm.size());
   // A CPU that sweeps cannot drive MPI as well.
-  if (!on_host || request.tuning.emulate_teams)
+  if (comm.minimum(request.on_teams ? 0 : 1) == 0)
     result.groups = choose_groups(result, request.tuning);
   if (options.exchange == Exchange::automatic) {
     options.exchange = may_decay(result) ? Exchange::neighbour : result.route;
@@ -131,6 +131,12 @@ Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
   result.starts_lines = std::all_of(result.rows_by_rank.begin(), here, is_empty);
   result.ends_lines = std::all_of(here + 1, result.rows_by_rank.end(), is_empty);
   return result;
+}
+
+}  // namespace
+
+Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
+  return comm.or_abort([&] { return distribute(request, comm); });
 }
 
 void require_same_lines(const Distribution& factored, const Distribution& plan) {

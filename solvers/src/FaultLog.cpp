@@ -1,14 +1,10 @@
 #include <PascalTDMA/detail/diagnostics/FaultLog.hpp>
 
 #include <bit>
+#include <limits>
 
 namespace PascalTDMA::detail {
 namespace {
-
-std::uint32_t faults_of(std::span<const std::uint32_t> flags, Index line) {
-  constexpr std::uint32_t mask = (1U << bits_per_line) - 1;
-  return flags[line / lines_per_word] >> (line % lines_per_word * bits_per_line) & mask;
-}
 
 struct Explanation {
   std::string cause, advice;
@@ -32,25 +28,23 @@ Explanation explain(Fault fault, Pivoting pivoting) {
 
 }  // namespace
 
-std::string describe_faults(std::span<const std::uint32_t> own_flags,
+std::string describe_faults(std::uint64_t first, std::span<std::uint32_t> lines,
                             const Distribution& distribution, const Communicator& comm) {
-  const Shape& shape = distribution.shape;
-  std::vector<std::uint32_t> flags(own_flags.begin(), own_flags.end());
-  comm.bitwise_or(flags);
-  Index first = 0;
+  constexpr Index no_fault = std::numeric_limits<Index>::max();
+  const Index own = first == 0 ? no_fault : static_cast<Index>(~first);
+  const Index least = comm.minimum(own);
+  if (least == no_fault) return "";
+  comm.bitwise_or(lines);
   Index count = 0;
-  for (Index line = shape.lines() - 1; line >= 0; --line) {
-    if (faults_of(flags, line) == 0) continue;
-    first = line;
-    ++count;
-  }
-  if (count == 0) return "";
+  for (const std::uint32_t word : lines) count += std::popcount(word);
 
-  const int fault = std::countr_zero(faults_of(flags, first));
-  const bool seen_here = (faults_of(own_flags, first) >> fault & 1U) != 0;
-  const std::string where = comm.first_message(seen_here ? comm.where() : "");
-  const auto [cause, advice] = explain(static_cast<Fault>(fault), distribution.options.pivoting);
-  return join("line ", first, ", ", shape.describe_line(first), ", ", cause, where, "; ", count,
+  const Shape& shape = distribution.shape;
+  const auto [line, fault, place] = FaultKey::decoded(least, distribution.all_rows());
+  const std::string where = comm.first_message(own == least ? comm.where() : "");
+  const std::string row =
+      place.depth == FaultPlace::unknown ? "" : join(", first in row ", place.row);
+  const auto [cause, advice] = explain(fault, distribution.options.pivoting);
+  return join("line ", line, ", ", shape.describe_line(line), ", ", cause, where, row, "; ", count,
               " of ", shape.lines(), count == 1 ? " lines is bad" : " lines are bad", ". ", advice);
 }
 

@@ -283,5 +283,44 @@ TEST_CASE("C refuses a wrong plan or wrong factors on every rank", "[ranks]") {
   pascal_tdma_factors_destroy(factors);
 }
 
+TEST_CASE("C: the condition of the worst line", "[ranks]") {
+  const Field b = field_of(5, 8, [](Index line, Index) { return line == 3 ? 3.0 : 4.0; });
+  const CPlan plan(array_of(b), options_of(true));
+  pascal_tdma_matrix matrix = numbers(-1, 0, -1);
+  matrix.diagonal = array_of(b);
+  double estimate = 0;
+  std::int64_t line = 0;
+  CHECK(pascal_tdma_condition(plan.handle, &matrix, &estimate, &line) == PASCAL_TDMA_SUCCESS);
+  CHECK(std::abs(estimate - 5) < 1e-13);
+  CHECK(line == 3);
+  CHECK(pascal_tdma_condition(plan.handle, &matrix, is_last_rank() ? nullptr : &estimate,
+                              nullptr) == PASCAL_TDMA_REFUSED);
+}
+
+TEST_CASE("C: options of an earlier and of a later header", "[serial]") {
+  const pascal_tdma_array x = array_of(filled(3, 4, 0));
+  struct {
+    pascal_tdma_options options;
+    std::int64_t later;
+  } given{options_of(true), 0};
+  const auto code_for = [&](std::size_t bytes) {
+    pascal_tdma_plan plan = nullptr;
+    const int code = pascal_tdma_plan_create_local_sized(&plan, &x, 1, &given.options, bytes);
+    pascal_tdma_plan_destroy(plan);
+    return code;
+  };
+  CHECK(code_for(sizeof(given)) == PASCAL_TDMA_SUCCESS);
+  given.later = 1;
+  CHECK(code_for(sizeof(given)) == PASCAL_TDMA_REFUSED);
+
+  pascal_tdma_plan plan = nullptr;
+  CHECK((pascal_tdma_plan_create_local)(&plan, &x, 1, &given.options) == PASCAL_TDMA_SUCCESS);
+  pascal_tdma_plan_destroy(plan);
+
+  given.options.transport = 99;
+  CHECK(code_for(sizeof(given.options)) == PASCAL_TDMA_REFUSED);
+  CHECK(code_for(offsetof(pascal_tdma_options, transport)) == PASCAL_TDMA_SUCCESS);
+}
+
 }  // namespace
 }  // namespace test::c_tests

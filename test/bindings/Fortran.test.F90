@@ -12,6 +12,7 @@ program fortran_tests
   call one_line()
   call all_types()
   call shifted_and_pinned()
+  call worst_line()
   call addresses()
   call errors()
   call calls_of_2_1()
@@ -63,6 +64,21 @@ contains
     call pascal_tdma_plan_create(plan, u(:0, :, 1))
     call pascal_tdma_solve(plan, 1.0_dp, -2.0_dp, 1.0_dp, u(:0, :, 1), status=i)
     call expect(i == pascal_tdma_success, "no lines")
+    call pascal_tdma_destroy(plan)
+  end subroutine
+
+  ! A cyclic -1, b, -1 has the condition number (b + 2) / (b - 2).
+  subroutine worst_line()
+    real(dp), pointer :: b(:, :, :)
+    type(pascal_tdma_plan) :: plan
+    real(dp) :: estimate
+    integer(c_int64_t) :: line
+
+    b => new_field(3, 2, 8, 4.0_dp)
+    b(2, 2, :) = 3
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, b, pascal_tdma_options(cyclic=.true.))
+    call pascal_tdma_condition(plan, -1.0_dp, b, -1.0_dp, estimate, line)
+    call expect(abs(estimate - 5) < 1e-13_dp .and. line == 5, "the worst line")
     call pascal_tdma_destroy(plan)
   end subroutine
 

@@ -16,6 +16,9 @@ std::string fault_of(tdma::Pivoting pivoting) {
                           {.cyclic = true, .pivoting = pivoting});
     tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
     if (const tdma::Status status = tdma::check(plan); !status.ok()) return status.message();
+    // The parent may compile with -ffast-math.
+    tdma::solve(plan, tdma::Tridiagonal{0, 0, 0}, Kokkos::View<double**>("zeros", 5, 9));
+    if (tdma::check(plan).ok()) return "a zero matrix passed";
   } catch (const tdma::Error& error) {
     return error.what();
   }

@@ -12,7 +12,7 @@ endfunction()
 
 bench(0 "--shape LINESxROWS" ${BENCH} --help)
 bench(2 "unknown flag '--shpae'" ${BENCH} --shpae 4x4)
-bench(2 "--repeats needs a value" ${BENCH} --repeats)
+bench(2 "--repeats: .*required" ${BENCH} --repeats)
 bench(2 "--repeats is '0'" ${BENCH} --repeats=0)
 bench(2 "--halo is '1,-1'" ${BENCH} --halo 1,-1)
 bench(2 "--type is 'double' but must be complex" ${BENCH} --matrix complex)
@@ -30,7 +30,7 @@ bench(1 "\ndouble,[^\n]*,false,.*\nextended,[^\n]*,true," ${PAIR} ${BENCH} --val
       --tolerance 0.6 --format csv)
 
 set(small --shape 70x33 --repeats 2)
-bench(0 "floor_pct.*\nPascalTDMA +70 +33 .*\nthread-per-line " ${BENCH} ${small})
+bench(0 "floor_pct.*\nPascalTDMA +70 +33 .* eliminate on .*\nthread-per-line " ${BENCH} ${small})
 bench(0 "^solver,lines,[^\n]*\nPascalTDMA,70,33,row,[^\n]*,true,host,[^\n]*\n$"
       ${BENCH} ${small} --layout row --distributed --transport host --peers none --format csv)
 bench(0 "\nc-interface,[^\n]*,true,[^\n]*\n2.1-interface,[^\n]*,true," ${BENCH} ${small}
@@ -43,7 +43,7 @@ bench(0 "alltoallv,4,2992,.*tree,tree,3,.*automatic,neighbour,2,2240,"
 # A wrong answer of the library would end these with status 1.
 set(tiny --shape 12x37 --repeats 1 --peers none)
 bench(0 "middle +2 .*callable +refactor" ${BENCH} ${tiny} --layout middle --halo 2 --cyclic
-      --form cell,row,number,shifted,callable --method solve,factored,refactor)
+      --form cell,row,number,shifted,diffusion,callable --method solve,factored,refactor)
 bench(0 "shifted +thread +accumulate" ${BENCH} ${tiny} --layout row --form cell,shifted
       --method solve,team,thread --output out-of-place,accumulate)
 bench(0 "complex-double +complex" ${LAUNCHER} ${BENCH} ${tiny} --type complex-float,complex-double

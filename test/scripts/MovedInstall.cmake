@@ -39,3 +39,14 @@ run(${CMAKE_COMMAND} -S ${SOURCE}/docs/examples -B ${WORK}/examples ${CONFIGURE}
     -DCMAKE_PROJECT_INCLUDE=${WORK}/FindAgain.cmake)
 run(${CMAKE_COMMAND} --build ${WORK}/examples --parallel 2)
 run(${CMAKE_CTEST_COMMAND} --test-dir ${WORK}/examples --output-on-failure --no-tests=error)
+
+# A parent whose Kokkos has another version is told so.
+file(WRITE ${WORK}/other/CMakeLists.txt
+     "cmake_minimum_required(VERSION 3.25)\nproject(Other CXX)\n"
+     "add_library(Kokkos::kokkos INTERFACE IMPORTED)\nset(Kokkos_VERSION 99.0.0)\n"
+     "find_package(PascalTDMA REQUIRED)\n")
+execute_process(COMMAND ${CMAKE_COMMAND} -S ${WORK}/other -B ${WORK}/other/build ${CONFIGURE}
+                        "-DCMAKE_PREFIX_PATH=${prefix}" OUTPUT_QUIET ERROR_VARIABLE errors)
+if(NOT errors MATCHES "but this Kokkos is[ \n]+99.0.0")
+  message(FATAL_ERROR "The package took another Kokkos:\n${errors}")
+endif()

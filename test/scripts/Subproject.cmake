@@ -22,7 +22,8 @@ function(consume)
 endfunction()
 
 consume(${CONFIGURE} -DREPOSITORY=file://${WORK}/repository -DCMAKE_UNITY_BUILD=ON
-        -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DPascalTDMA_ENABLE_MPI=OFF -DPascalTDMA_ENABLE_KOKKOS_KERNELS=OFF)
+        -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DPascalTDMA_ENABLE_MPI=OFF -DPascalTDMA_ENABLE_KOKKOS_KERNELS=OFF
+        -DPascalTDMA_X86_SWEEPS=)
 consume(-DREPOSITORY= -DSOURCE=${WORK}/parent/_deps/pascaltdma-src)
 
 # The full form must leave its parent alone too.

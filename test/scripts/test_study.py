@@ -46,11 +46,12 @@ class StudyTest(unittest.TestCase):
         done = study(BENCH, "--cores", "2", "--out", self.out)
         if importlib.util.find_spec("matplotlib"):
             self.assertEqual(done.returncode, 0, done.stderr)
-            self.assertEqual(len(list(self.out.glob("*.png"))), 4)
+            self.assertEqual(len(list(self.out.glob("*.png"))), 5)
         else:
             self.assertIn("pass --redraw to get the plots", done.stderr)
         self.assertIn("[1/", done.stdout)
         self.assertIn("| neighbour |", (self.out / "tables.md").read_text())
+        self.assertIn("| Diffusion |", (self.out / "tables.md").read_text())
         self.assertTrue(json.loads((self.out / "environment.json").read_text())["kokkos"])
 
         results = (self.out / "results.csv").read_text()

@@ -1,5 +1,8 @@
 #include "Trial.hpp"
 
+#ifdef TEST_EMULATES_GPU
+#include "EmulatedGpu.hpp"
+#endif
 #include "Fields.hpp"
 #include "Placement.hpp"
 
@@ -68,7 +71,7 @@ struct CellReader {
   }
 };
 
-template <class Coef, class Scalar, int Rank>
+template <class Coef, class Scalar, int Rank, class Space = Exec>
 Outcome solve_images(const Trial& trial, const Batch& batch, Images& images) {
   const DeviceArray<Coef> a(images.a);
   const DeviceArray<Coef> b(images.b);
@@ -79,7 +82,7 @@ Outcome solve_images(const Trial& trial, const Batch& batch, Images& images) {
   const DeviceArray<Scalar> x(images.x);
   const auto field = x.template view<Rank>();
   // Made from rhs, whose layout may differ from that of x.
-  const auto plan = tdma::detail::PlanAccess::tuned(trial.tuning, Exec(), MPI_COMM_WORLD,
+  const auto plan = tdma::detail::PlanAccess::tuned(trial.tuning, Space(), MPI_COMM_WORLD,
                                                     rhs.template view<Rank>(),
                                                     {.axis = trial.axis,
                                                      .cyclic = batch.cyclic,
@@ -136,6 +139,10 @@ Outcome solve_images(const Trial& trial, const Batch& batch, Images& images) {
 /// A View's rank does not reach the kernels, so to save compile time only double has every rank.
 template <class Coef, class Scalar>
 Outcome solve_any_rank(const Trial& trial, const Batch& batch, Images& images) {
+#ifdef TEST_EMULATES_GPU
+  if (trial.tuning.emulate_teams)
+    return solve_images<Coef, Scalar, 4, EmulatedGpu>(trial, batch, images);
+#endif
   if constexpr (std::is_same_v<Scalar, double>) {
     constexpr std::array solvers{solve_images<Coef, Scalar, 1>, solve_images<Coef, Scalar, 2>,
                                  solve_images<Coef, Scalar, 3>, solve_images<Coef, Scalar, 4>};
@@ -174,8 +181,8 @@ std::ostream& operator<<(std::ostream& out, const Trial& trial) {
       << " factored " << trial.factored << " transport " << name(trial.transport) << " exchange "
       << name(trial.exchange) << " pivoting " << name(trial.pivoting) << " precision "
       << name(trial.precision) << " emulate_teams " << trial.tuning.emulate_teams
-      << " largest_team " << trial.tuning.largest_team << " force_exchange "
-      << trial.tuning.force_exchange;
+      << " largest_team " << trial.tuning.largest_team << " vector_bytes "
+      << trial.tuning.vector_bytes << " fewest_ranks " << trial.tuning.fewest_ranks;
   print_list(out, "line_extents", trial.line_extents);
   print_list(out, "order", trial.order);
   print_list(out, "matrix_order", trial.matrix_order);
@@ -212,7 +219,7 @@ std::vector<Trial> pivoting_trials(const Batch& batch) {
 
 std::vector<Tuning> kernel_families() {
   std::vector<Tuning> families(1);
-  if (tdma::detail::runs_on_host<Exec>) families.push_back({.emulate_teams = true});
+  if (tdma::detail::runs_on_host<Exec>) families.push_back({{}, true});
   return families;
 }
 
@@ -228,8 +235,9 @@ Tuning with_small_limits(Tuning tuning) {
   tuning.group_lines_per_rank = 1;
   tuning.shared_lines = 2;
   tuning.shared_cells = tuning.shared_cells_on_host = 8;
-  tuning.longest_tile = 20;
-  tuning.tile_chunk = 9;
+  tuning.link_polls = 0;
+  tuning.longest_tile = 40;
+  tuning.tile_chunk = 32;
   tuning.tile_bytes = 1 << 14;
   return tuning;
 }

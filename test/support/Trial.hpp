@@ -12,7 +12,9 @@
 
 namespace test {
 
-using PascalTDMA::detail::Tuning;
+struct Tuning : PascalTDMA::detail::Tuning {
+  bool emulate_teams = false;  ///< on a CPU, runs the GPU's kernels
+};
 
 enum class Target { in_place, out_of_place, scaled, accumulated };
 

@@ -1,12 +1,9 @@
 #include "AnyPlan.hpp"
 
-#include "ArrayReader.hpp"
+#include "ArrayArguments.hpp"
 #include "Runtime.hpp"
 
-#include <PascalTDMA/Factors.hpp>
-#include <PascalTDMA/Solve.hpp>
-#include <PascalTDMA/detail/diagnostics/ResidualDriver.hpp>
-
+#include <tuple>
 #include <utility>
 #include <variant>
 
@@ -22,14 +19,13 @@ static_assert(Exchange{PASCAL_TDMA_EXCHANGE_AUTOMATIC} == Exchange::automatic &&
 static_assert(Transport{PASCAL_TDMA_TRANSPORT_HOST} == Transport::host &&
               Transport{PASCAL_TDMA_TRANSPORT_DEVICE} == Transport::device);
 
-Options read_options(int axis, const pascal_tdma_options* given) {
-  if (given == nullptr) return {.axis = axis};
+Options read_options(int axis, const pascal_tdma_options& given) {
   return {axis,
-          given->cyclic != 0,
-          Pivoting{given->pivoting},
-          Precision{given->precision},
-          Exchange{given->exchange},
-          Transport{given->transport}};
+          given.cyclic != 0,
+          Pivoting{given.pivoting},
+          Precision{given.precision},
+          Exchange{given.exchange},
+          Transport{given.transport}};
 }
 
 /// Calls work<Scalar>().
@@ -41,23 +37,11 @@ void with_scalar(int type, const Work& work) {
   work.template operator()<Kokkos::complex<double>>();
 }
 
-template <class Scalar>
-using AnyMatrix =
-    std::conditional_t<Complex<Scalar>, std::variant<RowMatrix<RealOf<Scalar>>, RowMatrix<Scalar>>,
-                       std::variant<RowMatrix<Scalar>>>;
-
-template <class Scalar>
-AnyMatrix<Scalar> read_matrix(const ArrayReader<Scalar>& reader, const pascal_tdma_matrix* given) {
-  const pascal_tdma_matrix& matrix = require_given("matrix", given);
-  if (is_complex_matrix(matrix, type_of<Scalar>())) return reader.template matrix<Scalar>(matrix);
-  return reader.template matrix<RealOf<Scalar>>(matrix);
-}
-
 }  // namespace
 
 AnyPlan::AnyPlan(const Ranks& ranks, const pascal_tdma_array* x, int axis,
-                 const pascal_tdma_options* options, const Precondition& precondition) {
-  void* const stream = options == nullptr ? nullptr : options->stream;
+                 const pascal_tdma_options& options, const Precondition& precondition) {
+  void* const stream = options.stream;
   ArrayLayout layout;
   const Communicator comm(ranks);
   comm.together([&] {
@@ -74,49 +58,56 @@ AnyPlan::AnyPlan(const Ranks& ranks, const pascal_tdma_array* x, int axis,
   });
 }
 
+template <class Work>
+void AnyPlan::collective(const Work& work) {
+  plan_->comm.or_abort([&] { with_scalar(type_, work); });
+}
+
+template <class Scalar, class ReadMatrix>
+auto AnyPlan::read_solve(const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                         const ReadMatrix& read) {
+  return or_refuse(*plan_, [&] {
+    require_one_thread();
+    const auto cells = input_of<Scalar>("x", require_given("x", x));
+    ArgumentReader reader(plan_->distribution, cells.layout);
+    const auto fields = read_fields<Scalar>(reader, rhs, cells);
+    return std::tuple(read(reader), reader.traversal(), fields);
+  });
+}
+
 void AnyPlan::solve(const pascal_tdma_matrix* matrix, const pascal_tdma_array* rhs,
                     const pascal_tdma_array* x) {
-  with_scalar(type_, [&]<class Scalar>() {
-    const auto reader = or_refuse(
-        *plan_, [&] { return ArrayReader<Scalar>(plan_->distribution, require_given("x", x)); });
-    const auto fields = or_refuse(*plan_, [&] {
-      require_one_thread();
-      return reader.fields(rhs, *x);
-    });
-    const auto rows = or_refuse(*plan_, [&] {
-      const auto checked = read_matrix(reader, matrix);
-      require_apart_from_matrix(reader.x_cells(), *matrix);
-      return checked;
-    });
-    std::visit([&](const auto& A) { solve_with_rows(*plan_, A, reader.traversal(), fields); },
-               rows);
+  collective([&]<class Scalar>() {
+    const auto given = read_solve<Scalar>(
+        rhs, x, [&](const ArgumentReader& reader) { return read_matrix<Scalar>(reader, matrix); });
+    std::visit(
+        [&](const auto& A) {
+          solve_with_matrix(*plan_, A, std::get<1>(given), std::get<2>(given));
+        },
+        std::get<0>(given));
   });
 }
 
 void AnyPlan::solve(const AnyFactors* factors, const pascal_tdma_array* rhs,
                     const pascal_tdma_array* x) {
-  with_scalar(type_, [&]<class Scalar>() {
-    const auto reader = or_refuse(*plan_, [&] {
-      require_own(require_given("factors", factors));
-      return ArrayReader<Scalar>(plan_->distribution, require_given("x", x));
-    });
-    const auto fields = or_refuse(*plan_, [&] {
-      require_one_thread();
-      return reader.fields(rhs, *x);
-    });
-    solve_with_factors(*plan_, factors->state, reader.traversal(), fields);
+  collective([&]<class Scalar>() {
+    const auto [state, traversal, fields] =
+        read_solve<Scalar>(rhs, x, [&](const ArgumentReader& /*reader*/) {
+          require_own(require_given("factors", factors));
+          return &factors->state;
+        });
+    solve_with_factors(*plan_, *state, traversal, fields);
   });
 }
 
 void AnyPlan::factor(const pascal_tdma_matrix* matrix, const std::function<AnyFactors&()>& place) {
-  with_scalar(type_, [&]<class Scalar>() {
-    AnyMatrix<Scalar> rows;
+  collective([&]<class Scalar>() {
     AnyFactors* factors = nullptr;
-    plan_->comm.together([&] {
+    const auto rows = plan_->comm.together_value([&] {
       require_one_thread();
       factors = &place();
       if (factors->type != PASCAL_TDMA_NONE) require_own(*factors);
-      rows = read_matrix(ArrayReader<Scalar>(plan_->distribution), matrix);
+      return read_matrix<Scalar>(ArgumentReader(plan_->distribution), matrix);
     });
     const auto fill = [&](const auto& A) { return factored<Scalar>(*plan_, A, factors->state); };
     *factors = {type_, std::visit(fill, rows)};
@@ -124,26 +115,40 @@ void AnyPlan::factor(const pascal_tdma_matrix* matrix, const std::function<AnyFa
 }
 
 Status AnyPlan::check() {
-  return plan_->faults.take(plan_->exec, plan_->distribution, plan_->comm);
+  return plan_->comm.or_abort(
+      [&] { return plan_->faults.take(plan_->exec(), plan_->distribution, plan_->comm); });
 }
 
 void AnyPlan::residual(const pascal_tdma_matrix* matrix, const pascal_tdma_array* rhs,
                        const pascal_tdma_array* x, double* result) {
-  with_scalar(type_, [&]<class Scalar>() {
-    std::function<double()> measure;
-    plan_->comm.together([&] {
+  collective([&]<class Scalar>() {
+    const auto given = plan_->comm.together_value([&] {
       require_one_thread();
       require_given("residual", result);
-      const ArrayReader<Scalar> reader(plan_->distribution, require_given("x", x));
-      std::visit(
-          [&](const auto& A) {
-            const SolvedRows rows{A, reader.field("rhs", require_given("rhs", rhs)),
-                                  reader.field("x", *x), reader.traversal()};
-            measure = [this, rows] { return worst_residual(*plan_, rows); };
-          },
-          read_matrix(reader, matrix));
+      const auto cells = input_of<Scalar>("x", require_given("x", x));
+      const ArgumentReader reader(plan_->distribution, cells.layout);
+      return std::tuple{read_matrix<Scalar>(reader, matrix),
+                        reader.field("rhs", input_of<Scalar>("rhs", require_given("rhs", rhs))),
+                        reader.field("x", cells), reader.traversal()};
     });
-    *result = measure();
+    const auto measure = [&](const auto& A) {
+      return worst_residual(*plan_, A, std::get<1>(given), std::get<2>(given), std::get<3>(given));
+    };
+    *result = std::visit(measure, std::get<0>(given));
+  });
+}
+
+void AnyPlan::condition(const pascal_tdma_matrix* matrix, double* estimate, std::int64_t* line) {
+  collective([&]<class Scalar>() {
+    const auto rows = plan_->comm.together_value([&] {
+      require_one_thread();
+      require_given("estimate", estimate);
+      return read_matrix<Scalar>(ArgumentReader(plan_->distribution), matrix);
+    });
+    const Condition worst =
+        std::visit([&](const auto& A) { return worst_condition<Scalar>(*plan_, A); }, rows);
+    *estimate = worst.estimate;
+    if (line != nullptr) *line = worst.line;
   });
 }
 

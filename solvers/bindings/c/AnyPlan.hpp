@@ -25,7 +25,7 @@ class AnyPlan {
   using Precondition = std::function<void()>;
 
   AnyPlan(const Ranks& ranks, const pascal_tdma_array* x, int axis,
-          const pascal_tdma_options* options, const Precondition& precondition);
+          const pascal_tdma_options& options, const Precondition& precondition);
 
   void solve(const pascal_tdma_matrix* matrix, const pascal_tdma_array* rhs,
              const pascal_tdma_array* x);
@@ -39,7 +39,17 @@ class AnyPlan {
   void residual(const pascal_tdma_matrix* matrix, const pascal_tdma_array* rhs,
                 const pascal_tdma_array* x, double* result);
 
+  void condition(const pascal_tdma_matrix* matrix, double* estimate, std::int64_t* line);
+
  private:
+  /// Calls work<Scalar>().
+  template <class Work>
+  void collective(const Work& work);
+
+  /// The matrix that read(reader) gives, the Traversal and the Fields.
+  template <class Scalar, class ReadMatrix>
+  auto read_solve(const pascal_tdma_array* rhs, const pascal_tdma_array* x, const ReadMatrix& read);
+
   void require_own(const AnyFactors& factors) const;
 
   int type_ = PASCAL_TDMA_NONE;

@@ -2,8 +2,6 @@
 
 #include "Device.hpp"
 
-#include <PascalTDMA/detail/input/Aliasing.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -135,13 +133,6 @@ bool is_complex_matrix(const pascal_tdma_matrix& matrix, int type) {
     if (complex && !is_complex_type(type)) fail(what, " is complex but x is ", type_name(type));
   }
   return complex;
-}
-
-void require_apart_from_matrix(const MemoryRegion& x, const pascal_tdma_matrix& matrix) {
-  for (const auto& [what, array] : parts_of(matrix)) {
-    if (array->type == PASCAL_TDMA_NONE || is_number(*array)) continue;
-    require_apart(x, region(*array, checked_layout(what, *array)), what);
-  }
 }
 
 }  // namespace PascalTDMA::detail

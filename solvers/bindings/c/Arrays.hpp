@@ -39,7 +39,4 @@ void require_distinct_cells(const ArrayLayout& x);
 /// Whether the matrix has a complex array or number. Throws if it does not suit a field of `type`.
 bool is_complex_matrix(const pascal_tdma_matrix& matrix, int type);
 
-/// Throws if the output overlaps an array of the matrix.
-void require_apart_from_matrix(const MemoryRegion& x, const pascal_tdma_matrix& matrix);
-
 }  // namespace PascalTDMA::detail

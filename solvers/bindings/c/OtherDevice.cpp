@@ -1,14 +1,43 @@
 #include "Device.hpp"
 
+#include "Runtime.hpp"
+
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 // NOLINTBEGIN(readability-convert-member-functions-to-static): their twins for Cuda have state
 namespace PascalTDMA::detail {
 
+#ifdef KOKKOS_ENABLE_HIP
+
+namespace {
+
+int current_device() {
+  int device = 0;
+  if (hipGetDevice(&device) != hipSuccess) throw DeviceError("hipGetDevice failed");
+  return device;
+}
+
+}  // namespace
+
+Kokkos::InitializationSettings settings_for_current_device() {
+  return Kokkos::InitializationSettings().set_device_id(current_device());
+}
+
+void require_current_device() {
+  const int own = DefaultSpace().hip_device();
+  if (current_device() == own) return;
+  fail("the current device is ", current_device(), " but Kokkos runs on device ", own);
+}
+
+#else
+
+// SYCL has no current device.
 Kokkos::InitializationSettings settings_for_current_device() { return {}; }
 
 void require_current_device() {}
+
+#endif
 
 void require_accessible(std::string_view /*what*/, const void* /*memory*/) {}
 

@@ -11,9 +11,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <list>
 #include <mutex>
 #include <optional>
-#include <vector>
+#include <unordered_map>
 
 namespace PascalTDMA::detail {
 namespace {
@@ -22,7 +23,9 @@ struct Runtime {
   std::recursive_mutex mutex;
   bool started_kokkos = false;
   std::optional<ResetDetector> detector;  ///< from the first use on
-  std::vector<std::shared_ptr<void>> held;
+  /// In the order of their making. All ranks free their communicators in the reverse of that.
+  std::list<std::shared_ptr<void>> held;
+  std::unordered_map<const void*, decltype(held)::iterator> places;
 
   /// After a reset, Kokkos would abort on anything that it frees.
   bool may_free() const { return detector && !detector->saw_reset(); }
@@ -36,6 +39,7 @@ Runtime& runtime() {
 
 void let_go_of_all() {
   const std::scoped_lock lock(runtime().mutex);
+  runtime().places.clear();
   while (!runtime().held.empty()) runtime().held.pop_back();
   runtime().detector.reset();
 }
@@ -88,14 +92,15 @@ void end_kokkos() noexcept {
 
 void hold_while_kokkos_runs(std::shared_ptr<void> object) {
   const std::scoped_lock lock(runtime().mutex);
-  runtime().held.push_back(std::move(object));
+  const void* const address = object.get();
+  runtime().places[address] = runtime().held.insert(runtime().held.end(), std::move(object));
 }
 
 void let_go(const void* object) noexcept {
   if (object == nullptr) return;
   const std::scoped_lock lock(runtime().mutex);
   if (!runtime().may_free()) return;
-  std::erase_if(runtime().held, [&](const auto& held) { return held.get() == object; });
+  if (const auto place = runtime().places.extract(object)) runtime().held.erase(place.mapped());
 }
 
 }  // namespace PascalTDMA::detail

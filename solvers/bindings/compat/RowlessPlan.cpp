@@ -94,13 +94,13 @@ std::string RowlessPlan::objection(const Systems& systems) const {
   }
 }
 
-/// A rank that the latest plan does not fit says so in the solve's own kind, which costs the usual
-/// case nothing. The result is the same on all ranks.
+/// A rank that the latest plan does not fit says so when the solve's ranks agree, which costs the
+/// usual case nothing. The result is the same on all ranks.
 bool RowlessPlan::try_latest(const Systems& systems, bool fits, PhaseSeconds* seconds) {
   auto& state = PlanAccess::state(*latest_, "solve");
   state.phase_seconds = fits ? seconds : nullptr;
   if (!fits) {
-    agree_on_solve(state, SolveKind::refused, false);
+    stop_solve(state);
     return false;
   }
   state.was_stopped = false;

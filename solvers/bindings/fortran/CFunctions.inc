@@ -63,6 +63,15 @@
       real(c_double), intent(inout) :: residual
     end function
 
+    integer(c_int) function c_condition(plan, matrix, estimate, line) &
+      bind(c, name="pascal_tdma_condition")
+      import
+      type(c_ptr), value :: plan
+      type(c_matrix) :: matrix
+      real(c_double), intent(inout) :: estimate
+      integer(c_int64_t), intent(inout) :: line
+    end function
+
     integer(c_int) function c_allocate(memory, bytes) bind(c, name="pascal_tdma_allocate")
       import
       type(c_ptr), intent(out) :: memory

@@ -7,7 +7,7 @@ module pascal_tdma_detail_calls
   private
   public :: pascal_tdma_plan_create, pascal_tdma_solve, pascal_tdma_factor, pascal_tdma_check, &
             pascal_tdma_residual, pascal_tdma_destroy, pascal_tdma_allocate, pascal_tdma_free, &
-            pascal_tdma_finalize
+            pascal_tdma_finalize, pascal_tdma_condition
 
   integer, parameter, public :: &
     pascal_tdma_pivoting_none = 0, pascal_tdma_pivoting_partial = 1, &
@@ -63,6 +63,10 @@ module pascal_tdma_detail_calls
 
   interface pascal_tdma_residual
     module procedure measure_residual
+  end interface
+
+  interface pascal_tdma_condition
+    module procedure estimate_condition
   end interface
 
   interface pascal_tdma_destroy
@@ -189,6 +193,23 @@ contains
     residual = huge(residual)
     call report(c_residual(plan%handle, matrix_of(lower, diagonal, upper, shift, singular), rhs, &
                            x, residual), status)
+  end subroutine
+
+  ! `line` counts from 1, with the first index fastest.
+  subroutine estimate_condition(plan, lower, diagonal, upper, estimate, line, shift, singular, status)
+    type(pascal_tdma_plan), intent(in) :: plan
+    type(pascal_tdma_array), intent(in) :: lower, diagonal, upper
+    real(c_double), intent(out) :: estimate
+    integer(c_int64_t), intent(out), optional :: line
+    type(pascal_tdma_array), intent(in), optional :: shift, singular
+    integer, intent(out), optional :: status
+    integer(c_int64_t) :: number
+
+    estimate = huge(estimate)
+    number = -1
+    call report(c_condition(plan%handle, matrix_of(lower, diagonal, upper, shift, singular), &
+                            estimate, number), status)
+    if (present(line)) line = number + 1
   end subroutine
 
   subroutine destroy_plan(plan)

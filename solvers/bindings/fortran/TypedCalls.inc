@@ -5,7 +5,8 @@
   use pascal_tdma_detail_calls
   implicit none
   private
-  public :: pascal_tdma_plan_create, pascal_tdma_solve, pascal_tdma_factor, pascal_tdma_residual
+  public :: pascal_tdma_plan_create, pascal_tdma_solve, pascal_tdma_factor, pascal_tdma_residual, &
+            pascal_tdma_condition
 
   interface pascal_tdma_solve
     module procedure solve
@@ -26,6 +27,10 @@
 
   interface pascal_tdma_factor
     module procedure factor
+  end interface
+
+  interface pascal_tdma_condition
+    module procedure estimate_condition
   end interface
 #endif
 
@@ -122,6 +127,19 @@ contains
 
     call pascal_tdma_factor(plan, array_of(lower), array_of(diagonal), array_of(upper), factors, &
                             any_shift(shift), any_marks(singular), status)
+  end subroutine
+
+  subroutine estimate_condition(plan, lower, diagonal, upper, estimate, line, shift, singular, status)
+    type(pascal_tdma_plan), intent(in) :: plan
+    COEFFICIENT, intent(in), target :: lower(..), diagonal(..), upper(..)
+    real(c_double), intent(out) :: estimate
+    integer(c_int64_t), intent(out), optional :: line
+    COEFFICIENT, intent(in), target, optional :: shift(..)
+    logical(c_bool), intent(in), target, optional :: singular(..)
+    integer, intent(out), optional :: status
+
+    call pascal_tdma_condition(plan, array_of(lower), array_of(diagonal), array_of(upper), estimate, &
+                               line, any_shift(shift), any_marks(singular), status)
   end subroutine
 #endif
 #undef COEFFICIENT

@@ -106,6 +106,20 @@ int pascal_tdma_plan_create(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_
 /* Whole lines on one rank. Makes no MPI call. */
 int pascal_tdma_plan_create_local(pascal_tdma_plan* plan, const pascal_tdma_array* x, int axis,
                                   const pascal_tdma_options* options);
+
+/* A call of those two tells the library how large this header's pascal_tdma_options is, so that the
+ * struct can grow. */
+#ifdef PASCALTDMA_HAS_MPI
+int pascal_tdma_plan_create_sized(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_tdma_array* x,
+                                  int axis, const pascal_tdma_options* options, size_t bytes);
+#define pascal_tdma_plan_create(...) \
+  pascal_tdma_plan_create_sized(__VA_ARGS__, sizeof(pascal_tdma_options))
+#endif
+int pascal_tdma_plan_create_local_sized(pascal_tdma_plan* plan, const pascal_tdma_array* x,
+                                        int axis, const pascal_tdma_options* options, size_t bytes);
+#define pascal_tdma_plan_create_local(...) \
+  pascal_tdma_plan_create_local_sized(__VA_ARGS__, sizeof(pascal_tdma_options))
+
 void pascal_tdma_plan_destroy(pascal_tdma_plan plan);
 
 /* Solves. All of these are collective. If `rhs` is null or left out, x holds the right-hand side.
@@ -129,6 +143,11 @@ int pascal_tdma_check(pascal_tdma_plan plan);
 int pascal_tdma_residual(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                          const pascal_tdma_array* rhs, const pascal_tdma_array* x,
                          double* residual);
+
+/* The worst line's condition number, and that line's number, counting from 0 with the first index
+ * fastest. A line near 1 / epsilon is singular. `line` may be null. */
+int pascal_tdma_condition(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix, double* estimate,
+                          int64_t* line);
 
 /* Memory that both the host and the solver can use, on every back end. */
 int pascal_tdma_allocate(void** memory, size_t bytes);

@@ -12,11 +12,11 @@
 namespace PascalTDMA::detail {
 
 /// Moves Messages between buffers in the memory of an execution space, by either Transport.
-template <class Exec>
+template <class Space>
 class Channel {
  public:
   /// No buffer will be larger than `most_bytes`.
-  Channel(Workspace<Exec>& workspace, const Communicator& comm, Transport transport,
+  Channel(Workspace<Space>& workspace, const Communicator& comm, Transport transport,
           std::size_t most_bytes)
       : exec_(workspace.exec()), comm_(&comm), staged_(transport == Transport::host) {
     if (!staged_) return;
@@ -52,7 +52,7 @@ class Channel {
   }
 
  private:
-  using Memory = typename Exec::memory_space;
+  using Memory = typename Space::memory_space;
   using Pinned = Kokkos::SharedHostPinnedSpace;
 
   bool is_own(const Message& message) const { return message.rank == comm_->rank(); }
@@ -87,7 +87,7 @@ class Channel {
     if (count > 0) Kokkos::deep_copy(exec_, Bytes<To>(to, count), Bytes<From>(from, count));
   }
 
-  Exec exec_;
+  Space exec_;
   const Communicator* comm_;
   bool staged_;
   Bytes<Pinned> outgoing_;

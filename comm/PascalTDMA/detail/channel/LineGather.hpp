@@ -31,11 +31,11 @@ struct SendOrder {
 };
 
 /// Gives each rank all rows of a share of the lines, and takes them back. A record is one cell.
-template <class Exec>
+template <class Space>
 class LineGather {
  public:
   /// No record will be larger than `record_bytes`.
-  LineGather(Workspace<Exec>& workspace, const Communicator& comm,
+  LineGather(Workspace<Space>& workspace, const Communicator& comm,
              const std::vector<Index>& rows_by_rank, Index lines, Transport transport,
              std::size_t record_bytes)
       : rows_by_rank_(rows_by_rank),
@@ -76,7 +76,7 @@ class LineGather {
   }
 
  private:
-  using Memory = typename Exec::memory_space;
+  using Memory = typename Space::memory_space;
 
   Index ranks() const { return std::ssize(rows_by_rank_); }
   Index all_rows() const { return std::reduce(rows_by_rank_.begin(), rows_by_rank_.end()); }
@@ -110,7 +110,7 @@ class LineGather {
   Share owned_;
   Bytes<Memory> held_;
   Bytes<Memory> whole_;
-  Channel<Exec> channel_;
+  Channel<Space> channel_;
 };
 
 }  // namespace PascalTDMA::detail

@@ -14,10 +14,10 @@
 namespace PascalTDMA::detail {
 
 /// Swaps one record per line with the rank before and the rank after, both at once.
-template <class Exec>
+template <class Space>
 class NeighbourExchange {
  public:
-  NeighbourExchange(Workspace<Exec>& workspace, const Neighbours& neighbours, Index lines,
+  NeighbourExchange(Workspace<Space>& workspace, const Neighbours& neighbours, Index lines,
                     std::size_t own_bytes, std::size_t facing_bytes)
       : neighbours_(neighbours),
         own_(workspace.take("own edges", own_bytes)),
@@ -34,13 +34,13 @@ class NeighbourExchange {
   std::byte* own() const { return own_.data(); }
   std::byte* facing() const { return facing_.data(); }
 
-  void swap(const Channel<Exec>& channel, std::size_t record_bytes) const {
+  void swap(const Channel<Space>& channel, std::size_t record_bytes) const {
     const Kokkos::Profiling::ScopedRegion region(label_of(Phase::exchange));
     channel.move(Pattern::pairwise, {own(), out_}, {facing(), in_}, record_bytes);
   }
 
  private:
-  using Memory = typename Exec::memory_space;
+  using Memory = typename Space::memory_space;
 
   Neighbours neighbours_;
   Bytes<Memory> own_;

@@ -22,17 +22,17 @@ namespace PascalTDMA::detail {
 /// The lines go together, or LineGroup by LineGroup in rising order. LineGroups take turns in all
 /// buffers but held(0). A reply is no larger than a request, so it lands only on requests that have
 /// been sent.
-template <class Exec>
+template <class Space>
 class RoundExchange {
  public:
   /// The record sizes are the largest that will be sent.
-  RoundExchange(Workspace<Exec>& workspace, const Communicator& comm, LineGroup all,
+  RoundExchange(Workspace<Space>& workspace, const Communicator& comm, LineGroup all,
                 std::vector<LineGroup> groups, Transport transport, std::size_t request_bytes,
                 std::size_t reply_bytes)
       : all_(std::move(all)),
         groups_(std::move(groups)),
-        channel_(workspace, comm, transport, most_records(route()) * request_bytes) {
-    for (const Round& round : route()) {
+        channel_(workspace, comm, transport, most_records(rounds()) * request_bytes) {
+    for (const Round& round : rounds()) {
       const std::size_t held = round.held.count;
       const std::size_t owned = round.owned_records();
       buffers_.push_back({workspace.take("held records", held * request_bytes),
@@ -42,14 +42,13 @@ class RoundExchange {
   }
 
   /// Of all lines together.
-  const Rounds& route() const { return all_.route; }
-  int rounds() const { return static_cast<int>(route().size()); }
+  const Rounds& rounds() const { return all_.rounds; }
 
   std::span<const LineGroup> together() const { return {&all_, 1}; }
   std::span<const LineGroup> in_groups() const { return groups_; }
 
   /// It can stage one request for each line that this rank holds.
-  const Channel<Exec>& channel() const { return channel_; }
+  const Channel<Space>& channel() const { return channel_; }
 
   /// [line]: this rank's requests before a Round, and the replies to them afterwards.
   std::byte* held(int round) const { return buffers_[round].held.data(); }
@@ -74,15 +73,15 @@ class RoundExchange {
   }
 
  private:
-  using Memory = typename Exec::memory_space;
+  using Memory = typename Space::memory_space;
 
   struct Buffers {
     Bytes<Memory> held, requests, replies;
   };
 
-  static std::size_t most_records(const Rounds& route) {
+  static std::size_t most_records(const Rounds& rounds) {
     Index most = 0;
-    for (const Round& round : route)
+    for (const Round& round : rounds)
       most = std::max({most, round.held.count, round.owned_records()});
     return most;
   }
@@ -93,7 +92,7 @@ class RoundExchange {
 
   LineGroup all_;
   std::vector<LineGroup> groups_;
-  Channel<Exec> channel_;
+  Channel<Space> channel_;
   std::vector<Buffers> buffers_;
 };
 

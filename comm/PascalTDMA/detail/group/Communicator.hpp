@@ -6,8 +6,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <new>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <thread>
 #include <vector>
 
 namespace PascalTDMA::detail {
@@ -52,7 +56,36 @@ class Communicator {
   /// Runs `work` on each rank. If it throws on any, all throw the same Error.
   void together(const std::function<void()>& work) const;
 
+  /// The same, and returns this rank's result.
+  template <class Work>
+  auto together_value(const Work& work) const {
+    std::optional<decltype(work())> result;
+    together([&] { result.emplace(work()); });
+    return *result;  // NOLINT(bugprone-unchecked-optional-access): `together` has thrown otherwise
+  }
+
+  /// Runs the steps of a collective call. What grows with the problem is allocated `together`. A
+  /// rank that cannot get the few bytes that it needs in between has no way to tell the others, so
+  /// it ends the job rather than leave them waiting.
+  template <class Work>
+  decltype(auto) or_abort(const Work& work) const {
+    try {
+      return work();
+    } catch (const std::bad_alloc&) {
+      if (size_ > 1) abort_for_memory();
+      throw;
+    }
+  }
+
+  /// Throws if the program's thread level does not let this thread call MPI.
+  void require_calling_thread(std::string_view prefix = "") const;
+
  private:
+  static constexpr std::string_view other_thread_message =
+      "only the thread that started MPI may call it; for other threads, ask MPI_Init_thread for "
+      "MPI_THREAD_MULTIPLE";
+
+  void abort_for_memory() const;
   void move_collectively(const MessageBuffer& out, const MessageBuffer& in,
                          std::size_t record_bytes) const;
   void move_pairwise(const MessageBuffer& out, const MessageBuffer& in,
@@ -62,6 +95,7 @@ class Communicator {
   }
 
   bool uses_mpi_ = false;
+  std::optional<std::thread::id> only_thread_;  // that may call MPI
   MpiComm comm_{};
   int rank_ = 0;
   int size_ = 1;

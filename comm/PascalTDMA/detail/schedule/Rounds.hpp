@@ -24,10 +24,6 @@ struct Round {
   Index owned_records() const { return holders() * owned.count; }
 };
 
-/// The Round that sends the same `count` records to each owner that has lines; it must have as
-/// many.
-Round sharing(Round round, Index count);
-
 /// An owner merges its records, and holds the result in the next Round. After the last Round its
 /// lines are whole.
 using Rounds = std::vector<Round>;
@@ -45,7 +41,7 @@ Rounds tree_rounds(int rank, const std::vector<Index>& rows_by_rank, Index lines
 /// Consecutive lines, and their Rounds.
 struct LineGroup {
   Share lines;
-  Rounds route;
+  Rounds rounds;
 };
 
 /// Cuts the lines into `count` LineGroups. A Round of a LineGroup has no more lines than that of

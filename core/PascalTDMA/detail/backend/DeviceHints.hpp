@@ -12,14 +12,6 @@
 
 namespace PascalTDMA::detail {
 
-/// Whether teams start in the order of their ranks, and so may wait for a few later ones.
-template <class Exec>
-inline constexpr bool starts_teams_in_order = false;
-#ifdef KOKKOS_ENABLE_CUDA
-template <>
-inline constexpr bool starts_teams_in_order<Kokkos::Cuda> = true;
-#endif
-
 /// Marks the cell as the first to leave the cache: 5 points at 512 rows, and 8 with factors.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void store_once(T& cell, const T& value) {
@@ -38,8 +30,7 @@ template <int Count, class T, class Take>
 KOKKOS_FORCEINLINE_FUNCTION void visit_contiguous(T* cells, const Take& take) {
 #ifdef __CUDA_ARCH__
   constexpr int per_load = 16 / sizeof(T);
-  static_assert(Count % 4 == 0);
-  if constexpr (std::is_const_v<T> && per_load > 1) {
+  if constexpr (std::is_const_v<T> && per_load > 1 && Count % 4 == 0) {
     struct alignas(16) Packet {
       std::remove_const_t<T> cells[per_load];
     };
@@ -58,20 +49,32 @@ KOKKOS_FORCEINLINE_FUNCTION void visit_contiguous(T* cells, const Take& take) {
   for (int k = 0; k < Count; ++k) take(k, cells[k]);
 }
 
-/// Starts a load without holding a register for it.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_device([[maybe_unused]] const void* value) {
+/// These start a load without holding a register for it.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_to_l1([[maybe_unused]] const void* value) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L1 [%0];" : : "l"(value));
 #endif
 }
 
-/// Keeps the compiler from holding on to what it has computed from these floats, which would spill.
-template <class Floats>
-KOKKOS_FORCEINLINE_FUNCTION void hide_value([[maybe_unused]] Floats& value) {
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_to_l2([[maybe_unused]] const void* value) {
 #ifdef __CUDA_ARCH__
-  auto* const parts = reinterpret_cast<float*>(&value);
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(value));
+#endif
+}
+
+/// Makes the compiler forget what it knows of a value, or has computed from it and would spill.
+template <class Real, class T>
+KOKKOS_FORCEINLINE_FUNCTION void hide_value([[maybe_unused]] T& value) {
+#ifdef __CUDA_ARCH__
+  auto* const parts = reinterpret_cast<Real*>(&value);
   PASCALTDMA_UNROLL
-  for (unsigned k = 0; k < sizeof(Floats) / sizeof(float); ++k) asm volatile("" : "+f"(parts[k]));
+  for (unsigned k = 0; k < sizeof(T) / sizeof(Real); ++k) {
+    if constexpr (sizeof(Real) == sizeof(float)) {
+      asm volatile("" : "+f"(parts[k]));
+    } else {
+      asm volatile("" : "+d"(parts[k]));
+    }
+  }
 #endif
 }
 
@@ -85,33 +88,24 @@ KOKKOS_FORCEINLINE_FUNCTION void set_flag(std::uint32_t* flag) {
 #endif
 }
 
-KOKKOS_FORCEINLINE_FUNCTION void count_and_release(std::uint32_t* counter) {
+KOKKOS_FORCEINLINE_FUNCTION void set_bits_and_release(std::uint64_t* word, std::uint64_t bits) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
-  asm volatile("red.release.gpu.global.add.u32 [%0], 1;" : : "l"(counter) : "memory");
+  asm volatile("red.release.gpu.global.or.b64 [%0], %1;" : : "l"(word), "l"(bits) : "memory");
 #else
   Kokkos::memory_fence();
-  Kokkos::atomic_inc(counter);
+  Kokkos::atomic_or(word, bits);
 #endif
 }
 
-KOKKOS_FORCEINLINE_FUNCTION std::uint32_t acquire(std::uint32_t* counter) {
-  std::uint32_t count = 0;
+KOKKOS_FORCEINLINE_FUNCTION std::uint64_t load_and_acquire(std::uint64_t* word) {
+  std::uint64_t bits = 0;
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
-  asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(count) : "l"(counter) : "memory");
+  asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(bits) : "l"(word) : "memory");
 #else
-  count = Kokkos::atomic_load(counter);
+  bits = Kokkos::atomic_load(word);
   Kokkos::memory_fence();
 #endif
-  return count;
-}
-
-/// Nobody else may count once `period` is reached.
-KOKKOS_FORCEINLINE_FUNCTION void count_modulo(std::uint32_t* counter, std::uint32_t period) {
-#ifdef __CUDA_ARCH__
-  atomicInc(counter, period - 1);
-#else
-  if (Kokkos::atomic_fetch_inc(counter) == period - 1) Kokkos::atomic_store(counter, 0U);
-#endif
+  return bits;
 }
 
 }  // namespace PascalTDMA::detail

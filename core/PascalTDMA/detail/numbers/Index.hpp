@@ -19,7 +19,8 @@ KOKKOS_FUNCTION constexpr Index round_up(Index count, Index size) {
 /// Divides numbers from 0 to 2^50 by a multiplication; a GPU's 64-bit division takes 100
 /// instructions. The half keeps the product away from whole numbers, where rounding would matter.
 struct Divisor {
-  constexpr Divisor(Index divisor) : value(divisor), inverse(1 / static_cast<double>(divisor)) {}
+  constexpr Divisor(Index divisor = 1)
+      : value(divisor), inverse(1 / static_cast<double>(divisor)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Index into(Index number) const {
     return static_cast<Index>((static_cast<double>(number) + 0.5) * inverse);

@@ -2,8 +2,12 @@
 
 // The algebra of every kernel: Gaussian elimination without pivoting, in an order that lets runs of
 // rows be reduced independently and merged. x_before is the unknown just before a run.
+//
+// Coefficients multiply from the left and need not commute. A Coef or a Value is a number, or a
+// SIMD vector of them.
 
-#include <PascalTDMA/detail/numbers/Scalars.hpp>
+#include <PascalTDMA/detail/algebra/Growth.hpp>
+#include <PascalTDMA/detail/numbers/Arithmetic.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -36,53 +40,39 @@ struct Ends {
   Value before, last;
 };
 
-/// The largest factor by which a step can amplify rounding errors: the |a| + |c| of a row that is
-/// substituted into others. It turns NaN for good once something is not finite. One number and no
-/// branch, so that it vectorises.
-template <class Real>
-struct Growth {
-  Real growth = 0;
-
-  KOKKOS_FORCEINLINE_FUNCTION void observe(const Real& candidate) {
-    growth = larger(candidate, growth);
-  }
-
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void require_finite(const T& value) {
-    growth += Real(0) * magnitude(value);
-  }
-};
-
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> divide_by_pivot(const Row<Coef, Value>& row) {
   const Coef inverse = reciprocal(row.b);
-  return {row.a * inverse, row.c * inverse, row.d * inverse};
+  return {inverse * row.a, inverse * row.c, inverse * row.d};
 }
 
+/// The factor by which a row amplifies rounding errors when it is substituted into others.
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION RealOf<Value> amplification(const PivotRow<Coef, Value>& row) {
   return magnitude(row.a) + magnitude(row.c);
 }
 
 /// The pivot row will be substituted into its run's first row, whose c is `first_c`. A zero pivot
-/// needs no test here: it makes d, and so the result, infinite or NaN.
+/// makes d infinite or NaN.
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_pivot(const Row<Coef, Value>& row,
                                                              const Coef& first_c,
-                                                             Growth<RealOf<Value>>& health) {
+                                                             Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> pivot = divide_by_pivot(row);
-  health.observe(amplification(pivot) + magnitude(first_c));
-  health.require_finite(row.b);
+  growth.observe(amplification(pivot) + magnitude(first_c));
+  growth.require_finite(row.b);
+  growth.require_finite(pivot.d);
   return pivot;
 }
 
 /// The same where there is no x_before: the plain Thomas algorithm.
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_open_pivot(const Row<Coef, Value>& row,
-                                                                  Growth<RealOf<Value>>& health) {
+                                                                  Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> pivot = divide_by_pivot(row);
-  health.observe(magnitude(pivot.c));
-  health.require_finite(row.b);
+  growth.observe(magnitude(pivot.c));
+  growth.require_finite(row.b);
+  growth.require_finite(pivot.d);
   return {Coef(0), pivot.c, pivot.d};
 }
 
@@ -106,6 +96,12 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> eliminate_after(
   return {first.a - first.c * pivot.a, -first.c * pivot.c, first.d - first.c * pivot.d};
 }
 
+/// x = x_before
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> same_as_before() {
+  return {Coef(-1), Coef(0), Value(0)};
+}
+
 /// x = x_after
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> same_as_after() {
@@ -123,11 +119,11 @@ KOKKOS_FORCEINLINE_FUNCTION Segment<Coef, Value> as_segment(const Row<Coef, Valu
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& run,
                                                         const Segment<Coef, Value>& next,
-                                                        Growth<RealOf<Value>>& health) {
+                                                        Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> pivot =
-      make_pivot(eliminate_after(run.last, next.first), run.first.c, health);
+      make_pivot(eliminate_after(run.last, next.first), run.first.c, growth);
   // The small pivots that inflate a run's first row inflate its last too, so the factors multiply.
-  health.observe(amplification(next.first) *
+  growth.observe(amplification(next.first) *
                  larger(amplification(pivot) + magnitude(run.first.c), RealOf<Value>(1)));
   run = {eliminate_after(run.first, pivot), eliminate_before(next.last, pivot)};
   return pivot;
@@ -137,8 +133,8 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& ru
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& run,
                                                         const Row<Coef, Value>& next,
-                                                        Growth<RealOf<Value>>& health) {
-  const PivotRow<Coef, Value> pivot = make_pivot(run.last, run.first.c, health);
+                                                        Growth<RealOf<Value>>& growth) {
+  const PivotRow<Coef, Value> pivot = make_pivot(run.last, run.first.c, growth);
   run = {eliminate_after(run.first, pivot), eliminate_before(next, pivot)};
   return pivot;
 }
@@ -155,23 +151,24 @@ KOKKOS_FORCEINLINE_FUNCTION Value back_substitute(const PivotRow<Coef, Value>& o
   return open_pivot.d - open_pivot.c * after;
 }
 
-/// Solves a Segment that spans a whole line. An open line ignores its last c; its first a must have
-/// been zero. On a cyclic line x_before is the last unknown, and x_after the first.
+/// Solves a Segment that spans a whole line. An open line's first a and last c must have been zero.
+/// On a cyclic line x_before is the last unknown, and x_after the first.
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Ends<Value> close_line(const Segment<Coef, Value>& line, bool cyclic,
-                                                   Growth<RealOf<Value>>& health) {
+                                                   Growth<RealOf<Value>>& growth) {
   Row<Coef, Value> row = line.last;
   if (cyclic) {
-    health.observe(amplification(line.first));
+    growth.observe(amplification(line.first));
     row = eliminate_after(row, line.first);
-    row.b += row.a + row.c;
+    row.b = row.b + (row.a + row.c);
   }
-  health.require_finite(row.b);
-  const Value last = row.d * reciprocal(row.b);
+  const Value last = reciprocal(row.b) * row.d;
+  growth.require_finite(row.b);
+  growth.require_finite(last);
   return {cyclic ? last : Value(0), last};
 }
 
-/// A Segment in memory and in messages: a, c and d of two rows whose diagonal is 1.
+/// A Segment as it is stored and sent: two rows whose diagonal is 1.
 template <class Coef, class Value>
 struct PackedSegment {
   PivotRow<Coef, Value> first, last;
@@ -179,12 +176,13 @@ struct PackedSegment {
 
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PackedSegment<Coef, Value> pack(const Segment<Coef, Value>& run,
-                                                            Growth<RealOf<Value>>& health) {
+                                                            Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> last = divide_by_pivot(run.last);
-  health.observe(amplification(run.first));
-  health.require_finite(run.last.b);
-  health.require_finite(last.a);
-  health.require_finite(last.d);
+  growth.observe(amplification(run.first));
+  growth.require_finite(run.last.b);
+  growth.require_finite(last.a);
+  growth.require_finite(last.c);
+  growth.require_finite(last.d);
   return {run.first, last};
 }
 
@@ -196,8 +194,8 @@ KOKKOS_FORCEINLINE_FUNCTION Segment<Coef, Value> as_segment(const PackedSegment<
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& run,
                                                         const PackedSegment<Coef, Value>& next,
-                                                        Growth<RealOf<Value>>& health) {
-  return merge(run, as_segment(next), health);
+                                                        Growth<RealOf<Value>>& growth) {
+  return merge(run, as_segment(next), growth);
 }
 
 }  // namespace PascalTDMA::detail

@@ -25,9 +25,9 @@ struct SegmentTree {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void merge_pair(int left, int gap, int lane,
-                                              Growth<RealOf<Value>>& health) const {
+                                              Growth<RealOf<Value>>& growth) const {
     Segment<Coef, Value>& right = slot(left + gap, lane);
-    right.first = merge(slot(left, lane), right, health);
+    right.first = merge(slot(left, lane), right, growth);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void set_ends(int lane, const Ends<Value>& ends) const {

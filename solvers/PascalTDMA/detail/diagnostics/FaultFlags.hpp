@@ -1,8 +1,7 @@
 #pragma once
 
-#include <PascalTDMA/detail/algebra/Elimination.hpp>
+#include <PascalTDMA/detail/algebra/Growth.hpp>
 #include <PascalTDMA/detail/array/Lines.hpp>
-#include <PascalTDMA/detail/backend/CompilerHints.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -10,70 +9,81 @@
 
 namespace PascalTDMA::detail {
 
-/// Beyond this Growth::growth a line needs pivoting. docs/method.md gives the reason.
-inline constexpr int reliable_growth = 1000;
-
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION bool is_reliable(const Growth<Real>& health) {
-  return health.growth <= Real(reliable_growth);
-}
-
 /// What a line is flagged for, most telling first. A fault in a rank's own rows spreads to the
-/// other ranks through the interface, where it is only `inherited`.
+/// other ranks through the reduced system, where it is only `inherited`.
 enum class Fault { breakdown, inherited_breakdown, growth, inherited_growth };
 
 /// With pivoting there is no growth, and its flags serve for this.
 inline constexpr Fault singular_fault = Fault::growth;
 
-inline constexpr int bits_per_line = 4;
-inline constexpr int lines_per_word = 32 / bits_per_line;
+/// Where a fault was seen. It spreads to earlier rows too as runs merge, so the place of least
+/// `depth` is the nearest to its cause.
+struct FaultPlace {
+  static constexpr int in_run = 0;  ///< then come the levels of merges
+  static constexpr int at_close = 29;
 
-/// A kernel's handle on the plan's fault flags. A healthy line costs one comparison.
-struct FaultFlags {
-  std::uint32_t* any = nullptr;    ///< set with every flag, so a clean check reads one word
-  std::uint32_t* flags = nullptr;  ///< one bit per line number and Fault
-  LineMap line_number;
-  Index first_number = 0;
-  bool own_rows = true;
+  static constexpr int unknown = 31;
 
-  template <class Real>
-  KOKKOS_FORCEINLINE_FUNCTION void report(Index line, const Growth<Real>& health) const {
-    if (is_reliable(health)) return;
-    raise(line, Kokkos::isfinite(health.growth) ? Fault::growth : Fault::breakdown);
+  Index row = 0;
+  int depth = unknown;
+};
+
+/// A fault as one number, so that the first and most telling is the least.
+struct FaultKey {
+  static constexpr Index faults = 4;
+  static constexpr Index depths = FaultPlace::unknown + 1;
+
+  Index number;
+  Fault fault;
+  FaultPlace place;
+
+  /// `rows` counts those of a whole line.
+  KOKKOS_FORCEINLINE_FUNCTION Index encoded(Index rows) const {
+    return ((number * faults + static_cast<int>(fault)) * depths + place.depth) * rows + place.row;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void raise(Index line, Fault own) const {
-    const unsigned fault = static_cast<unsigned>(own) + (own_rows ? 0 : 1);
-    const auto number = static_cast<std::uint64_t>(first_number + line_number(line));
-    const auto bit = number % lines_per_word * bits_per_line + fault;
-    Kokkos::atomic_or(flags + number / lines_per_word, std::uint32_t{1} << bit);
-    Kokkos::atomic_or(any, std::uint32_t{1});
+  static FaultKey decoded(Index key, Index rows) {
+    const Index rest = key / rows;
+    return {rest / depths / faults,
+            static_cast<Fault>(rest / depths % faults),
+            {key % rows, static_cast<int>(rest % depths)}};
+  }
+};
+
+inline constexpr int lines_per_word = 32;
+
+/// A kernel's handle on the plan's log of faults. A healthy line costs one comparison.
+struct FaultFlags {
+  std::uint64_t* first = nullptr;  ///< the complement of the least FaultKey; 0 without faults
+  std::uint32_t* lines = nullptr;  ///< one bit per line number
+  Index all_rows = 0;
+  LineMap line_number;
+  Index first_number = 0;
+  Index first_row = 0;
+  bool own_rows = true;
+  bool knows_rows = true;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION void report(Index line, const Growth<Real>& growth,
+                                          const FaultPlace& place) const {
+    if (growth.is_reliable()) return;
+    raise(line, growth.is_finite() ? Fault::growth : Fault::breakdown, place);
   }
 
   template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION void require_finite(Index line, const Value& value) const {
-    Growth<RealOf<Value>> health;
-    health.require_finite(value);
-    report(line, health);
+  KOKKOS_FORCEINLINE_FUNCTION void require_finite(Index line, const Value& value,
+                                                  const FaultPlace& place) const {
+    if (!is_finite(value)) raise(line, Fault::breakdown, place);
   }
 
-  /// Rounding to Cell can overflow in any row, and that spreads to no other.
-  template <class Cell, class Value, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void narrow(Index line, const Value (&values)[Count],
-                                          Cell (&cells)[Count]) const {
-    Growth<RealOf<Cell>> health;
-    PASCALTDMA_UNROLL
-    for (int k = 0; k < Count; ++k) health.require_finite(cells[k] = convert<Cell>(values[k]));
-    report(line, health);
-  }
-
-  /// On a CPU, for one value of each of `count` lines: a vector loop, unless one is bad.
-  template <class Cell, class Value>
-  void require_finite_as(Index first_line, const Value* values, int count) const {
-    const auto cell = [values](int k) { return convert<Cell>(values[k]); };
-    int bad = 0;
-    for (int k = 0; k < count; ++k) bad += Kokkos::isfinite(magnitude(cell(k))) ? 0 : 1;
-    for (int k = 0; bad > 0 && k < count; ++k) require_finite(first_line + k, cell(k));
+  KOKKOS_FORCEINLINE_FUNCTION void raise(Index line, Fault own, const FaultPlace& place) const {
+    const FaultKey key{
+        first_number + line_number(line),
+        static_cast<Fault>(static_cast<int>(own) + (own_rows ? 0 : 1)),
+        {knows_rows ? first_row + place.row : 0, knows_rows ? place.depth : FaultPlace::unknown}};
+    const auto number = static_cast<std::uint64_t>(key.number);
+    Kokkos::atomic_or(lines + number / lines_per_word, std::uint32_t{1} << number % lines_per_word);
+    Kokkos::atomic_max(first, ~static_cast<std::uint64_t>(key.encoded(all_rows)));
   }
 };
 

@@ -9,6 +9,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -18,29 +19,36 @@
 namespace PascalTDMA::detail {
 
 /// Collective. Names the first line that any rank has flagged, counts the flagged lines, and
-/// advises.
-std::string describe_faults(std::span<const std::uint32_t> own_flags,
+/// advises. It takes what FaultFlags point to, and overwrites `lines`.
+std::string describe_faults(std::uint64_t first, std::span<std::uint32_t> lines,
                             const Distribution& distribution, const Communicator& comm);
 
 /// Everything that went wrong in a plan's solves since the last check.
-template <class Exec>
+template <class Space>
 class FaultLog {
  public:
   FaultLog() = default;
-  FaultLog(Workspace<Exec>& workspace, Index lines)
-      : storage_(workspace.take_zeros(
-            "fault flags", (1 + divide_up(lines, lines_per_word)) * sizeof(std::uint32_t))),
-        words_(reinterpret_cast<std::uint32_t*>(storage_.data()),
-               storage_.size() / sizeof(std::uint32_t)) {}
+  FaultLog(Workspace<Space>& workspace, const Distribution& distribution)
+      : words_(divide_up(distribution.shape.lines(), lines_per_word)),
+        first_row_(distribution.first_row()),
+        all_rows_(distribution.all_rows()),
+        storage_(workspace.take_zeros("fault flags", sizeof(std::uint64_t) + line_bytes())) {}
 
-  FaultFlags alarm(const LineMap& line_number) const {
-    return {.any = words_.data(), .flags = words_.data() + 1, .line_number = line_number};
+  /// For this rank's rows.
+  FaultFlags flags(const LineMap& line_number) const {
+    auto* const first = reinterpret_cast<std::uint64_t*>(storage_.data());
+    return {.first = first,
+            .lines = reinterpret_cast<std::uint32_t*>(first + 1),
+            .all_rows = all_rows_,
+            .line_number = line_number,
+            .first_row = first_row_};
   }
 
-  /// For the reduced systems of the lines from `first_number` on.
-  FaultFlags owner_alarm(Index first_number) const {
-    FaultFlags result = alarm({.inner_stride = 1});
+  /// For what the other ranks have sent of the lines from `first_number` on.
+  FaultFlags owner_flags(Index first_number) const {
+    FaultFlags result = flags({.inner_stride = 1});
     result.first_number = first_number;
+    result.first_row = 0;
     result.own_rows = false;
     return result;
   }
@@ -50,31 +58,36 @@ class FaultLog {
   }
 
   /// Collective. Reports the log and empties it.
-  Status take(const Exec& exec, const Distribution& distribution, const Communicator& comm) {
-    const bool flagged = read(exec, 1).front() != 0;
-    if (comm.minimum(flagged || !refusal_.empty() ? 0 : 1) == 1) return {};
+  Status take(const Space& exec, const Distribution& distribution, const Communicator& comm) {
+    std::uint64_t first = 0;
+    read(exec, 0, sizeof(first), &first);
+    if (comm.minimum(first != 0 || !refusal_.empty() ? 0 : 1) == 1) return {};
+    std::vector<std::uint32_t> lines;
+    comm.together([&] { lines.resize(words_); });
+    read(exec, sizeof(first), line_bytes(), lines.data());
+    Kokkos::deep_copy(exec, storage_, std::byte{0});
     const std::string refusal = comm.first_message(std::exchange(refusal_, ""));
-    const std::vector<std::uint32_t> words = read(exec, words_.size());
-    Kokkos::deep_copy(exec, words_, 0);
-    const std::string faults = describe_faults(std::span(words).subspan(1), distribution, comm);
+    const std::string faults = describe_faults(first, lines, distribution, comm);
     if (refusal.empty()) return Status(faults);
     return Status(join("a solve was refused and left x unchanged on every rank: ", refusal,
                        faults.empty() ? "" : "; also, ", faults));
   }
 
  private:
-  std::vector<std::uint32_t> read(const Exec& exec, std::size_t count) const {
-    std::vector<std::uint32_t> words(count);
-    const Kokkos::View<std::uint32_t*, Kokkos::HostSpace> copy(words.data(), count);
-    Kokkos::deep_copy(exec, copy,
-                      Kokkos::subview(words_, std::pair<std::size_t, std::size_t>(0, count)));
+  using Memory = typename Space::memory_space;
+
+  std::size_t line_bytes() const { return words_ * sizeof(std::uint32_t); }
+
+  void read(const Space& exec, std::size_t offset, std::size_t bytes, void* copy) const {
+    Kokkos::deep_copy(exec, Bytes<Kokkos::HostSpace>(static_cast<std::byte*>(copy), bytes),
+                      Bytes<Memory>(storage_.data() + offset, bytes));
     exec.fence("PascalTDMA::fault flags read");
-    return words;
   }
 
-  Bytes<typename Exec::memory_space> storage_;
-  Kokkos::View<std::uint32_t*, typename Exec::memory_space>
-      words_;  // FaultFlags's `any`, then `flags`
+  Index words_ = 0;
+  Index first_row_ = 0;
+  Index all_rows_ = 0;
+  Bytes<Memory> storage_;
   std::string refusal_;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Before a distributed solve writes to x, the ranks learn whether all can go on.
+
 #include <PascalTDMA/detail/plan/PlanState.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
@@ -8,48 +10,66 @@
 
 namespace PascalTDMA::detail {
 
-/// What a rank brings to a distributed solve. The kind of matrix fixes the size of the messages.
-enum class SolveKind : Index {
-  refused,
-  real_matrix,
-  complex_matrix,
-  real_factors,
-  complex_factors
-};
+/// What a rank brings to a distributed solve. It fixes the size of the messages, and their meaning.
+struct SolveKind {
+  bool complex;
+  Index factors = 0;  ///< their identity, or 0 for a matrix
 
-constexpr SolveKind solve_kind(bool factored, bool complex) {
-  if (factored) return complex ? SolveKind::complex_factors : SolveKind::real_factors;
-  return complex ? SolveKind::complex_matrix : SolveKind::real_matrix;
-}
+  /// Above `refused`.
+  Index code() const { return 2 * (factors + 1) + (complex ? 1 : 0); }
+  static SolveKind of(Index code) { return {code % 2 == 1, code / 2 - 1}; }
+
+  static constexpr Index refused = 0;
+};
 
 enum class Agreement { stop, go_on, neighbours_suffice };
 
-/// Collective. Throws on all ranks if their matrices differ in kind.
+inline std::string describe_difference(const SolveKind& least, const SolveKind& most) {
+  if (least.factors == most.factors)
+    return "the matrix is complex on some ranks but real on others";
+  if (least.factors == 0) return "the matrix is factored on some ranks but not on others";
+  return "the ranks' factors come from different calls of factor or refactor";
+}
+
 template <class Exec>
-Agreement agree_on_solve(PlanState<Exec>& plan, SolveKind kind, bool has_decayed) {
+Agreement agree_on_code(PlanState<Exec>& plan, Index code, bool has_decayed) {
   const auto phase = plan.enter(Phase::exchange);
-  std::array<Index, 3> kinds{static_cast<Index>(kind), -static_cast<Index>(kind),
-                             has_decayed ? 1 : 0};
-  plan.comm.minimum(kinds);
-  const auto least = static_cast<SolveKind>(kinds[0]);
-  const auto most = static_cast<SolveKind>(-kinds[1]);
-  plan.was_stopped = least == SolveKind::refused;
+  std::array<Index, 3> least{code, -code, has_decayed ? 1 : 0};
+  plan.comm.minimum(least);
+  plan.was_stopped = least[0] == SolveKind::refused;
   if (plan.was_stopped) return Agreement::stop;
-  if (least == most) return kinds[2] == 1 ? Agreement::neighbours_suffice : Agreement::go_on;
-  const std::string message = least < SolveKind::real_factors && most >= SolveKind::real_factors
-                                  ? "solve: the matrix is factored on some ranks but not on others"
-                                  : "solve: the matrix is complex on some ranks but real on others";
+  if (least[0] == -least[1])
+    return least[2] == 1 ? Agreement::neighbours_suffice : Agreement::go_on;
+  const std::string message =
+      "solve: " + describe_difference(SolveKind::of(least[0]), SolveKind::of(-least[1]));
   plan.faults.record_refusal(message);
   throw Error(message);
 }
 
-/// A wrong argument on this rank. The others learn of it before they write to x, so none waits.
+/// Collective. Throws on all ranks if their kinds differ.
 template <class Exec>
-[[noreturn]] void refuse(PlanState<Exec>& plan, const std::string& reason) {
-  const std::string message = join("solve: ", reason, plan.comm.where());
-  plan.faults.record_refusal(message);
-  if (plan.distribution.exchanges) agree_on_solve(plan, SolveKind::refused, false);
-  throw Error(message);
+Agreement agree_on_solve(PlanState<Exec>& plan, const SolveKind& kind, bool has_decayed) {
+  return agree_on_code(plan, kind.code(), has_decayed);
+}
+
+/// Collective with the others' solve, which then leaves x unchanged.
+template <class Exec>
+void stop_solve(PlanState<Exec>& plan) {
+  agree_on_code(plan, SolveKind::refused, false);
+}
+
+/// Returns read(). If that throws, this rank first tells the others, so that none waits for it.
+template <class Exec, class Read>
+auto or_refuse(PlanState<Exec>& plan, const Read& read) {
+  if (plan.distribution.exchanges) plan.comm.require_calling_thread("solve: ");
+  try {
+    return read();
+  } catch (const std::exception& error) {
+    const std::string message = join("solve: ", error.what(), plan.comm.where());
+    plan.faults.record_refusal(message);
+    if (plan.distribution.exchanges) stop_solve(plan);
+    throw Error(message);
+  }
 }
 
 }  // namespace PascalTDMA::detail

@@ -3,8 +3,8 @@
 // A *window* is the first or the last few rows of a rank. If the two ends of each window are
 // coupled by less than rounding, rows further in do not matter to the other ranks.
 
-#include <PascalTDMA/detail/algebra/Elimination.hpp>
 #include <PascalTDMA/detail/backend/DeviceHints.hpp>
+#include <PascalTDMA/detail/input/ReducedSystem.hpp>
 #include <PascalTDMA/detail/numbers/Index.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -14,7 +14,7 @@
 
 namespace PascalTDMA::detail {
 
-/// Windows hold whole runs of factors. Over longer ones, rounding can fake a decay.
+/// Over longer windows, rounding can fake a decay.
 inline constexpr int window_step = 16;
 inline constexpr int longest_window = 512;
 
@@ -27,26 +27,28 @@ constexpr Index fitted_window(Index window, Index rows) {
   return 2 * window < rows ? window : rows;
 }
 
-/// Collects how long windows would have to be. Kernels write it in the host's memory.
+/// Collects how long windows would have to be. Kernels write it in the host's memory, unless
+/// it has none.
 class WindowRequests {
  public:
-  static constexpr int hopeless = longest_window + window_step;
-  static constexpr int words = hopeless / window_step + 1;
+  static constexpr int too_long = longest_window + window_step;
+  static constexpr int words = too_long / window_step + 1;
 
   explicit WindowRequests(std::uint32_t* marks) : marks_(marks) {}
 
   /// Assumes that the coupling falls geometrically, and adds an eighth.
-  template <class Coef, class Value>
-  KOKKOS_FUNCTION void observe(const PackedSegment<Coef, Value>& window, Index rows) const {
-    using Real = RealOf<Value>;
+  template <class Coef>
+  KOKKOS_FUNCTION void observe(const Couplings<Coef>& window, Index rows) const {
+    using Real = RealOf<Coef>;
     constexpr Real negligible = Kokkos::Experimental::epsilon_v<Real> / 4;
-    const Real coupling = magnitude(window.first.c) + magnitude(window.last.a);
+    if (marks_ == nullptr) return;
+    const Real coupling = magnitude(window.first_c) + magnitude(window.last_a);
+    if (!is_finite(coupling) || coupling >= 1) return set_flag(marks_ + words - 1);
     if (coupling <= negligible) return;
     const Real needed = Real(1.125) * Real(rows) * Kokkos::log(negligible) / Kokkos::log(coupling);
-    const int steps = coupling < 1 && needed <= longest_window
-                          ? static_cast<int>(Kokkos::ceil(needed / window_step))
-                          : words - 1;
-    set_flag(marks_ + steps);
+    set_flag(marks_ + (needed <= longest_window
+                           ? static_cast<int>(Kokkos::ceil(needed / window_step))
+                           : words - 1));
   }
 
   /// After a fence: the longest window asked for since the last call, or 0.

@@ -3,8 +3,8 @@
 // The kernels of the neighbour exchange, which work on one record per line and side.
 
 #include <PascalTDMA/detail/distributed/Decay.hpp>
-#include <PascalTDMA/detail/factors/FactoredSystem.hpp>
-#include <PascalTDMA/detail/kernels/Pass.hpp>
+
+#include <PascalTDMA/detail/input/ReducedSystem.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -21,36 +21,18 @@ struct Edge {
 template <class Coef, class Value>
 struct CutEdges {
   KOKKOS_FUNCTION void operator()(Index line) const {
-    const PackedSegment<Coef, Value> head = heads[line];
-    const PackedSegment<Coef, Value> tail = tails[line];
-    requests.observe(head, window);
-    requests.observe(tail, window);
-    edges[line] = {head.first.a, head.first.d};
-    edges[lines + line] = {tail.last.c, tail.last.d};
+    const SegmentRecord<Coef, Value> head = heads[line];
+    const SegmentRecord<Coef, Value> tail = tails[line];
+    requests.observe(head.couplings, window);
+    requests.observe(tail.couplings, window);
+    edges[line] = {head.couplings.first_a, head.rhs.first};
+    edges[lines + line] = {tail.couplings.last_c, tail.rhs.last};
   }
 
-  const PackedSegment<Coef, Value>* heads;
-  const PackedSegment<Coef, Value>* tails;
+  const SegmentRecord<Coef, Value>* heads;
+  const SegmentRecord<Coef, Value>* tails;
   Index lines, window;
   WindowRequests requests;
-  Edge<Coef, Value>* edges;
-};
-
-/// The same with factors, whose decay is known and which hold the couplings.
-template <class Coef, class Value>
-struct CutFactoredEdges {
-  KOKKOS_FUNCTION void operator()(Index place) const {
-    const Index line = line_number(place);
-    const Index matrix = head_table.matrix_of(place);
-    edges[line] = {head_table.at(matrix, 0).closing().packed_a, heads[line].first};
-    edges[lines + line] = {tail_table.at(matrix, 0).closing().packed_c, tails[line].last};
-  }
-
-  const SegmentRhs<Value>* heads;
-  const SegmentRhs<Value>* tails;
-  Index lines;
-  LineMap line_number;
-  FactorTable<Coef> head_table, tail_table;
   Edge<Coef, Value>* edges;
 };
 

@@ -1,51 +1,60 @@
 #pragma once
 
-#include <PascalTDMA/detail/array/Forms.hpp>
-#include <PascalTDMA/detail/plan/LocalSolve.hpp>
 #include <PascalTDMA/detail/plan/PlanState.hpp>
 
 #include <span>
 
 namespace PascalTDMA::detail {
 
-/// This rank's two passes over its rows, LineGroup by LineGroup. A LineGroup that does not exist is
-/// no work.
+/// This rank's two passes over its rows, group by group. A group that does not exist is no work.
 ///
-/// LineGroups go by line number, and kernels by the order in memory. Where those differ, and on a
-/// CPU, the first LineGroup's `reduce` and the last one's `reconstruct` sweep all lines.
-template <class Exec, class Family, class System>
+/// Groups go by line number, and kernels by the order in memory. Where those differ, and on a CPU,
+/// the first group's `reduce` and the last one's `reconstruct` sweep all lines.
+template <class Exec, class System>
 class GroupSweeps {
-  using Rows = LocalSolve<Exec, Family, System>;
+  using Reduced = typename System::Reduced;
 
  public:
-  GroupSweeps(const PlanState<Exec>& plan, const Family& family, const System& system,
-              std::span<const LineGroup> groups)
-      : plan_(plan), family_(family), system_(system), groups_(groups) {}
+  /// With factors, the owners of the lines have the Segments' couplings already.
+  GroupSweeps(const PlanState<Exec>& plan, const System& system, std::span<const LineGroup> groups,
+              bool has_factors)
+      : plan_(plan), system_(system), groups_(groups), has_factors_(has_factors) {}
 
-  void reduce(Index group) const { sweep(group, 0, Phase::reduce, &Rows::reduce); }
+  void reduce(Index group) const {
+    if (!has_work(group, 0)) return;
+    const auto phase = plan_.enter(Phase::reduce);
+    levels(group).reduce(system_, plan_.row_levels());
+  }
 
   void reconstruct(Index group) const {
-    sweep(group, std::ssize(groups_) - 1, Phase::reconstruct, &Rows::reconstruct);
+    if (!has_work(group, std::ssize(groups_) - 1)) return;
+    const auto phase = plan_.enter(Phase::reconstruct);
+    levels(group).reconstruct(system_, plan_.row_levels());
   }
 
  private:
-  void sweep(Index group, Index group_for_all, Phase which,
-             void (Rows::*pass)(std::byte*) const) const {
-    if (group < 0 || group >= std::ssize(groups_)) return;
-    if (system_.lines == 0 || system_.length == 0) return;
-    Family family = family_;
-    if constexpr (is_a<Family, TeamKernels>) {
-      if (system_.line_number.is_identity()) family.part = groups_[group].lines;
-    }
-    if (!family.part && group != group_for_all) return;
-    const auto phase = plan_.enter(which);
-    (Rows(plan_, family, system_).*pass)(plan_.exchange->held(0));
+  bool goes_by_group() const { return Teams<Exec>::exist && system_.line_number.is_identity(); }
+
+  bool has_work(Index group, Index group_for_all) const {
+    const bool exists = group >= 0 && group < std::ssize(groups_);
+    return exists && system_.lines > 0 && system_.length > 0 &&
+           (goes_by_group() || group == group_for_all);
+  }
+
+  LevelsFor<Exec, System> levels(Index group) const {
+    std::byte* const held = plan_.exchange->held(0);
+    auto result = plan_.row_sweep(
+        system_, has_factors_
+                     ? Reduced::without_couplings(held, held, system_.lines, 1, system_.line_number)
+                     : Reduced::in(held, held, system_.lines, 1, system_.line_number));
+    if (goes_by_group()) result.part = groups_[group].lines;
+    return result;
   }
 
   const PlanState<Exec>& plan_;
-  const Family& family_;
   const System& system_;
   std::span<const LineGroup> groups_;
+  bool has_factors_;
 };
 
 }  // namespace PascalTDMA::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <PascalTDMA/detail/factors/FactorState.hpp>
 #include <PascalTDMA/detail/kernels/Levels.hpp>
 #include <PascalTDMA/detail/plan/PlanState.hpp>
 
@@ -8,53 +9,116 @@
 
 namespace PascalTDMA::detail {
 
-/// Turns the Summaries that ranks hold before `round` into their Ends. Each Round's owners merge
-/// their holders' Summaries, solve the Rounds after it, and split the result again.
-/// `meanwhile` queues kernels for other lines, to run while the first requests travel.
-template <class Exec, class Kernels, class System>
-void solve_rounds(const PlanState<Exec>& plan, const Rounds& route, const Kernels& kernels,
-                  const System& system, const std::function<void()>& meanwhile, int round = 0) {
-  using Reduced = RecordsOf<typename System::Reduced>;
-  const RoundExchange<Exec>& exchange = *plan.exchange;
-  if (round == exchange.rounds()) return;
-  const Round& step = route[round];
-  const bool is_last = round + 1 == exchange.rounds();
+/// Keeps the couplings of a reduced system, once for each distinct matrix.
+template <class Coef, class Value>
+struct KeepCouplings {
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    const Index line = item % given.lines;
+    const Index holder = item / given.lines;
+    // Lines that share a place write the same words.
+    kept.couplings_at(line, holder) = given.couplings_at(line, holder);
+  }
 
-  std::optional<Reduced> next;
-  if (!is_last) {
-    next = Reduced::in(exchange.held(round + 1), exchange.held(round + 1), step.owned.count, 1);
-  }
-  const LevelsFor<System, Kernels> levels{kernels, plan.distribution.options.cyclic,
-                                          plan.faults.owner_alarm(step.owned.first), next};
-  const auto on_owned = [&](const auto& work) {
-    if (step.owned_records() == 0) return;
-    const auto phase = plan.enter(Phase::reduced_solve);
-    work(
-        system.rank_level(Reduced::in(exchange.owned_requests(round), exchange.owned_replies(round),
-                                      step.owned.count, step.holders()),
-                          round));
-  };
+  ReducedSystem<Coef, Value> given, kept;
+};
 
-  constexpr std::size_t request_bytes = sizeof(typename Reduced::Summary);
-  {
-    const auto phase = plan.enter(Phase::exchange);
-    exchange.collect_requests(round, step, request_bytes);
+/// The reduced systems across ranks. In each Round the owners merge their holders' Segments, and
+/// hold the result for the next.
+template <class Exec, class Coef, class Value>
+class RoundSolve {
+  using Reduced = ReducedSystem<Coef, Value>;
+  using Factors = FactorsOf<Exec>;
+
+ public:
+  RoundSolve(const PlanState<Exec>& plan, const Rounds& rounds)
+      : plan_(plan), exchange_(*plan.exchange), rounds_(rounds) {}
+
+  /// Turns the Segments that the ranks hold into their Ends. With `factors`, which may be null,
+  /// only right-hand sides travel. `meanwhile` queues kernels to run while the first requests do.
+  void solve(const Factors* factors, const std::function<void()>& meanwhile, int round = 0) const {
+    if (round == std::ssize(rounds_)) return;
+    send_requests(round, factors != nullptr, meanwhile);
+    const Reduced system = owned(round, factors);
+    const auto on_owned = [&](auto sweep) {
+      if (rounds_[round].owned_records() == 0) return;
+      const auto phase = plan_.enter(Phase::reduced_solve);
+      (levels(round, factors != nullptr).*sweep)(system, plan_.rank_levels());
+    };
+    if (is_last(round)) {
+      on_owned(&Sweeps::template solve<Reduced>);
+    } else {
+      // Two holders are one chunk, so these leave nothing in the Arena for later Rounds to
+      // overwrite.
+      on_owned(&Sweeps::template reduce<Reduced>);
+      solve(factors, [] {}, round + 1);
+      on_owned(&Sweeps::template reconstruct<Reduced>);
+    }
+    const auto phase = plan_.enter(Phase::exchange_back);
+    exchange_.send_replies(round, rounds_[round], sizeof(Ends<Value>));
   }
-  if (round == 0) meanwhile();
-  {
-    const auto phase = plan.enter(Phase::exchange);
-    exchange.deliver_requests(round, step, request_bytes);
+
+  /// The one exchange of couplings. The owners keep them in `factors`, and flag the lines that
+  /// fail.
+  void factor(const Factors& factors) const {
+    for (int round = 0; round < std::ssize(rounds_); ++round) {
+      send_requests(round, false, [] {});
+      if (rounds_[round].owned_records() == 0) continue;
+      const Reduced system = owned(round, nullptr);
+      for_each_index("PascalTDMA::keep couplings", plan_.exec(), rounds_[round].owned_records(),
+                     KeepCouplings<Coef, Value>{system, owned(round, &factors)});
+      if (is_last(round)) {
+        levels(round, false).inspect(system, plan_.rank_levels());
+      } else {
+        levels(round, false).reduce(system, plan_.rank_levels());
+      }
+    }
   }
-  if (is_last) {
-    on_owned([&](const auto& owned) { levels.solve(owned, plan.rank_levels()); });
-  } else {
-    // Two holders are one chunk, so these leave nothing in the Arena for later Rounds to overwrite.
-    on_owned([&](const auto& owned) { levels.reduce(owned, plan.rank_levels()); });
-    solve_rounds(plan, route, kernels, system, meanwhile, round + 1);
-    on_owned([&](const auto& owned) { levels.reconstruct(owned, plan.rank_levels()); });
+
+ private:
+  using Sweeps = Levels<Exec, Coef, Value>;
+
+  bool is_last(int round) const { return round + 1 == std::ssize(rounds_); }
+
+  static Reduced records(void* segments, void* ends, Index lines, Index length, bool only_rhs) {
+    return only_rhs ? Reduced::without_couplings(segments, ends, lines, length)
+                    : Reduced::in(segments, ends, lines, length);
   }
-  const auto phase = plan.enter(Phase::exchange_back);
-  exchange.send_replies(round, step, sizeof(Ends<typename System::Value>));
-}
+
+  void send_requests(int round, bool only_rhs, const std::function<void()>& meanwhile) const {
+    const std::size_t bytes =
+        only_rhs ? sizeof(SegmentRhs<Value>) : sizeof(typename Reduced::Record);
+    {
+      const auto phase = plan_.enter(Phase::exchange);
+      exchange_.collect_requests(round, rounds_[round], bytes);
+    }
+    meanwhile();
+    const auto phase = plan_.enter(Phase::exchange);
+    exchange_.deliver_requests(round, rounds_[round], bytes);
+  }
+
+  Reduced owned(int round, const Factors* factors) const {
+    const Round& step = rounds_[round];
+    if (step.owned_records() == 0) return {};
+    Reduced system = records(exchange_.owned_requests(round), exchange_.owned_replies(round),
+                             step.owned.count, step.holders(), factors != nullptr);
+    if (factors != nullptr) factors->lend_couplings(round, system);
+    return system;
+  }
+
+  Sweeps levels(int round, bool only_rhs) const {
+    const Share& lines = rounds_[round].owned;
+    std::optional<Reduced> next;
+    if (!is_last(round)) {
+      next =
+          records(exchange_.held(round + 1), exchange_.held(round + 1), lines.count, 1, only_rhs);
+    }
+    return {plan_.kernels, plan_.distribution.options.cyclic, plan_.faults.owner_flags(lines.first),
+            next};
+  }
+
+  const PlanState<Exec>& plan_;
+  const RoundExchange<typename Exec::execution_space>& exchange_;
+  const Rounds& rounds_;
+};
 
 }  // namespace PascalTDMA::detail

@@ -1,50 +1,94 @@
 #pragma once
 
-#include <PascalTDMA/detail/factors/FactorLayout.hpp>
-#include <PascalTDMA/detail/factors/FactoredSystem.hpp>
-#include <PascalTDMA/detail/input/Fields.hpp>
+#include <PascalTDMA/detail/factors/RowTable.hpp>
+#include <PascalTDMA/detail/factors/Snapshot.hpp>
+#include <PascalTDMA/detail/input/RowSystem.hpp>
 #include <PascalTDMA/detail/pivoting/BandLayout.hpp>
 #include <PascalTDMA/detail/plan/Distribution.hpp>
+#include <PascalTDMA/detail/runtime/InstanceOrder.hpp>
 #include <PascalTDMA/detail/runtime/Workspace.hpp>
+#include <PascalTDMA/detail/schedule/Rounds.hpp>
 
 #include <cstddef>
+#include <memory>
+#include <optional>
+#include <vector>
 
 namespace PascalTDMA::detail {
 
-/// Everything that a Factors owns.
-template <class Exec>
+/// Where an owner keeps the couplings of a Round, as [holder][matrix].
+struct KeptCouplings {
+  /// `end` is the storage's bytes so far, and grows.
+  KeptCouplings(const Round& round, const MatrixForm& form, const Shape& shape,
+                Index coupling_bytes, Index& end);
+
+  Index offset;
+  Index matrices;
+  LineMap to_matrix{.inner_stride = 1};
+  Index first_line = 0;  ///< added to an owned line before `to_matrix`
+};
+
+/// Collective. The same on all ranks, and different in every call.
+Index new_factor_identity(const Communicator& comm);
+
+/// Everything that a Factors owns. Copies share the storage.
+template <class Space>
 struct FactorState {
   Distribution distribution;  ///< of the plan that it was made with
+  Index identity = 0;
   bool complex = false;
-  FactorLayout layout;
-  BandLayout band_layout;  ///< takes its place with pivoting
-  Index pins = 0;          ///< with pivoting: the marks of pinned lines that precede the Bands
-  Bytes<typename Exec::memory_space> storage;
+  Bytes<typename Space::memory_space> storage;
+  std::shared_ptr<InstanceOrder<Space>> order;
 
-  /// Keeps the storage if it has the right size.
-  void make_room(const Exec& exec, std::size_t bytes) {
-    if (storage.size() == bytes) return;
-    Workspace<Exec> workspace(exec);
-    storage = workspace.take("factors", bytes);
-    workspace.require_all_taken();
+  // Without pivoting the storage has the snapshot, then the table, then the couplings.
+  Snapshot snapshot;
+  std::optional<TableLayout> table;  ///< if all lines share the matrix
+  std::vector<KeptCouplings> couplings;
+  Index window = 0;  ///< the rows of the neighbour exchange's windows; 0 if they do not decay
+
+  // With pivoting it has the marks of the pinned lines, then the Bands.
+  Index pins = 0;
+  BandLayout band_layout;
+
+  /// Before it is filled on `instance`. Keeps the storage if that has the right size.
+  void make_room(const std::shared_ptr<const Space>& instance, std::size_t bytes) {
+    if (!order || storage.size() != bytes) {
+      Workspace<Space> workspace(*instance);
+      storage = workspace.take("factors", bytes);
+      workspace.require_all_taken();
+      order = std::make_shared<InstanceOrder<Space>>();
+    }
+    order->before_write(instance);
   }
 
-  template <class Coef>
-  Coef* words() const {
-    return reinterpret_cast<Coef*>(storage.data());
+  template <class System>
+  System system(const Traversal& traversal, const Fields<typename System::Cell>& fields) const {
+    System result{fields, snapshot.matrix<typename System::Matrix>(storage.data(), traversal)};
+    if (table) {
+      result.kind = MatrixKind::shared;
+      Arena arena(storage.data() + snapshot.bytes(),
+                  static_cast<Index>(storage.size()) - snapshot.bytes());
+      result.table = RowTable<typename System::Coef>::in(arena, *table);
+    }
+    // The owners' couplings were rounded by the kernel for the plan's own layout.
+    if (distribution.exchanges) {
+      result.rows_are_fastest =
+          Traversal(distribution.shape, distribution.strides).rows_are_fastest();
+    }
+    return result;
   }
 
-  /// A table of this rank's rows, for lines in the order of `traversal`.
-  template <class Coef>
-  FactorTable<Coef> table(const TablePlace& place, const Traversal& traversal) const {
-    return {words<Coef>() + place.first_word, place.layout, traversal.map(layout.matrix_strides)};
-  }
-
-  template <class Entry, class Value, class Cell>
-  FactoredRows<Entry, Value> system(const Traversal& traversal, const Fields<Cell>& fields) const {
-    using Coef = InPrecisionOf<Value, Entry>;
-    return {fields, table<Coef>(layout.rows, traversal), words<Coef>(), &layout};
+  template <class Coef, class Value>
+  void lend_couplings(int round, ReducedSystem<Coef, Value>& system) const {
+    constexpr Index words = sizeof(Couplings<Coef>) / sizeof(Coef);
+    const KeptCouplings& kept = couplings[round];
+    system.couplings = {reinterpret_cast<Coef*>(storage.data() + kept.offset),
+                        kept.to_matrix.times(words), kept.matrices * words};
+    system.first_coupled_line = kept.first_line;
   }
 };
+
+template <class Exec>
+using FactorsOf = FactorState<typename Exec::execution_space>;
 
 }  // namespace PascalTDMA::detail

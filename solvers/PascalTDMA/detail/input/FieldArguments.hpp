@@ -1,9 +1,10 @@
 #pragma once
 
-// Checks the right-hand side and the output of a solve. Wrong extents throw an Error.
+// The Views and numbers of the C++ interface, as an ArgumentReader takes them.
 
-#include <PascalTDMA/detail/input/Arguments.hpp>
-#include <PascalTDMA/detail/input/Fields.hpp>
+#include <PascalTDMA/detail/array/Forms.hpp>
+#include <PascalTDMA/detail/input/ArgumentReader.hpp>
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -32,27 +33,38 @@ constexpr void require_field_types() {
                 "PascalTDMA::solve: rhs must hold the plan's scalar type");
 }
 
-template <class Scalar, class Target>
-Output<Scalar> read_output(const Traversal& traversal, const Target& x) {
-  if constexpr (is_a<Target, Into>) {
-    static_assert(Complex<Scalar> || !(Complex<decltype(x.scale)> || Complex<decltype(x.keep)>),
-                  "PascalTDMA::into: complex factors need a complex u");
-    Output<Scalar> result = read_output<Scalar>(traversal, x.field);
-    result.scale = read_number<Scalar>(x.scale);
-    result.keep = read_number<Scalar>(x.keep);
-    result.accumulates = result.keep != Scalar(0);
-    result.scales = result.accumulates || result.scale != Scalar(1);
-    return result;
+template <class Exec, class Array>
+ArrayArgument<typename Array::const_value_type> input_of(const Array& array) {
+  static_assert(AccessibleFrom<Array, Exec>,
+                "PascalTDMA: every View must be in a memory space that the plan's execution space "
+                "can access");
+  return {array.data(), layout_of(array)};
+}
+
+/// Unlike `convert`, this is for the host, and so takes a std::complex under any compiler.
+template <class Scalar, Number T>
+InPrecisionOf<Scalar, T> read_number(const T& number) {
+  using Real = RealOf<Scalar>;
+  if constexpr (Complex<T>) {
+    return {static_cast<Real>(number.real()), static_cast<Real>(number.imag())};
   } else {
-    return {.cells = traversal.lines(x.data(), traversal.shape().field_strides("x", layout_of(x)))};
+    return static_cast<Real>(number);
   }
 }
 
 template <class Scalar, class Exec, class Rhs, class Target>
-Fields<Scalar> read_fields(const Traversal& traversal, const Rhs& rhs, const Target& x) {
-  const PerDimension strides = traversal.shape().field_strides("rhs", layout_of(rhs));
-  return fields_of<Scalar>(traversal, read_view<Exec>(rhs, traversal, strides),
-                           read_output<Scalar>(traversal, x));
+Fields<Scalar> read_fields(ArgumentReader& reader, const Rhs& rhs, const Target& x) {
+  Blend<Scalar> blend;
+  if constexpr (is_a<Target, Into>) {
+    static_assert(Complex<Scalar> || !(Complex<decltype(x.scale)> || Complex<decltype(x.keep)>),
+                  "PascalTDMA::into: complex factors need a complex u");
+    blend.scale = read_number<Scalar>(x.scale);
+    blend.keep = read_number<Scalar>(x.keep);
+    blend.accumulates = blend.keep != Scalar(0);
+    blend.scales = blend.accumulates || blend.scale != Scalar(1);
+  }
+  return reader.fields<Scalar>(input_of<Exec>(rhs), {field_of(x).data(), layout_of(field_of(x))},
+                               blend);
 }
 
 }  // namespace PascalTDMA::detail

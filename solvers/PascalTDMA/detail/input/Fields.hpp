@@ -1,58 +1,77 @@
 #pragma once
 
+// The right-hand side, and the sink of the solution.
+
 #include <PascalTDMA/detail/array/Lines.hpp>
 #include <PascalTDMA/detail/backend/DeviceHints.hpp>
-#include <PascalTDMA/detail/input/Diagonals.hpp>
+#include <PascalTDMA/detail/input/Arrays.hpp>
 
 #include <Kokkos_Core.hpp>
 
 namespace PascalTDMA::detail {
 
-/// Where the solution goes: cell = scale * solution + keep * cell.
-template <class Value>
-struct Output {
-  Lines<Value> cells;
-  Value scale = Value(1);
-  Value keep = Value(0);
-  bool scales = false;
-  bool accumulates = false;
+/// cell = scale * solution + keep * cell
+template <class Cell>
+struct Blend {
+  Cell scale = Cell(1);
+  Cell keep = Cell(0);
+  bool scales = false;       ///< whether it changes the solution at all
+  bool accumulates = false;  ///< whether it reads the cell
 
-  KOKKOS_FORCEINLINE_FUNCTION Value blend(const Value& solution, const Value* cell) const {
-    if (accumulates) return scale * solution + keep * *cell;
-    return scales ? scale * solution : solution;
+  /// `cell` must be 0 unless this accumulates.
+  KOKKOS_FORCEINLINE_FUNCTION Cell operator()(const Cell& solution, const Cell& cell) const {
+    return scale * solution + keep * cell;
+  }
+};
+
+template <class Cell>
+struct Output {
+  Lines<Cell> cells;
+  Blend<Cell> blend{};
+
+  template <int Most>
+  KOKKOS_FORCEINLINE_FUNCTION void store(Index line, const Run& run, Cell (&x)[Most]) const {
+    // A piece's loads come before its stores, or each would wait for the store before it.
+    constexpr int piece = Most < 8 ? Most : 8;
+    Cell* first = cells.at(line, run.first);
+    const Index stride = run.step * cells.row_stride;
+    PASCALTDMA_UNROLL
+    for (int done = 0; done < Most; done += piece, first += piece * stride) {
+      Cell* const part = x + done;
+      const int count = run.count - done;
+      if (blend.scales) {
+        Cell kept[piece] = {};
+        if (blend.accumulates)
+          for_each_cell<piece>(first, stride, count,
+                               [&](int k, const Cell& cell) { kept[k] = cell; });
+        PASCALTDMA_UNROLL
+        for (int k = 0; k < piece; ++k) part[k] = blend(part[k], kept[k]);
+      }
+      for_each_cell<piece>(first, stride, count,
+                           [&](int k, Cell& cell) { store_once(cell, part[k]); });
+    }
   }
 
-  template <int Most, class Rows>
-  KOKKOS_FORCEINLINE_FUNCTION void store(Index line, const Rows& rows, Value (&x)[Most]) const {
-    // Apart from the stores, or each load would wait for the store before it.
-    if (scales) {
-      for_each_row<Most>(cells, line, rows,
-                         [&](int k, const Value& cell) { x[k] = blend(x[k], &cell); });
-    }
-    for_each_row<Most>(cells, line, rows, [&](int k, Value& cell) { store_once(cell, x[k]); });
+  /// Starts to load the cells that `store` will read.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Index line, const Run& run) const {
+    if (blend.accumulates) prefetch_rows(cells, line, run);
   }
 };
 
 /// This rank's rows of the right-hand side and of the solution.
-template <class Value>
+template <class Cell>
 struct Fields {
-  Stored<Value> rhs;
-  Output<Value> output;
+  Stored<Cell> rhs;
+  Output<Cell> output;
   LineMap line_number;
   Index lines;
   Index length;
   bool rows_are_fastest;
-
-  /// For a pass that only reduces, since the output stays where it is.
-  void keep_rows(Index first, Index count) {
-    rhs.skip_rows(first);
-    length = count;
-  }
 };
 
-template <class Value>
-Fields<Value> fields_of(const Traversal& traversal, const Stored<Value>& rhs,
-                        const Output<Value>& output) {
+template <class Cell>
+Fields<Cell> fields_of(const Traversal& traversal, const Stored<Cell>& rhs,
+                       const Output<Cell>& output) {
   const Shape& shape = traversal.shape();
   return {.rhs = rhs,
           .output = output,

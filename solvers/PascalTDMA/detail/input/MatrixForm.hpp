@@ -4,7 +4,7 @@
 
 #include <PascalTDMA/detail/array/Lines.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
-#include <PascalTDMA/detail/input/Diagonals.hpp>
+#include <PascalTDMA/detail/input/Arrays.hpp>
 
 #include <bitset>
 
@@ -24,30 +24,24 @@ struct MatrixForm {
 /// Collective. Throws on every rank if two differ. A rank without cells takes the others' `varies`.
 MatrixForm agree_on(MatrixForm form, const Shape& shape, const Communicator& comm);
 
-/// Whether the first line and the one at `place` read different entries.
-template <class T>
-bool differs_at(const Stored<T>& array, Index place) {
-  return array.cells.line_offset(place) != 0;
-}
-
-template <class T, class Function, int Rank>
-bool differs_at(const Computed<T, Function, Rank>& /*diagonal*/, Index /*place*/) {
-  return true;
+template <class Array>
+MatrixForm form_of_array(const Array& array, const Traversal& traversal) {
+  const Shape& shape = traversal.shape();
+  MatrixForm form;
+  for (int dimension = 0; dimension < shape.rank(); ++dimension) {
+    if (dimension == shape.axis() || shape.extent(dimension) <= 1) continue;
+    form.varies[dimension] = array.differs_at(traversal.place_strides()[dimension]);
+  }
+  return form;
 }
 
 template <class Matrix>
 MatrixForm form_of(const Matrix& matrix, const Traversal& traversal) {
-  const Shape& shape = traversal.shape();
-  MatrixForm form{.varies = {}, .complex = Complex<typename Matrix::Entry>};
-  for (int dimension = 0; dimension < shape.rank(); ++dimension) {
-    if (dimension == shape.axis() || shape.extent(dimension) <= 1) continue;
-    const Index place = traversal.place_strides()[dimension];
-    form.varies[dimension] = differs_at(matrix.lower, place) ||
-                             differs_at(matrix.diagonal, place) ||
-                             differs_at(matrix.upper, place) || differs_at(matrix.shift, place) ||
-                             differs_at(matrix.pinned, place);
-  }
-  return form;
+  const auto varies = [&](const auto&... array) {
+    return (form_of_array(array, traversal).varies | ...);
+  };
+  return {varies(matrix.lower, matrix.diagonal, matrix.upper, matrix.shift, matrix.pinned),
+          Complex<typename Matrix::Entry>};
 }
 
 }  // namespace PascalTDMA::detail

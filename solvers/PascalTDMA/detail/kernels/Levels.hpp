@@ -1,8 +1,8 @@
 #pragma once
 
-// A line too long for one launch is reduced to a shorter system of the same kind, and so on.
-// `Kernels` is TeamKernels or TileKernels, or SubstituteKernels over either.
+// A line too long for one launch is reduced to a shorter system of Segments, and so on.
 
+#include <PascalTDMA/detail/kernels/Kernels.hpp>
 #include <PascalTDMA/detail/kernels/Pass.hpp>
 #include <PascalTDMA/detail/runtime/Arena.hpp>
 
@@ -11,89 +11,66 @@
 namespace PascalTDMA::detail {
 
 /// Sweeps the levels of systems whose lines are whole, or go on in other ranks.
-template <class Kernels, class Summary, class Value>
+template <class Exec, class Coef, class Value>
 struct Levels {
-  using Reduced = Records<Summary, Value>;
+  using Reduced = ReducedSystem<Coef, Value>;
 
-  const Kernels& kernels;
+  const Kernels<Exec>& kernels;
   bool cyclic;
-  FaultFlags alarm;
-  /// Where each line's one Summary goes and its Ends come from; none if the lines are whole.
+  FaultFlags faults;
+  /// Where each line's one Segment goes and its Ends come from; none if the lines are whole.
   std::optional<Reduced> outside;
+  std::optional<Share> part{};  ///< the lines that teams sweep, if not all
 
   /// For lines that are whole, or whose Ends are known.
   template <class System>
-  void solve(const System& system, Arena arena) const {
-    const auto shape = shape_of(system, true);
-    if (shape.is_one_launch()) {
-      run_last(system, outside ? Step::reconstruct : Step::whole, shape);
-      return;
-    }
-    const Reduced chunks = Reduced::in(arena, system.lines, shape.chunks);
-    kernels.run(system, pass(Step::reduce, chunks), shape);
-    solve(system.chunk_level(chunks, shape.rows), arena);
-    kernels.run(system, pass(Step::reconstruct, chunks), shape);
+  void solve(const System& system, const Arena& arena) const {
+    descend(system, arena, true, outside ? Step::reconstruct : Step::whole, true, true);
   }
 
-  /// Reduces each line to its Summary.
+  /// Flags the whole lines that `solve` would.
   template <class System>
-  void reduce(const System& system, Arena arena) const {
-    const auto shape = shape_of(system, false);
-    if (shape.is_one_launch()) {
-      run_last(system, Step::reduce, shape);
-      return;
-    }
-    const Reduced chunks = Reduced::in(arena, system.lines, shape.chunks);
-    kernels.run(system, pass(Step::reduce, chunks), shape);
-    reduce(system.chunk_level(chunks, shape.rows), arena);
+  void inspect(const System& system, const Arena& arena) const {
+    descend(system, arena, true, Step::inspect, true, false);
   }
 
-  /// Finishes the levels that `reduce` left in the Arena, last first.
+  /// Reduces each line to its Segment.
   template <class System>
-  void reconstruct(const System& system, Arena arena) const {
-    const auto shape = shape_of(system, false);
-    if (shape.is_one_launch()) {
-      run_last(system, Step::reconstruct, shape);
-      return;
-    }
-    const Reduced chunks = Reduced::in(arena, system.lines, shape.chunks);
-    reconstruct(system.chunk_level(chunks, shape.rows), arena);
-    kernels.run(system, pass(Step::reconstruct, chunks), shape);
+  void reduce(const System& system, const Arena& arena) const {
+    descend(system, arena, false, Step::reduce, true, false);
+  }
+
+  /// Finishes the levels that `reduce` left in the Arena.
+  template <class System>
+  void reconstruct(const System& system, const Arena& arena) const {
+    descend(system, arena, false, Step::reconstruct, false, true);
   }
 
  private:
+  /// The shortest level takes `last_step`. The others reduce before it, or reconstruct after it.
   template <class System>
-  auto shape_of(const System& system, bool one_pass) const {
-    return kernels.template shape<System>(system.lines, system.length, system.rows_are_fastest,
-                                          one_pass);
+  void descend(const System& system, Arena arena, bool one_pass, Step last_step, bool reduces,
+               bool reconstructs) const {
+    const KernelChoice choice = kernels.choose(system, one_pass);
+    if (choice.is_one_launch()) return run(system, last_step, outside.value_or(Reduced{}), choice);
+    const Reduced chunks = Reduced::in(arena, system.lines, choice.chunks);
+    if (reduces) run(system, Step::reduce, chunks, choice);
+    descend(chunks, arena, one_pass, last_step, reduces, reconstructs);
+    if (reconstructs) run(system, Step::reconstruct, chunks, choice);
   }
 
-  template <class System, class Shape>
-  void run_last(const System& system, Step step, const Shape& shape) const {
-    kernels.run(system, pass(step, outside.value_or(Reduced{})), shape);
-  }
-
-  Pass<Summary, Value> pass(Step step, const Reduced& interface) const {
-    Pass<Summary, Value> result{step, cyclic, alarm, interface};
+  template <class System>
+  void run(const System& system, Step step, const Reduced& reduced,
+           const KernelChoice& choice) const {
+    Pass<Coef, Value> pass{step, cyclic, faults, reduced, part.value_or(Share{0, system.lines})};
+    pass.faults.knows_rows = !is_reduced<System>;
     // The first pass has seen this rank's own faults. What is new in the second came from outside.
-    if (step == Step::reconstruct) result.alarm.own_rows = false;
-    return result;
+    if (step == Step::reconstruct) pass.faults.own_rows = false;
+    kernels.run(system, pass, choice);
   }
 };
 
-template <class System, class Kernels>
-using LevelsFor = Levels<Kernels, typename System::Reduced::Summary, typename System::Value>;
-
-/// The Arena bytes that Levels takes for a System of this size.
-template <class System, class Kernels>
-Index level_bytes(const Kernels& kernels, Index lines, Index length, bool rows_are_fastest,
-                  bool one_pass) {
-  using Reduced = typename System::Reduced;
-  if (lines == 0 || length == 0) return 0;
-  const auto shape = kernels.template shape<System>(lines, length, rows_are_fastest, one_pass);
-  if (shape.is_one_launch()) return 0;
-  return Reduced::arena_bytes(lines, shape.chunks) +
-         level_bytes<Reduced>(kernels, lines, shape.chunks, false, one_pass);
-}
+template <class Exec, class System>
+using LevelsFor = Levels<Exec, typename System::Coef, typename System::Value>;
 
 }  // namespace PascalTDMA::detail

@@ -4,19 +4,10 @@
 
 namespace PascalTDMA::detail {
 
-/// Only the tests compile the GPU's kernels for a CPU, which takes a third of the compile time.
-#ifdef PASCALTDMA_EMULATE_TEAMS
-inline constexpr bool can_emulate_teams = true;
-#else
-inline constexpr bool can_emulate_teams = false;
-#endif
-
-/// The constants of kernel selection. Users get the defaults; tests and the benchmark set others.
+/// The constants by which kernels and exchanges are chosen.
 struct Tuning {
-  /// Takes the distributed path on a communicator of one rank.
-  bool force_exchange = false;
-  /// Runs the GPU's kernels on a host back end, given `can_emulate_teams`.
-  bool emulate_teams = false;
+  /// The fewest ranks that exchange. With 1, the benchmark can time a rank's distributed kernels.
+  int fewest_ranks = 2;
 
   /// From this many lines on, a GPU tests one line's decay before it reduces the windows of all.
   Index probed_lines = 16384;
@@ -27,10 +18,10 @@ struct Tuning {
   Index group_lines = 131072;
   Index group_lines_per_rank = 1024;
 
-  /// From this size on, a solve first factors a matrix that all lines share, in about ten launches.
+  /// From this size on, a solve first puts the rows that all lines share in a table: one launch.
   Index shared_lines = 64;
-  Index shared_cells = Index{1} << 23;
-  Index shared_cells_on_host = Index{1} << 18;
+  Index shared_cells = Index{1} << 22;
+  Index shared_cells_on_host = Index{1} << 17;
 
   /// The most threads that a team may have.
   int largest_team = 512;
@@ -42,13 +33,17 @@ struct Tuning {
   /// Bytes of a row that a team must span for DRAM to run near its peak, and that it spans at best.
   int narrowest_team_row = 64;
   int preferred_team_row = 128;
+  /// How often a linked team looks for the others' Segments before it computes them itself.
+  int link_polls = 256;
 
-  /// Longer lines take two passes on a CPU, in chunks of `tile_chunk` rows; adjacent ones from
-  /// half.
-  Index longest_tile = 2048;
+  /// Longer lines take two passes on a CPU, in chunks of `tile_chunk` rows.
+  Index longest_tile = 4608;
   Index tile_chunk = 256;
-  /// Bytes of a thread's forward sweep that stay in its share of the caches.
-  Index tile_bytes = Index{4} << 20;
+  /// Bytes of a thread's forward sweep that stay in its level-2 cache, beside the rows that pass
+  /// through.
+  Index tile_bytes = Index{640} << 10;
+  /// The widest SIMD register that the CPU's kernels may use.
+  int vector_bytes = 64;
 };
 
 }  // namespace PascalTDMA::detail

@@ -13,12 +13,12 @@
 namespace PascalTDMA::detail {
 
 /// What a plan with pivoting owns.
-template <class Exec>
+template <class Space>
 struct BandWorkspace {
   template <class Value>
-  BandWorkspace(std::type_identity<Value> /*arithmetic*/, Workspace<Exec>& workspace,
+  BandWorkspace(std::type_identity<Value> /*arithmetic*/, Workspace<Space>& workspace,
                 const Distribution& distribution, const Communicator& comm)
-      : shape(band_shape(distribution, runs_on_host<Exec>)) {
+      : shape(band_shape(distribution, runs_on_host<Space>)) {
     if (!has_band_lu) {
       fail("pivoting is partial, which needs the package KokkosKernels, but PascalTDMA was built ",
            "without it");
@@ -30,13 +30,14 @@ struct BandWorkspace {
       lines = gather->owned().count;
     }
     matrices = workspace.take("band matrices", Bands<Value>::bytes(shape, lines));
-    sides = workspace.take("band sides",
-                           Interleaved(lines, shape.rows, shape.lanes).size() * sizeof(Value));
+    rhs =
+        workspace.take("band right-hand sides",
+                       Arena::bytes_for<Value>(Interleaved(lines, shape.rows, shape.lanes).size()));
   }
 
   BandShape shape;
-  std::optional<LineGather<Exec>> gather;  ///< none on one rank
-  Bytes<typename Exec::memory_space> matrices, sides;
+  std::optional<LineGather<Space>> gather;  ///< none on one rank
+  Bytes<typename Space::memory_space> matrices, rhs;
 };
 
 }  // namespace PascalTDMA::detail

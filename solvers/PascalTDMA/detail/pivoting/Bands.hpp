@@ -1,8 +1,8 @@
 #pragma once
 
 #include <PascalTDMA/detail/array/Lines.hpp>
-#include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
-#include <PascalTDMA/detail/input/Diagonals.hpp>
+#include <PascalTDMA/detail/input/Arrays.hpp>
+#include <PascalTDMA/detail/pivoting/SlidingLU.hpp>
 #include <PascalTDMA/detail/runtime/Arena.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -18,16 +18,11 @@ struct Coefficients {
   Coef a, b, c;
 };
 
-/// Loads and completes a run of a RowMatrix.
-template <class Matrix, class Coef, class Value, int Most>
-KOKKOS_FORCEINLINE_FUNCTION void load_for_pivoting(const Matrix& matrix, Index line, const Run& run,
-                                                   Row<Coef, Value> (&rows)[Most]) {
-  matrix.load_matrix(line, run, rows);
-  matrix.adjust(line, run.first, rows);
-  if (matrix.is_pinned_row(line, run.first)) {
-    // It must be the first pivot, whatever the scale of the other rows.
-    rows[0].b = Coef(Kokkos::Experimental::finite_max_v<RealOf<Coef>> / 4);
-  }
+/// The diagonal of a pinned row. It stays the largest entry when rows are equilibrated, and so is
+/// the first pivot.
+template <class Coef>
+KOKKOS_FUNCTION Coef pinned_diagonal() {
+  return Coef(Kokkos::Experimental::finite_max_v<RealOf<Coef>>);
 }
 
 /// A whole line as a band matrix. A cyclic one takes rows from both ends in turn, which brings the
@@ -47,6 +42,11 @@ struct BandShape {
     if (!cyclic) return row;
     if (row < 0 || row == rows) row = row < 0 ? rows - 1 : 0;
     return Kokkos::min(2 * row, 2 * (rows - row) - 1);
+  }
+
+  KOKKOS_FUNCTION Index row_at(Index place) const {
+    if (!cyclic) return place;
+    return place % 2 == 0 ? place / 2 : rows - 1 - place / 2;
   }
 };
 
@@ -77,8 +77,6 @@ class Interleaved {
   Index count_, words_, block_;
 };
 
-enum class FactorStatus : std::uint8_t { regular, singular, not_finite };
-
 /// Matrices in LAPACK's band storage, and then their LU factors.
 template <class Coef>
 struct Bands : BandShape {
@@ -87,18 +85,25 @@ struct Bands : BandShape {
         matrices(count),
         entries(Interleaved(count, rows * height(), lanes).take<Coef>(arena)),
         swaps(Interleaved(count, rows, lanes).take<int>(arena)),
-        status(arena.take<FactorStatus>(count)) {}
+        scales(Interleaved(count, rows, lanes).take<RealOf<Coef>>(arena)),
+        statuses(arena.take<FactorStatus>(count)) {}
 
   static Index bytes(const BandShape& shape, Index count) {
     return Arena::bytes_for<Coef>(
                Interleaved(count, shape.rows * shape.height(), shape.lanes).size()) +
            Arena::bytes_for<int>(Interleaved(count, shape.rows, shape.lanes).size()) +
+           Arena::bytes_for<RealOf<Coef>>(Interleaved(count, shape.rows, shape.lanes).size()) +
            Arena::bytes_for<FactorStatus>(count);
   }
 
-  KOKKOS_FUNCTION void set_row(Index matrix, Index row, const Coefficients<Coef>& given) const {
+  KOKKOS_FUNCTION void set_row(Index matrix, Index row, const Coefficients<Coef>& unscaled) const {
     Coef* const band = entries.at(matrix, 0);
     const Index own = place(row);
+    Row<Coef, Coef> given{unscaled.a, unscaled.b, unscaled.c, Coef(0)};
+    FactorStatus status;
+    const RealOf<Coef> scale = equilibrate(given, row, status);
+    const RealOf<Coef> mark = status.kind == FactorStatus::singular ? 0 : -1;
+    *scales.at(matrix, own) = status.kind == FactorStatus::regular ? scale : mark;
     // gbtrf clears the fill-in, but misses an entry of it at width 2.
     for (int offset = -width(); offset <= (cyclic ? 2 : 1) * width(); ++offset) {
       const Index column = own + offset;
@@ -113,7 +118,9 @@ struct Bands : BandShape {
   Index matrices;
   Lines<Coef> entries;
   Lines<int> swaps;
-  FactorStatus* status;
+  Lines<RealOf<Coef>>
+      scales;  ///< of the equilibrated rows; 0 for a row of zeros, and -1 if not finite
+  FactorStatus* statuses;
 };
 
 /// Lines that are solved with Bands.
@@ -121,16 +128,9 @@ struct BandUsers {
   Index count;
   LineMap to_matrix;
   Index first;  ///< added to a line before `to_matrix`
-  FaultFlags alarm;
+  FaultFlags faults;
 
-  /// Whether the line's matrix is regular; flags it if not.
-  template <class Coef>
-  KOKKOS_FUNCTION bool admits(Index line, const Bands<Coef>& bands) const {
-    const FactorStatus status = bands.status[to_matrix(first + line)];
-    if (status == FactorStatus::regular) return true;
-    alarm.raise(line, status == FactorStatus::singular ? singular_fault : Fault::breakdown);
-    return false;
-  }
+  KOKKOS_FUNCTION Index matrix_of(Index line) const { return to_matrix(first + line); }
 };
 
 }  // namespace PascalTDMA::detail

@@ -10,13 +10,11 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <type_traits>
-
 namespace PascalTDMA::detail {
 
 /// Runs the steps of a solve, unless another rank has refused it.
 template <class Exec, class Steps>
-void unless_refused(PlanState<Exec>& plan, SolveKind kind, const Steps& steps) {
+void unless_refused(PlanState<Exec>& plan, const SolveKind& kind, const Steps& steps) {
   if (!plan.distribution.exchanges) {
     const auto phase = plan.enter(Phase::local_solve);
     steps();
@@ -26,21 +24,20 @@ void unless_refused(PlanState<Exec>& plan, SolveKind kind, const Steps& steps) {
 }
 
 template <class Exec, class Matrix, class Value>
-void solve_pivoted(PlanState<Exec>& plan, const BandWorkspace<Exec>& workspace,
+void solve_pivoted(PlanState<Exec>& plan,
+                   const BandWorkspace<typename Exec::execution_space>& workspace,
                    const RowSystem<Matrix, Value>& system, const Traversal& traversal) {
   using System = RowSystem<Matrix, Value>;
   using Coef = typename System::Coef;
-  const Matrix& matrix = system;
+  const Matrix& matrix = system.matrix;
   MatrixForm form = form_of(matrix, traversal);
   // Ranks need not agree on the form of a matrix that is not factored.
   if (plan.distribution.exchanges) form.varies.set();
   const BandLayout layout(plan.distribution, form, traversal);
   const PivotedSolve<Exec, Coef, Value> steps(plan, workspace, layout, traversal,
-                                              Arena(workspace.matrices.data()));
-  unless_refused(plan, solve_kind(false, Complex<Coef>), [&] {
-    if constexpr (std::is_same_v<Matrix, RowMatrix<typename System::Entry>>) {
-      if (steps.can_sweep()) return steps.sweep(system);
-    }
+                                              Arena(workspace.matrices));
+  unless_refused(plan, {Complex<Coef>}, [&] {
+    if (steps.can_sweep()) return steps.sweep(system);
     steps.factor(matrix);
     steps.template solve<typename System::Cell>(system, matrix.pinned);
   });
@@ -57,23 +54,25 @@ struct CopyPin {
 
 /// `matrix` is in the plan's own Traversal.
 template <class Value, class Exec, class Matrix>
-void factor_pivoted(const PlanState<Exec>& plan, const BandWorkspace<Exec>& workspace,
-                    const Matrix& matrix, FactorState<Exec>& factors) {
+void factor_pivoted(const PlanState<Exec>& plan,
+                    const BandWorkspace<typename Exec::execution_space>& workspace,
+                    const Matrix& matrix, const MatrixForm& form, FactorsOf<Exec>& factors) {
   using Coef = InPrecisionOf<Value, typename Matrix::Entry>;
   const Shape& shape = plan.distribution.shape;
   const Traversal traversal(shape, plan.distribution.strides);
-  const MatrixForm form = agree_on(form_of(matrix, traversal), shape, plan.comm);
+
   factors.band_layout = BandLayout(plan.distribution, form, traversal);
   factors.pins = matrix.pinned.is_number() ? 0 : shape.lines();
   plan.comm.together([&] {
-    factors.make_room(plan.exec, Arena::bytes_for<bool>(factors.pins) +
-                                     Bands<Coef>::bytes(workspace.shape, factors.band_layout.kept));
+    factors.make_room(plan.instance,
+                      Arena::bytes_for<bool>(factors.pins) +
+                          Bands<Coef>::bytes(workspace.shape, factors.band_layout.kept));
   });
-  Arena storage(factors.storage.data());
+  Arena storage(factors.storage);
   if (factors.pins > 0) {
-    Kokkos::parallel_for("PascalTDMA::copy pins", light_range(plan.exec, factors.pins),
-                         CopyPin{matrix.pinned, traversal.map(shape.line_number_strides()),
-                                 storage.take<bool>(factors.pins)});
+    for_each_index("PascalTDMA::copy pins", plan.exec(), factors.pins,
+                   CopyPin{matrix.pinned, traversal.map(shape.line_number_strides()),
+                           storage.take<bool>(factors.pins)});
   }
   const PivotedSolve<Exec, Coef, Value> steps(plan, workspace, factors.band_layout, traversal,
                                               storage);
@@ -82,15 +81,16 @@ void factor_pivoted(const PlanState<Exec>& plan, const BandWorkspace<Exec>& work
 }
 
 template <class Entry, class Value, class Exec>
-void solve_with_bands(PlanState<Exec>& plan, const BandWorkspace<Exec>& workspace,
-                      const FactorState<Exec>& factors, const Traversal& traversal,
+void solve_with_bands(PlanState<Exec>& plan,
+                      const BandWorkspace<typename Exec::execution_space>& workspace,
+                      const FactorsOf<Exec>& factors, const Traversal& traversal,
                       const Fields<InPrecisionOf<Entry, Value>>& fields) {
-  Arena storage(factors.storage.data());
+  Arena storage(factors.storage);
   Stored<bool> pinned;
   if (factors.pins > 0) pinned.cells = {storage.take<bool>(factors.pins), fields.line_number};
   const PivotedSolve<Exec, InPrecisionOf<Value, Entry>, Value> steps(
       plan, workspace, factors.band_layout, traversal, storage);
-  unless_refused(plan, solve_kind(true, Complex<Entry>), [&] { steps.solve(fields, pinned); });
+  unless_refused(plan, {Complex<Entry>, factors.identity}, [&] { steps.solve(fields, pinned); });
 }
 
 }  // namespace PascalTDMA::detail

@@ -4,6 +4,7 @@
 #include <PascalTDMA/detail/pivoting/BandCopies.hpp>
 #include <PascalTDMA/detail/pivoting/BandLU.hpp>
 #include <PascalTDMA/detail/pivoting/BandLayout.hpp>
+#include <PascalTDMA/detail/pivoting/SwappingSweep.hpp>
 #include <PascalTDMA/detail/plan/PlanState.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -14,7 +15,9 @@ namespace PascalTDMA::detail {
 
 template <class Coef>
 struct FlagBandUser {
-  KOKKOS_FUNCTION void operator()(Index line) const { lines.admits(line, bands); }
+  KOKKOS_FUNCTION void operator()(Index line) const {
+    bands.statuses[lines.matrix_of(line)].admits(line, lines.faults);
+  }
 
   BandUsers lines;
   Bands<Coef> bands;
@@ -24,8 +27,10 @@ struct FlagBandUser {
 /// gathers a share of the lines. Every step is collective.
 template <class Exec, class Coef, class Value>
 class PivotedSolve {
+  using Space = typename Exec::execution_space;
+
  public:
-  PivotedSolve(const PlanState<Exec>& plan, const BandWorkspace<Exec>& workspace,
+  PivotedSolve(const PlanState<Exec>& plan, const BandWorkspace<Space>& workspace,
                const BandLayout& layout, const Traversal& traversal, Arena storage)
       : plan_(plan),
         workspace_(workspace),
@@ -61,18 +66,18 @@ class PivotedSolve {
     return gather_ == nullptr && !bands_.cyclic && !is_empty() && layout_.kept == shape().lines();
   }
 
-  template <class Entry>
-  void sweep(const StoredSystem<Entry, Value>& system) const {
-    sweep_with_swaps(plan_.exec, system, bands_, Arena(workspace_.matrices.data()),
-                     Arena(workspace_.sides.data()), users().alarm);
+  template <class System>
+  void sweep(const System& system) const {
+    sweep_with_swaps(plan_.exec(), system, bands_, Arena(workspace_.matrices),
+                     Arena(workspace_.rhs), users().faults);
   }
 
   /// Flags the lines whose matrices `factor` found wanting.
   void flag_failures() const {
     if (is_empty()) return;
     const BandUsers lines = users();
-    Kokkos::parallel_for("PascalTDMA::flag factors", light_range(plan_.exec, lines.count),
-                         FlagBandUser<Coef>{lines, bands_});
+    for_each_index("PascalTDMA::flag factors", plan_.exec(), lines.count,
+                   FlagBandUser<Coef>{lines, bands_});
   }
 
   template <class Cell>
@@ -83,11 +88,12 @@ class PivotedSolve {
       return;
     }
     const auto send_order = gather_->template send_order<Value>(fields.line_number, fields.lines);
-    const FaultFlags alarm = plan_.faults.alarm(fields.line_number);
+    const FaultFlags faults = plan_.faults.flags(fields.line_number);
     {
       const auto phase = plan_.enter(Phase::reduce);
-      read_rhs(plan_.exec, fields, plan_.distribution.starts_lines ? pinned : Stored<bool>(), alarm,
-               send_order);
+      read_rhs<Value>(plan_.exec(), fields,
+                      plan_.distribution.starts_lines ? pinned : Stored<bool>(), faults,
+                      send_order);
     }
     gather_->gather(sizeof(Value));
     {
@@ -96,7 +102,7 @@ class PivotedSolve {
     }
     gather_->scatter(sizeof(Value));
     const auto phase = plan_.enter(Phase::reconstruct);
-    write_solution<Value>(plan_.exec, send_order, alarm, fields);
+    write_solution<Value>(plan_.exec(), send_order, faults, fields);
   }
 
  private:
@@ -109,24 +115,24 @@ class PivotedSolve {
   BandUsers users() const {
     if (gather_ == nullptr) {
       return {shape().lines(), traversal_.map(layout_.kept_strides), 0,
-              plan_.faults.alarm(traversal_.map(shape().line_number_strides()))};
+              plan_.faults.flags(traversal_.map(shape().line_number_strides()))};
     }
     const Share owned = gather_->owned();
     return {owned.count, by_number(shape()).map(layout_.kept_strides),
-            owned.first - layout_.first_kept, plan_.faults.owner_alarm(owned.first)};
+            owned.first - layout_.first_kept, plan_.faults.owner_flags(owned.first)};
   }
 
   template <class Matrix, class Sink>
   void copy_matrix(const Matrix& matrix, Index count, Index rows, bool along_rows,
                    const LineMap& to_line, const Sink& sink) const {
-    for_each_run("PascalTDMA::copy matrix", plan_.exec, count, rows, along_rows,
+    for_each_run("PascalTDMA::copy matrix", plan_.exec(), count, rows, along_rows,
                  CopyMatrix<Coef, Matrix, Sink>{matrix, to_line, sink});
   }
 
   template <class Matrix>
   void factor_whole(const Matrix& matrix, const LineMap& to_line, bool along_rows) const {
     copy_matrix(matrix, bands_.matrices, bands_.rows, along_rows, to_line, bands_);
-    BandLU<Exec, Coef>::factor(plan_.exec, bands_);
+    BandLU<Space, Coef>::factor(plan_.exec(), bands_);
   }
 
   template <class Cell>
@@ -138,44 +144,44 @@ class PivotedSolve {
         return;
       }
     }
-    Arena arena(workspace_.sides.data());
-    const BandRhs<Value> sides{
+    Arena arena(workspace_.rhs);
+    const BandRhs<Value> rhs{
         bands_, Interleaved(lines.count, bands_.rows, bands_.lanes).take<Value>(arena)};
-    read_rhs(plan_.exec, fields, pinned, lines.alarm, sides);
-    substitute(lines, sides.cells);
-    write_solution<Value>(plan_.exec, sides, lines.alarm, fields);
+    read_rhs<Value>(plan_.exec(), fields, pinned, lines.faults, rhs);
+    substitute(lines, rhs.cells);
+    write_solution<Value>(plan_.exec(), rhs, lines.faults, fields);
   }
 
   /// Whether a thread per line can work in x itself, and at speed.
   bool suits_as_it_is(const Fields<Value>& fields) const {
     const Lines<Value>& x = fields.output.cells;
-    return !bands_.cyclic && !fields.output.scales && fields.rhs.cells.data == x.data &&
+    return !bands_.cyclic && !fields.output.blend.scales && fields.rhs.cells.data == x.data &&
            fields.rows_are_fastest == runs_on_host<Exec> && x.row_stride >= 0 &&
            is_addressable(bands_.rows, parts * x.row_stride);
   }
 
   void substitute(const BandUsers& lines, const Lines<Value>& cells) const {
-    BandLU<Exec, Coef>::solve(plan_.exec, bands_, lines,
-                              {reinterpret_cast<Coef*>(cells.data), cells.line_offset.times(parts),
-                               parts * cells.row_stride},
-                              parts);
+    BandLU<Space, Coef>::solve(plan_.exec(), bands_, lines,
+                               {reinterpret_cast<Coef*>(cells.data), cells.line_offset.times(parts),
+                                parts * cells.row_stride},
+                               parts);
   }
 
   MatrixToSend<Coef> matrix_to_send() const {
-    const bool ends_open = !bands_.cyclic && plan_.distribution.ends_lines;
     return {gather_->template send_order<Coefficients<Coef>>(layout_.read_to_number, layout_.read,
                                                              layout_.replicated),
-            ends_open ? shape().rows() - 1 : -1, plan_.faults.alarm(layout_.read_to_line_number)};
+            plan_.faults.flags(layout_.read_to_line_number)};
   }
 
-  RowMatrix<Coef> gathered_matrix() const {
+  RowMatrix<Coef, Stored<Coef>> gathered_matrix() const {
     const auto diagonal = [&](int which) {
       const auto* const words = reinterpret_cast<const Coef*>(gather_->whole());
       return Stored<Coef>{.cells = {words == nullptr ? nullptr : words + which,
                                     {.inner_stride = 3},
                                     3 * layout_.kept}};
     };
-    return {diagonal(0), diagonal(1), diagonal(2), {}, {}, false, true, bands_.cyclic};
+    return {diagonal(0), diagonal(1), diagonal(2),
+            {},          {},          LineEnds::of(bands_.rows, bands_.cyclic)};
   }
 
   Fields<Value> gathered_fields() const {
@@ -191,8 +197,8 @@ class PivotedSolve {
   }
 
   const PlanState<Exec>& plan_;
-  const BandWorkspace<Exec>& workspace_;
-  const LineGather<Exec>* gather_;
+  const BandWorkspace<Space>& workspace_;
+  const LineGather<Space>* gather_;
   const BandLayout& layout_;
   const Traversal& traversal_;
   Bands<Coef> bands_;

@@ -5,6 +5,7 @@
 #include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/kernels/Tuning.hpp>
 
+#include <numeric>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct PlanRequest {
   ArrayLayout field;
   std::string_view scalar_name;
   bool in_host_memory;
+  bool on_teams;
   Options options;
   Tuning tuning;
 };
@@ -31,6 +33,9 @@ struct Distribution {
   Index groups = 1;                      ///< of lines, which take that route one after another
   bool starts_lines = true;              ///< whether no rank before this one has rows
   bool ends_lines = true;
+
+  Index first_row() const { return std::reduce(rows_by_rank.begin(), rows_by_rank.begin() + rank); }
+  Index all_rows() const { return std::reduce(rows_by_rank.begin(), rows_by_rank.end()); }
 
   bool tries_neighbours() const { return exchanges && options.exchange == Exchange::neighbour; }
 };

@@ -1,62 +1,86 @@
 #pragma once
 
+// A solve without pivoting.
+
 #include <PascalTDMA/detail/distributed/Agreement.hpp>
 #include <PascalTDMA/detail/distributed/GroupSweeps.hpp>
 #include <PascalTDMA/detail/distributed/NeighbourSolve.hpp>
 #include <PascalTDMA/detail/distributed/RoundSolve.hpp>
-#include <PascalTDMA/detail/factors/SubstituteKernels.hpp>
-#include <PascalTDMA/detail/plan/LocalSolve.hpp>
+#include <PascalTDMA/detail/factors/FactorState.hpp>
 #include <PascalTDMA/detail/plan/PlanState.hpp>
 
 #include <Kokkos_Core.hpp>
 
 namespace PascalTDMA::detail {
 
-/// The five steps of PaScaL_TDMA, unless the plan's neighbours suffice.
-template <class Exec, class Family, class System>
-void solve_across_ranks(PlanState<Exec>& plan, const Family& family, const System& system) {
-  const auto kernels = kernels_for<System>(family);
+/// Puts the rows that many lines share in the plan's table, unless the system has one. That is this
+/// rank's own affair: it sends the same either way.
+template <class Exec, class System>
+void prepare_table(const PlanState<Exec>& plan, System& system) {
+  using Coef = typename System::Coef;
+  if constexpr (has_tables<Exec, System>) {
+    const MatrixKind kind = kind_of(system.matrix);
+    const bool pays =
+        kind == MatrixKind::shared || (kind == MatrixKind::shifted && Teams<Exec>::exist);
+    if (!pays || plan.table.size() == 0 || system.kind != MatrixKind::per_line) return;
+    Arena arena(plan.table);
+    system.kind = kind;
+    system.table = RowTable<Coef>::in(
+        arena, plan.template table_layout<Coef, typename System::Value, typename System::Cell>());
+    if (kind == MatrixKind::shared) {
+      factor_into(plan.exec(), system.matrix, system.length, system.table);
+    } else {
+      copy_into(plan.exec(), system.matrix, system.length, system.table);
+    }
+  }
+}
+
+/// The five steps of PaScaL_TDMA, unless the plan's neighbours suffice. `factors` may be null.
+template <class Exec, class System>
+void solve_across_ranks(PlanState<Exec>& plan, const System& system,
+                        const FactorsOf<Exec>* factors) {
   const bool has_cells = system.lines > 0 && system.length > 0;
   // Factors hold the reduced systems of the Rounds of all lines.
-  const auto groups = is_factored<System> ? plan.exchange->together() : plan.exchange->in_groups();
-  const GroupSweeps sweeps(plan, family, system, groups);
+  const auto groups = factors ? plan.exchange->together() : plan.exchange->in_groups();
+  const GroupSweeps sweeps(plan, system, groups, factors != nullptr);
 
   const bool has_decayed = plan.distribution.tries_neighbours() &&
-                           (!has_cells || NeighbourSolve(plan, kernels, system).reduce());
+                           (!has_cells || NeighbourSolve(plan, system).reduce(factors));
   if (!has_decayed) sweeps.reduce(0);
   const Agreement agreement = agree_on_solve(
-      plan, solve_kind(is_factored<System>, Complex<typename System::Coef>), has_decayed);
+      plan, {Complex<typename System::Coef>, factors ? factors->identity : 0}, has_decayed);
   if (agreement == Agreement::stop) return;
   if (agreement == Agreement::neighbours_suffice) {
     plan.last_exchange = Exchange::neighbour;
-    if (!has_cells) return;
-    NeighbourSolve(plan, kernels, system).find_ends();
-    const auto phase = plan.enter(Phase::reconstruct);
-    LocalSolve(plan, family, system).solve(plan.exchange->held(0));
+    if (has_cells) NeighbourSolve(plan, system).solve();
     return;
   }
 
   plan.last_exchange = plan.distribution.route;
   if (has_decayed) sweeps.reduce(0);
   for (Index group = 0; group < std::ssize(groups); ++group) {
-    solve_rounds(plan, groups[group].route, kernels, system, [&] {
-      sweeps.reduce(group + 1);
-      sweeps.reconstruct(group - 1);
-    });
+    RoundSolve<Exec, typename System::Coef, typename System::Value>(plan, groups[group].rounds)
+        .solve(factors, [&] {
+          sweeps.reduce(group + 1);
+          sweeps.reconstruct(group - 1);
+        });
   }
   sweeps.reconstruct(std::ssize(groups) - 1);
 }
 
 template <class Exec, class System>
-void solve_system(PlanState<Exec>& plan, const System& system) {
-  plan.with_kernels([&](const auto& family) {
-    if (plan.exchange) {
-      solve_across_ranks(plan, family, system);
-    } else if (system.lines > 0 && system.length > 0) {
-      const auto phase = plan.enter(Phase::local_solve);
-      LocalSolve(plan, family, system).solve(nullptr);
+void solve_system(PlanState<Exec>& plan, System system, const FactorsOf<Exec>* factors) {
+  if (plan.exchange) {
+    {
+      const auto phase = plan.enter(Phase::reduce);
+      prepare_table(plan, system);
     }
-  });
+    solve_across_ranks(plan, system, factors);
+  } else if (system.lines > 0 && system.length > 0) {
+    const auto phase = plan.enter(Phase::local_solve);
+    prepare_table(plan, system);
+    plan.row_sweep(system, std::nullopt).solve(system, plan.row_levels());
+  }
 }
 
 }  // namespace PascalTDMA::detail

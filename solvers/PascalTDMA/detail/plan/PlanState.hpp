@@ -4,14 +4,12 @@
 #include <PascalTDMA/detail/channel/RoundExchange.hpp>
 #include <PascalTDMA/detail/diagnostics/FaultLog.hpp>
 #include <PascalTDMA/detail/distributed/Decay.hpp>
-#include <PascalTDMA/detail/factors/FactorLayout.hpp>
+#include <PascalTDMA/detail/distributed/Edges.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/kernels/Levels.hpp>
-#include <PascalTDMA/detail/kernels/Tuning.hpp>
-#include <PascalTDMA/detail/kernels/cpu/TileKernels.hpp>
-#include <PascalTDMA/detail/kernels/gpu/TeamKernels.hpp>
 #include <PascalTDMA/detail/pivoting/BandWorkspace.hpp>
 #include <PascalTDMA/detail/plan/Distribution.hpp>
+#include <PascalTDMA/detail/plan/WorkspaceSizes.hpp>
 #include <PascalTDMA/detail/runtime/Phase.hpp>
 #include <PascalTDMA/detail/runtime/Workspace.hpp>
 
@@ -21,6 +19,7 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace PascalTDMA::detail {
 
@@ -34,25 +33,27 @@ constexpr std::string_view scalar_name() {
 /// Everything that a Plan owns. It stays at one address, so its parts may refer to each other.
 template <class Exec>
 class PlanState {
-  using Memory = typename Exec::memory_space;
-
  public:
+  using Space = typename Exec::execution_space;
+  using Memory = typename Space::memory_space;
+
+  /// Collective.
   template <class Scalar>
   PlanState(std::type_identity<Scalar> /*of_x*/, const Exec& space, const Ranks& ranks,
-            const ArrayLayout& field, const Options& options, const Tuning& constants)
+            const ArrayLayout& field, const Options& options, const Tuning& tuning)
       : comm(ranks),
-        distribution(
-            agree_on({field, scalar_name<Scalar>(), runs_on_host<Exec>, options, constants}, comm)),
-        exec(space),
-        tuning(constants),
+        distribution(agree_on(
+            {field, scalar_name<Scalar>(), runs_on_host<Exec>, Teams<Exec>::exist, options, tuning},
+            comm)),
+        kernels{space, {}, tuning, {}, {}},
         last_exchange(distribution.options.exchange) {
     comm.together(
         [&] { with_arithmetic<Scalar>([&]<class Value>() { allocate<Scalar, Value>(); }); });
   }
 
-  PhaseScope<Exec> enter(Phase phase) const { return {exec, phase, phase_seconds}; }
+  const Space& exec() const { return kernels.exec; }
 
-  bool pivots() const { return distribution.options.pivoting == Pivoting::partial; }
+  PhaseScope<Space> enter(Phase phase) const { return {exec(), phase, phase_seconds}; }
 
   /// Calls work<Value>() with the type in which this plan computes on a field of Scalar.
   template <class Scalar, class Work>
@@ -64,88 +65,54 @@ class PlanState {
     }
   }
 
-  bool uses_teams() const { return !runs_on_host<Exec> || tuning.emulate_teams; }
-
-  /// Calls work(kernels) with this plan's kernel family.
-  template <class Work>
-  void with_kernels(const Work& work) const {
-    if constexpr (runs_on_host<Exec>) {
-      if (!uses_teams()) {
-        work(TileKernels<Exec>{exec, tuning, {tile_scratch_.data(), tile_scratch_.size()}});
-      }
-    }
-    if constexpr (!runs_on_host<Exec> || can_emulate_teams) {
-      if (!uses_teams()) return;
-      const TeamLinks mail{reinterpret_cast<std::uint32_t*>(mail_counters_.data()), mail_.data(),
-                           distribution.shape.lines()};
-      work(TeamKernels<Exec>{exec, tuning, mail, std::nullopt});
-    }
-  }
-
-  /// Sweeps this rank's rows. Unless they are whole lines, `records` holds a Summary or Ends for
-  /// each line, by its number.
-  template <class System, class Kernels>
-  LevelsFor<System, Kernels> row_sweep(const Kernels& kernels, const System& system,
-                                       std::byte* records) const {
-    LevelsFor<System, Kernels> levels{kernels, distribution.options.cyclic,
-                                      faults.alarm(system.line_number), std::nullopt};
-    if (records != nullptr) {
-      levels.outside = RecordsOf<typename System::Reduced>::in(records, records, system.lines, 1,
-                                                               system.line_number);
-    }
-    return levels;
+  /// Sweeps this rank's rows. `outside` has a Segment or Ends for each line, unless they are whole.
+  template <class System>
+  LevelsFor<Exec, System> row_sweep(const System& system,
+                                    const std::optional<typename System::Reduced>& outside) const {
+    return {kernels, distribution.options.cyclic, faults.flags(system.line_number), outside};
   }
 
   /// Storage for the levels of this rank's rows, and for those of the reduced systems it owns.
-  Arena row_levels() const { return Arena(row_levels_.data()); }
-  Arena rank_levels() const { return Arena(rank_levels_.data()); }
+  Arena row_levels() const { return Arena(row_levels_); }
+  Arena rank_levels() const { return Arena(rank_levels_); }
+
+  template <class Coef, class Value, class Cell>
+  TableLayout table_layout() const {
+    return detail::table_layout(distribution.shape.rows(), ScalarBytes::of<Coef, Value, Cell>(),
+                                kernels.device);
+  }
 
   WindowRequests window_requests() const {
-    return WindowRequests(reinterpret_cast<std::uint32_t*>(decay_marks_.data()));
+    return WindowRequests(reinterpret_cast<std::uint32_t*>(window_requests_.data()));
   }
-
-  template <class Value>
-  TableStyle table_style(int coef_bytes) const {
-    return {factored_run<Value>, coef_bytes, uses_teams()};
-  }
-
-  /// Room for the factors of one matrix; across ranks also for its Segment and each line's d.
-  struct SharedMatrix {
-    TableLayout layout;
-    Bytes<Memory> words, root, sides;
-  };
 
   Communicator comm;
   Distribution distribution;
-  Exec exec;  ///< after the checks of `agree_on`: without Kokkos, a copy could not be destroyed
-  Tuning tuning;
+  Kernels<Exec>
+      kernels;  ///< after the checks of `agree_on`: without Kokkos it could not be destroyed
+  std::shared_ptr<const Space> instance;  ///< for factors, which may outlive the plan
   Exchange last_exchange;
-  bool was_stopped = false;               ///< whether some rank refused the latest kind
+  bool was_stopped = false;               ///< whether some rank refused the latest solve
   PhaseSeconds* phase_seconds = nullptr;  ///< set while a caller wants the phases timed
   std::size_t workspace_bytes = 0;
-  FaultLog<Exec> faults;
-  std::unique_ptr<RoundExchange<Exec>> exchange;  ///< none on one rank
-  std::unique_ptr<NeighbourExchange<Exec>> neighbours;
-  std::unique_ptr<SharedMatrix> shared;      ///< none where factoring would not pay
-  std::optional<BandWorkspace<Exec>> bands;  ///< with pivoting, in place of the three above
+  FaultLog<Space> faults;
+  std::unique_ptr<RoundExchange<Space>> exchange;  ///< none on one rank
+  std::unique_ptr<NeighbourExchange<Space>> neighbours;
+  Bytes<Memory> table;                        ///< for a RowTable; empty where that would not pay
+  std::optional<BandWorkspace<Space>> bands;  ///< with pivoting, in place of the three above
 
  private:
   // In PlanAllocation.hpp.
   template <class Cell, class Value>
   void allocate();
   template <class Cell, class Value>
-  void allocate_sweeps(Workspace<Exec>& workspace);
+  void allocate_sweeps(Workspace<Space>& workspace);
   template <class Value>
-  void allocate_exchanges(Workspace<Exec>& workspace, Index lines);
-  template <class Value>
-  void allocate_shared(Workspace<Exec>& workspace, Index lines);
+  void allocate_exchanges(Workspace<Space>& workspace, Index lines);
 
   Bytes<Memory> row_levels_;
   Bytes<Memory> rank_levels_;
-  Bytes<Memory> tile_scratch_;
-  Bytes<Memory> mail_;
-  Bytes<Memory> mail_counters_;
-  Bytes<Kokkos::SharedHostPinnedSpace> decay_marks_;
+  Bytes<Kokkos::SharedHostPinnedSpace> window_requests_;
 };
 
 }  // namespace PascalTDMA::detail

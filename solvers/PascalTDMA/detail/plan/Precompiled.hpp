@@ -1,10 +1,10 @@
 #pragma once
 
-// The library holds these compiled for the default execution space, so a user's file that passes
-// numbers and Views (all real, or all complex) compiles no kernel, and runs at full speed in a
-// debug build too.
+// The library holds these compiled for the default execution space. So a user's file that passes
+// numbers and Views compiles no kernel, and runs at full speed in a debug build too.
 
-#include <PascalTDMA/detail/input/RowSystem.hpp>
+#include <PascalTDMA/detail/diagnostics/Condition.hpp>
+#include <PascalTDMA/detail/diagnostics/Residual.hpp>
 #include <PascalTDMA/detail/plan/Dispatch.hpp>
 #include <PascalTDMA/detail/plan/PlanAllocation.hpp>
 
@@ -13,28 +13,55 @@
 namespace PascalTDMA::detail {
 
 using DefaultPlan = PlanState<Kokkos::DefaultExecutionSpace>;
-using DefaultFactors = FactorState<Kokkos::DefaultExecutionSpace>;
+using DefaultFactors = FactorsOf<Kokkos::DefaultExecutionSpace>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a keyword and types
-#define PASCALTDMA_KERNELS(linkage, Entry, Value)                                       \
-  linkage template void dispatch_solve(DefaultPlan&, const StoredSystem<Entry, Value>&, \
-                                       const Traversal&);                               \
-  linkage template void dispatch_factor<Value>(DefaultPlan&, const RowMatrix<Entry>&,   \
-                                               DefaultFactors&);                        \
-  linkage template void dispatch_substitute<Entry, Value>(                              \
-      DefaultPlan&, const DefaultFactors&, const Traversal&,                            \
+
+/// For a matrix of Entry and arithmetic on Value.
+#define PASCALTDMA_KERNELS(linkage, Exec, Entry, Value)                                            \
+  linkage template void dispatch_solve(PlanState<Exec>&, const UniformSystem<Exec, Entry, Value>&, \
+                                       const Traversal&);                                          \
+  linkage template void dispatch_factor<Value>(                                                    \
+      PlanState<Exec>&, const UniformMatrix<Exec, Entry>&, FactorsOf<Exec>&);                      \
+  linkage template void sweep_factors<Exec, Entry, Value>(PlanState<Exec>&, FactorsOf<Exec>&);     \
+  linkage template void dispatch_factored<Entry, Value>(                                           \
+      PlanState<Exec>&, const FactorsOf<Exec>&, const Traversal&,                                  \
       const Fields<InPrecisionOf<Entry, Value>>&);
 
-#define PASCALTDMA_PLANS(linkage)                                                                 \
-  linkage template void DefaultPlan::allocate<float, float>();                                    \
-  linkage template void DefaultPlan::allocate<float, double>();                                   \
-  linkage template void DefaultPlan::allocate<double, double>();                                  \
-  linkage template void DefaultPlan::allocate<Kokkos::complex<float>, Kokkos::complex<float>>();  \
-  linkage template void DefaultPlan::allocate<Kokkos::complex<float>, Kokkos::complex<double>>(); \
-  linkage template void DefaultPlan::allocate<Kokkos::complex<double>, Kokkos::complex<double>>()
+/// For a matrix of Entry and a field of Scalar.
+#define PASCALTDMA_DIAGNOSTICS(linkage, Exec, Entry, Scalar)                                       \
+  linkage template double worst_residual(const PlanState<Exec>&,                                   \
+                                         const UniformMatrix<Exec, Entry>&, const Stored<Scalar>&, \
+                                         const Stored<Scalar>&, const Traversal&);                 \
+  linkage template Condition worst_condition<Scalar>(PlanState<Exec>&,                             \
+                                                     const UniformMatrix<Exec, Entry>&);
+
+/// For a field of Cell and arithmetic on Value.
+#define PASCALTDMA_PLANS(linkage, Exec, Cell, Value) \
+  linkage template void PlanState<Exec>::allocate<Cell, Value>();
+
+// clang-format off
+#define PASCALTDMA_EVERY_INSTANCE(linkage, Exec) \
+  PASCALTDMA_IN_PRECISIONS(linkage, Exec, float, float) \
+  PASCALTDMA_IN_PRECISIONS(linkage, Exec, float, double) \
+  PASCALTDMA_IN_PRECISIONS(linkage, Exec, double, double) \
+  PASCALTDMA_IN_PRECISION(linkage, Exec, float) \
+  PASCALTDMA_IN_PRECISION(linkage, Exec, double)
+
+#define PASCALTDMA_IN_PRECISIONS(linkage, Exec, Narrow, Wide) \
+  PASCALTDMA_KERNELS(linkage, Exec, Narrow, Wide) \
+  PASCALTDMA_KERNELS(linkage, Exec, Narrow, Kokkos::complex<Wide>) \
+  PASCALTDMA_KERNELS(linkage, Exec, Kokkos::complex<Narrow>, Kokkos::complex<Wide>) \
+  PASCALTDMA_PLANS(linkage, Exec, Narrow, Wide) \
+  PASCALTDMA_PLANS(linkage, Exec, Kokkos::complex<Narrow>, Kokkos::complex<Wide>)
+
+#define PASCALTDMA_IN_PRECISION(linkage, Exec, Real) \
+  PASCALTDMA_DIAGNOSTICS(linkage, Exec, Real, Real) \
+  PASCALTDMA_DIAGNOSTICS(linkage, Exec, Real, Kokkos::complex<Real>) \
+  PASCALTDMA_DIAGNOSTICS(linkage, Exec, Kokkos::complex<Real>, Kokkos::complex<Real>)
+// clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
 
-PASCALTDMA_PLANS(extern);
-PASCALTDMA_EVERY_PAIR(PASCALTDMA_KERNELS, extern)
+PASCALTDMA_EVERY_INSTANCE(extern, Kokkos::DefaultExecutionSpace)
 
 }  // namespace PascalTDMA::detail

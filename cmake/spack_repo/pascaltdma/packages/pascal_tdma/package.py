@@ -32,6 +32,8 @@ class PascalTdma(CMakePackage):
     depends_on("cmake@3.25:", type="build")
     depends_on("kokkos@4.6:")
     depends_on("kokkos+pic", when="+shared")
+    depends_on("cli11@2:", when="+benchmark", type="build")
+    depends_on("nlohmann-json@3.9:", when="+benchmark", type="build")
     depends_on("kokkos-kernels@5:", when="+pivoting")
     depends_on("mpi", when="+mpi")
 

@@ -1,32 +1,19 @@
 #pragma once
 
 #include <PascalTDMA/detail/backend/CompilerHints.hpp>
-#include <PascalTDMA/detail/numbers/Index.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <limits>
-
 namespace PascalTDMA::detail {
-
-/// Rows first, first + step, ..., as far as they are from `begin` up to `end` rows after the first.
-struct SpacedRows {
-  static constexpr int endless = std::numeric_limits<int>::max();
-
-  Index first;
-  int step, begin, end;
-
-  KOKKOS_FORCEINLINE_FUNCTION bool has(int k) const { return begin <= k * step && k * step < end; }
-};
 
 /// A thread's view of the scratch through which a line's contiguous rows pass. In memory the line's
 /// threads take rows in turn, so that a warp's accesses coalesce; in registers each has a run.
-template <class Value, int Length>
+template <class Word, int Length>
 struct RowStage {
   /// Odd, so that the threads' runs start in different memory banks.
   static constexpr int words_per_thread = Length + 1;
 
-  Value* line;
+  Word* line;
   int run, runs;
 
   /// Calls visit(k, the place of the thread's k-th row in memory order).

@@ -1,30 +1,69 @@
 #pragma once
 
-#include <PascalTDMA/detail/input/ReducedSystem.hpp>
-#include <PascalTDMA/detail/kernels/gpu/TeamShape.hpp>
+// The register and scratch budget of a team kernel, from the size of what it holds.
 
-#include <Kokkos_Core.hpp>
+#include <PascalTDMA/detail/numbers/Index.hpp>
+#include <PascalTDMA/detail/numbers/Scalars.hpp>
+
+#include <algorithm>
 
 namespace PascalTDMA::detail {
 
-/// The register and scratch budget of a team kernel, from the size of what it holds.
-template <class System, bool AlongRows>
+/// What a kernel does with a run of rows.
+enum class Operation {
+  eliminate,
+  eliminate_shifted,  ///< the same on the rows of a RowTable, so that a GPU thread keeps less
+  substitute,         ///< with the factors of a RowTable
+  merge,              ///< the Segments of a ReducedSystem
+};
+
+/// The sizes of the numbers in memory (entry, cell) and in the arithmetic (coef, value).
+struct ScalarBytes {
+  int entry, cell, coef, value, real;
+
+  template <class Coef, class Value, class Cell>
+  static constexpr ScalarBytes of() {
+    return {sizeof(InPrecisionOf<Cell, Coef>), sizeof(Cell), sizeof(Coef), sizeof(Value),
+            sizeof(RealOf<Value>)};
+  }
+
+  constexpr int segment() const { return static_cast<int>(round_up(5 * coef, value)) + 2 * value; }
+  constexpr int record() const { return 4 * coef + 2 * value; }
+};
+
+/// The level-0 scratch that Kokkos gives a team on every GPU, less the 8 bytes a thread that it
+/// keeps.
+inline constexpr int team_scratch_bytes = 43 << 10;
+
 struct TeamBudget {
-  using Value = typename System::Value;
-  using Cell = typename System::Cell;
+  int run_length;        ///< the rows in one thread's registers
+  int resident_threads;  ///< whose registers fit on a multiprocessor
+  int threads;           ///< of the largest team
 
-  /// One Segment per thread must fit in the 48 KiB of level-0 scratch.
-  static constexpr int threads = sizeof(Segment<typename System::Coef, Value>) <= 64 ? 512 : 256;
+  static constexpr TeamBudget of(Operation operation, const ScalarBytes& bytes, bool along_rows) {
+    const auto [run_length, resident] = registers_for(operation, bytes, along_rows);
+    const int tree_bytes = bytes.segment() * 17 / 16 + 1;
+    const int stage_bytes = along_rows ? (run_length + 1) * bytes.cell : 0;
+    const int fitting = team_scratch_bytes / std::max(tree_bytes, stage_bytes) / 32 * 32;
+    return {run_length, resident, std::min({512, resident, fitting})};
+  }
 
-  /// A run fills half of a thread's registers. Along rows, arithmetic in float is faster with twice
-  /// the threads than with twice the run.
-  static constexpr bool crowded = AlongRows && sizeof(Value) == sizeof(float);
-  static constexpr int row_run = sizeof(Cell) == sizeof(float) && !crowded ? 16 : 8;
-  static constexpr int run_length = is_reduced<System> ? 4 : row_run;
-  using Bounds = Kokkos::LaunchBounds<threads, crowded ? 2 : 1>;
-
-  static constexpr TeamLimits limits{threads,   run_length, sizeof(Cell),
-                                     AlongRows, false,      !is_reduced<System>};
+ private:
+  /// A run fills about half of a thread's registers. The fewer words a row loads, the more rows a
+  /// thread needs in flight.
+  static constexpr std::pair<int, int> registers_for(Operation operation, const ScalarBytes& bytes,
+                                                     bool along_rows) {
+    if (operation == Operation::substitute || operation == Operation::eliminate_shifted) {
+      const int rows = std::min(32, 256 / bytes.value);
+      const int row_bytes = bytes.value + (operation == Operation::substitute ? 0 : bytes.coef);
+      return {rows, rows * row_bytes > 256 ? 384 : 512};
+    }
+    const int resident = bytes.segment() <= 64 ? 512 : 256;
+    if (operation == Operation::merge) return {4, resident};
+    // Along rows, arithmetic in float is faster with twice the threads than with twice the run.
+    if (along_rows && bytes.value == sizeof(float)) return {8, 1024};
+    return {bytes.cell == sizeof(float) ? 16 : 8, resident};
+  }
 };
 
 }  // namespace PascalTDMA::detail

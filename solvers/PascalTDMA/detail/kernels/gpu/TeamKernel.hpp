@@ -1,147 +1,220 @@
 #pragma once
 
-#include <PascalTDMA/detail/algebra/Elimination.hpp>
 #include <PascalTDMA/detail/algebra/SegmentTree.hpp>
-#include <PascalTDMA/detail/backend/CompilerHints.hpp>
-#include <PascalTDMA/detail/input/ReducedSystem.hpp>
+#include <PascalTDMA/detail/kernels/Pass.hpp>
 #include <PascalTDMA/detail/kernels/gpu/RowStage.hpp>
-#include <PascalTDMA/detail/kernels/gpu/TeamBudget.hpp>
-#include <PascalTDMA/detail/kernels/gpu/TeamContext.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamLinks.hpp>
-#include <PascalTDMA/detail/kernels/gpu/TeamShape.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamTile.hpp>
-#include <PascalTDMA/detail/kernels/gpu/ThreadRun.hpp>
+#include <PascalTDMA/detail/kernels/gpu/Teams.hpp>
+#include <PascalTDMA/detail/kernels/gpu/ThreadRuns.hpp>
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
+#include <type_traits>
+
 namespace PascalTDMA::detail {
 
-/// The GPU kernel. Each thread reduces a run of a line in registers, the team merges the runs in a
-/// tree in scratch and splits them again, and each thread finishes its run.
-template <class Exec, class System, bool AlongRows>
+/// The GPU's schedule. Each thread reduces a run of a line in registers, the team merges the runs
+/// in a tree in scratch and splits them again, and each thread finishes its run.
+template <class Exec, class System, Operation Which, bool AlongRows>
 class TeamKernel {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
   using Cell = typename System::Cell;
-  using Budget = TeamBudget<System, AlongRows>;
-  static constexpr int run_length = Budget::run_length;
 
-  struct Registers : ThreadIndex, ThreadRun<System, run_length> {
+  static constexpr TeamBudget budget =
+      TeamBudget::of(Which, ScalarBytes::of<Coef, Value, Cell>(), AlongRows);
+  static constexpr int run_length = budget.run_length;
+  static constexpr bool has_rows = !is_reduced<System>;
+
+  using Rows = ThreadRun<Which, System, run_length>;
+
+  struct Registers : ThreadIndex, Rows {
     ThreadIndex in_tree;  // where lanes are always fastest
   };
 
-  using Team = TeamContext<Exec, Registers, Segment<Coef, Value>>;
-
+  using Member = typename Teams<Exec>::Member;
+  using Team = typename Teams<Exec>::template Context<Registers>;
+  using Grid = TeamGrid<AlongRows, run_length>;
   using Tree = SegmentTree<Coef, Value>;
-  using Letter = PackedSegment<Coef, Value>;
-  using Stage = RowStage<Cell, run_length>;
+  using Packed = PackedSegment<Coef, Value>;
 
  public:
-  static void launch(const Exec& exec, const System& system,
-                     const EliminationPass<Coef, Value>& pass, const TeamShape& shape,
-                     const TeamLinks& mail) {
-    TeamKernel kernel(system, pass, shape, mail);
-    const auto policy = Team::template policy<typename Budget::Bounds>(
-        exec, shape.groups * shape.chunks, kernel.shape_.threads(), kernel.slots_);
-    if (Team::emulated && shape.linked) {
-      // A CPU's teams take turns, so none may wait. A launch of its own posts the letters.
-      kernel.pass_.step = Step::reduce;
-      Kokkos::parallel_for(kernel_label(Step::reduce), policy, kernel);
-      kernel.pass_.step = pass.step;
-    }
-    Kokkos::parallel_for(kernel_label(pass.step), policy, kernel);
+  static void run(const typename Exec::execution_space& exec, const System& system,
+                  const PassOver<System>& pass, const KernelChoice& choice,
+                  const TeamLinks& links) {
+    using Bounds = Kokkos::LaunchBounds<std::min(budget.resident_threads, 512),
+                                        (budget.resident_threads + 511) / 512>;
+    const TeamKernel kernel(system, pass, choice, links);
+    launch(kernel_label(pass.step, choice),
+           Team::template policy<Bounds>(exec, kernel.grid_.teams, kernel.grid_.threads(),
+                                         kernel.scratch_bytes_),
+           kernel);
   }
 
-  KOKKOS_FUNCTION void operator()(const typename Team::Member& member) const {
-    Team team(member, shape_.threads(), slots_);
-    const TeamTile tile = shape_.tile(member, pass_.step, system_.lines, system_.length);
-    const Tree tree{team.slots(), shape_.lanes, tile.runs};
+  KOKKOS_FUNCTION void operator()(const Member& member) const {
+    Team team(member, grid_.threads(), scratch_bytes_);
+    const TeamIndex index = grid_.index_of(member.league_rank());
+    // A linked team may take other chunks in between. It ends on its own, once all are posted.
+    for (int chunk = index.chunk;;) {
+      const TeamTile tile = grid_.tile({index.of_lines, chunk});
+      reduce_tile(team, tile, member.league_rank(), chunk == index.chunk);
+      if (!is_linked()) break;
+      const int missing = post(team, tile, index);
+      if (missing == LinkState::none && chunk == index.chunk) break;
+      chunk = missing == LinkState::none ? index.chunk : missing;
+    }
 
-    // The barrier after the loads keeps the compiler from sinking each behind a division.
-    team.each([&](int thread, Registers& own) { load(tile, thread, own); });
-    team.each([&](int, Registers& own) { reduce_run(tile, tree, own); });
-    const int top = merge_all(team, tile, tree);
-    if (Budget::limits.links && shape_.linked) {
-      conclude_together(team, tile, tree);
+    const TeamTile tile = grid_.tile(index);
+    const Tree runs = tree_of_runs(team, tile);
+    if (is_linked()) {
+      conclude_together(team, tile, runs);
     } else {
-      team.each([&](int, Registers& own) { conclude(tile, tile.chunk, tree, own); });
+      conclude(team, tile, runs, tile.chunk,
+               {tile.first_row + tile.rows - 1, FaultPlace::at_close});
     }
-    if (pass_.step == Step::reduce) return;
-    split_all(team, tile, tree, top);
-    team.each([&](int, Registers& own) { finish_run(tile, tree, own); });
-    if constexpr (AlongRows) {
-      team.each([&](int, Registers& own) { stage_run(tile, tree, own); });
-      team.each([&](int, Registers& own) { store_staged(tile, tree, own); });
-    }
+    if (pass_.writes_solution()) finish_tile(team, tile, runs);
+    if (!is_linked()) return;
+    team.each([&](int thread, const Registers&) {
+      if (thread == 0) links_.states[index.of_lines].finish(grid_.chunks);
+    });
   }
 
  private:
-  TeamKernel(const System& system, const EliminationPass<Coef, Value>& pass, const TeamShape& shape,
-             const TeamLinks& mail)
-      : system_(system), pass_(pass), shape_(shape), mail_(mail), slots_(slots(shape)) {}
-
-  /// A tree of runs, then one of chunks. The stage takes their place once they have served.
-  static int slots(const TeamShape& shape) {
-    const int threads = shape.lanes * shape.runs;
-    const int chunk_slots = shape.linked ? shape.lanes * static_cast<int>(shape.chunks) : 0;
-    constexpr int stage_bytes = AlongRows ? Stage::words_per_thread * sizeof(Cell) : 0;
-    const auto stage_slots = divide_up(Index{threads} * stage_bytes, sizeof(Segment<Coef, Value>));
-    return std::max(Tree::padded(threads) + Tree::padded(chunk_slots),
-                    static_cast<int>(stage_slots));
+  TeamKernel(const System& system, const PassOver<System>& pass, const KernelChoice& choice,
+             const TeamLinks& links)
+      : system_(system),
+        pass_(pass),
+        // The second pass starts where the first ended, on data that is still in the cache.
+        grid_(choice, pass.lines, {system.first_row, system.length},
+              pass.step == Step::reconstruct),
+        links_(links),
+        teams_ahead_(choice.teams_ahead) {
+    // A tree of runs, then one of chunks and a number. The stage serves before and after them.
+    const int link_slots = choice.linked ? Tree::padded(grid_.lanes * grid_.chunks) + 1 : 0;
+    const std::size_t trees =
+        (Tree::padded(grid_.threads()) + link_slots) * sizeof(Segment<Coef, Value>);
+    const std::size_t stage = AlongRows ? grid_.threads() * (run_length + 1) * sizeof(Cell) : 0;
+    scratch_bytes_ = static_cast<int>(std::max(trees, stage));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Stage stage(const TeamTile& tile, const Tree& tree,
-                                          const Registers& own) const {
-    return {reinterpret_cast<Cell*>(tree.slots) + own.lane * shape_.runs * Stage::words_per_thread,
+  KOKKOS_FORCEINLINE_FUNCTION bool is_linked() const { return has_rows && grid_.linked; }
+
+  KOKKOS_FORCEINLINE_FUNCTION Tree tree_of_runs(const Team& team, const TeamTile& tile) const {
+    return {reinterpret_cast<Segment<Coef, Value>*>(team.scratch()), grid_.lanes, tile.runs};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Tree tree_of_chunks(const Team& team) const {
+    auto* const slots = reinterpret_cast<Segment<Coef, Value>*>(team.scratch());
+    return {slots + Tree::padded(grid_.threads()) + 1, grid_.lanes, grid_.chunks};
+  }
+
+  /// What one thread tells its team.
+  KOKKOS_FORCEINLINE_FUNCTION int& notice(const Team& team) const {
+    return *reinterpret_cast<int*>(tree_of_chunks(team).slots - 1);
+  }
+
+  template <class Word>
+  KOKKOS_FORCEINLINE_FUNCTION RowStage<Word, run_length> stage(const Team& team,
+                                                               const TeamTile& tile,
+                                                               const ThreadIndex& own) const {
+    return {reinterpret_cast<Word*>(team.scratch()) + own.lane * grid_.runs * (run_length + 1),
             own.run, tile.runs};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void load(const TeamTile& tile, int thread, Registers& own) const {
-    static_cast<ThreadIndex&>(own) = shape_.memory_order(thread);
-    own.in_tree = shape_.lanes_first(thread);
-    const int rows_left = tile.rows - own.run * run_length;
-    own.count = own.lane < tile.lanes ? Kokkos::min(rows_left, int{run_length}) : 0;
-    // Idle threads too: a register that only some paths set stays reserved through the kernel.
-    system_.load(tile.first_line + own.lane, rows_of(tile, own), own.elements);
-    if (is_root(tile, own))
-      pass_.expect_ends(tile.first_line + own.in_tree.lane, shape_.linked ? 0 : tile.chunk);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static Run rows_of(const TeamTile& tile, const Registers& own) {
-    return {tile.first_row + own.run * run_length, own.count};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static bool is_root(const TeamTile& tile, const Registers& own) {
     return own.in_tree.run == 0 && own.in_tree.lane < tile.lanes;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void reduce_run(const TeamTile& tile, const Tree& tree,
-                                              Registers& own) const {
-    const Index line = tile.first_line + own.lane;
-    Growth<RealOf<Value>> health;
-    tree.slot(own.run, own.lane) = own.reduce(system_, line, rows_of(tile, own).first, health);
-    pass_.alarm.report(line, health);
+  /// Another team's chunk may be overwritten while it is read, so its faults are left to that team.
+  KOKKOS_FORCEINLINE_FUNCTION void reduce_tile(Team& team, const TeamTile& tile, int league_rank,
+                                               bool is_own) const {
+    load(team, tile);
+    const Tree tree = tree_of_runs(team, tile);
+    team.each([&](int, Registers& own) {
+      if constexpr (has_rows) prefetch(tile, league_rank, own);
+      const Index line = tile.first_line + own.lane;
+      const Run run = Grid::run_of(tile, own);
+      if (!run.has(0)) return;
+      RunGrowth<RealOf<Value>> growth;
+      tree.slot(own.run, own.lane) = own.reduce(system_, line, run, growth);
+      if (is_own)
+        pass_.faults.report(line, growth, {run.first + growth.reliable_rows, FaultPlace::in_run});
+    });
+    merge_all(team, tile, tree, tile.first_row, run_length, FaultPlace::in_run, is_own);
   }
 
-  /// Returns the gap of the last merge.
-  KOKKOS_FORCEINLINE_FUNCTION int merge_all(Team& team, const TeamTile& tile,
-                                            const Tree& tree) const {
-    int gap = 1;
-    for (; gap < tree.runs; gap *= 2) {
+  /// The barrier after the loads keeps the compiler from sinking each behind a division.
+  KOKKOS_FORCEINLINE_FUNCTION void load(Team& team, const TeamTile& tile) const {
+    constexpr bool in_turn = [] {
+      if constexpr (AlongRows) return Rows::loads_in_turn;
+      return false;
+    }();
+    team.each([&](int thread, Registers& own) {
+      static_cast<ThreadIndex&>(own) = grid_.memory_order(thread);
+      own.in_tree = grid_.lanes_first(thread);
+      // Idle threads too: a register that only some paths set stays reserved through the kernel.
+      own.load(system_, tile.first_line + own.lane,
+               in_turn ? Grid::turns_of(tile, own) : Grid::run_of(tile, own));
+      if (is_root(tile, own)) {
+        pass_.expect_ends(tile.first_line + own.in_tree.lane, is_linked() ? 0 : tile.chunk);
+      }
+    });
+    if constexpr (in_turn) {
+      Rows::for_each_word([&](const auto& word) {
+        using Word = std::remove_cvref_t<decltype(word(std::declval<Registers&>(), 0))>;
+        team.each([&](int, Registers& own) {
+          if (own.run >= tile.runs) return;
+          stage<Word>(team, tile, own).in_turn([&](int k, Word& place) { place = word(own, k); });
+        });
+        team.each([&](int, Registers& own) {
+          stage<Word>(team, tile, own).in_run([&](int k, Word& place) { word(own, k) = place; });
+        });
+      });
+    }
+  }
+
+  /// Keeps memory busy while the team computes.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(const TeamTile& tile, int league_rank,
+                                            const ThreadIndex& own) const {
+    if (pass_.writes_solution()) {
+      system_.output.prefetch(tile.first_line + own.lane, prefetched_rows(tile, own));
+    }
+    if (teams_ahead_ == 0 || league_rank >= grid_.teams - teams_ahead_) return;
+    const TeamTile later = grid_.tile(grid_.index_of(league_rank + teams_ahead_));
+    Rows::prefetch(system_, later.first_line + own.lane, prefetched_rows(later, own));
+  }
+
+  /// A thread's part of the prefetches: one for every 64 bytes, since they do not coalesce.
+  KOKKOS_FORCEINLINE_FUNCTION static Run prefetched_rows(const TeamTile& tile,
+                                                         const ThreadIndex& own) {
+    constexpr int step = 64 / sizeof(Cell) < run_length ? 64 / sizeof(Cell) : run_length;
+    const Run run = Grid::run_of(tile, own);
+    const int skipped = AlongRows ? 0 : own.lane % step;
+    return {run.first + skipped, (run.count - skipped + step - 1) / step, step};
+  }
+
+  /// Each leaf of the tree stands for `leaf_rows` rows, and was reduced at `depth`.
+  KOKKOS_FORCEINLINE_FUNCTION void merge_all(Team& team, const TeamTile& tile, const Tree& tree,
+                                             Index first_row, int leaf_rows, int depth,
+                                             bool reports) const {
+    for (int gap = 1; gap < tree.runs; gap *= 2) {
+      ++depth;
       team.each([&](int, const Registers& own) {
         const int left = 2 * gap * own.in_tree.run;
         if (left + gap >= tree.runs || own.in_tree.lane >= tile.lanes) return;
-        Growth<RealOf<Value>> health;
-        tree.merge_pair(left, gap, own.in_tree.lane, health);
-        pass_.alarm.report(tile.first_line + own.in_tree.lane, health);
+        Growth<RealOf<Value>> growth;
+        tree.merge_pair(left, gap, own.in_tree.lane, growth);
+        const FaultPlace place{first_row + Index{left + gap} * leaf_rows - 1, depth};
+        if (reports) pass_.faults.report(tile.first_line + own.in_tree.lane, growth, place);
       });
     }
-    return gap / 2;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void split_all(Team& team, const TeamTile& tile,
-                                                    const Tree& tree, int top_gap) {
-    for (int gap = top_gap; gap > 0; gap /= 2) {
+                                                    const Tree& tree) {
+    for (auto gap = static_cast<int>(Kokkos::bit_floor(tree.runs - 1U)); gap > 0; gap /= 2) {
       team.each([&](int, const Registers& own) {
         const int left = 2 * gap * own.in_tree.run;
         if (left + gap >= tree.runs || own.in_tree.lane >= tile.lanes) return;
@@ -150,78 +223,114 @@ class TeamKernel {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void conclude(const TeamTile& tile, int chunk, const Tree& tree,
-                                            const Registers& own) const {
-    if (!is_root(tile, own)) return;
-    const int lane = own.in_tree.lane;
-    const Index line = tile.first_line + lane;
-    Growth<RealOf<Value>> health;
-    tree.set_ends(lane, conclude_chunk(pass_, line, chunk, tree.slot(0, lane),
-                                       pass_.given_ends(line, chunk), health));
-    pass_.alarm.report(line, health);
+  KOKKOS_FORCEINLINE_FUNCTION void conclude(Team& team, const TeamTile& tile, const Tree& tree,
+                                            int chunk, const FaultPlace& place) const {
+    team.each([&](int, const Registers& own) {
+      if (!is_root(tile, own)) return;
+      const int lane = own.in_tree.lane;
+      Growth<RealOf<Value>> growth;
+      tree.set_ends(lane,
+                    pass_.conclude(tile.first_line + lane, chunk, tree.slot(0, lane), growth));
+      pass_.faults.report(tile.first_line + lane, growth, place);
+    });
+  }
+
+  /// Posts the tile's Segments, and returns a chunk that the others have not posted in time.
+  KOKKOS_FORCEINLINE_FUNCTION int post(Team& team, const TeamTile& tile,
+                                       const TeamIndex& index) const {
+    LinkState& state = links_.states[index.of_lines];
+    const bool is_own = tile.chunk == index.chunk;
+    if (!is_own) {
+      team.each([&](int thread, const Registers&) {
+        if (thread == 0) notice(team) = state.is_posted(tile.chunk) ? 1 : 0;
+      });
+    }
+    team.each([&](int, const Registers& own) {
+      if (!is_root(tile, own) || (!is_own && notice(team) == 1)) return;
+      const Index line = tile.first_line + own.in_tree.lane;
+      Growth<RealOf<Value>> growth;
+      links_.segment<Packed>(line, tile.chunk) =
+          pack(tree_of_runs(team, tile).slot(0, own.in_tree.lane), growth);
+      if (is_own) pass_.faults.report(line, growth, {tile.first_row + tile.rows - 1, link_depth});
+    });
+    team.each([&](int thread, const Registers&) {
+      if (thread != 0) return;
+      state.post(tile.chunk);
+      notice(team) = state.first_missing(grid_.chunks, is_own ? links_.polls : 0);
+    });
+    const int missing = notice(team);
+    // The next tile's stage would overwrite the notice.
+    if (missing != LinkState::none || !is_own) team.each([](int, const Registers&) {});
+    return missing;
   }
 
   /// Each team of a line gets the Segments of all, and solves that system for its own Ends.
   KOKKOS_FORCEINLINE_FUNCTION void conclude_together(Team& team, const TeamTile& tile,
                                                      const Tree& runs) const {
-    const Tree chunks{runs.slots + Tree::padded(shape_.threads()), shape_.lanes,
-                      static_cast<int>(shape_.chunks)};
-    team.each([&](int, const Registers& own) { post(tile, runs, own); });
-    if (pass_.step == Step::reduce) return;
-    team.each([&](int thread, const Registers&) {
-      if (thread == 0 && !Team::emulated) mail_.meet(tile.first_line, chunks.runs);
-    });
+    const Tree chunks = tree_of_chunks(team);
     team.each([&](int, const Registers& own) {
       const auto [lane, chunk] = own.in_tree;
       if (chunk >= chunks.runs || lane >= tile.lanes) return;
-      chunks.slot(chunk, lane) = as_segment(mail_.letter<Letter>(tile.first_line + lane, chunk));
+      chunks.slot(chunk, lane) = as_segment(links_.segment<Packed>(tile.first_line + lane, chunk));
     });
-    const int top = merge_all(team, tile, chunks);
-    team.each([&](int, const Registers& own) { conclude(tile, 0, chunks, own); });
-    split_all(team, tile, chunks, top);
+    merge_all(team, tile, chunks, system_.first_row, grid_.runs * run_length, link_depth, true);
+    conclude(team, tile, chunks, 0, {system_.first_row + system_.length - 1, FaultPlace::at_close});
+    split_all(team, tile, chunks);
     team.each([&](int, const Registers& own) {
       const int lane = own.in_tree.lane;
       if (is_root(tile, own)) runs.set_ends(lane, chunks.ends(tile.chunk, lane));
     });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void post(const TeamTile& tile, const Tree& runs,
-                                        const Registers& own) const {
-    // On a CPU the launch before has posted, and other teams are reading.
-    if (!is_root(tile, own) || (Team::emulated && pass_.step != Step::reduce)) return;
-    const Index line = tile.first_line + own.in_tree.lane;
-    Growth<RealOf<Value>> health;
-    mail_.letter<Letter>(line, tile.chunk) = pack(runs.slot(0, own.in_tree.lane), health);
-    pass_.alarm.report(line, health);
+  KOKKOS_FORCEINLINE_FUNCTION void finish_tile(Team& team, const TeamTile& tile,
+                                               const Tree& tree) const {
+    split_all(team, tile, tree);
+    team.each([&](int, Registers& own) {
+      const Index line = tile.first_line + own.lane;
+      const Run run = Grid::run_of(tile, own);
+      if (!run.has(0)) {
+        if constexpr (AlongRows) reserve(own.x);
+        return;
+      }
+      const bool finite = own.finish(system_, line, run, tree.ends(own.run, own.lane));
+      if constexpr (has_rows && !AlongRows) system_.output.store(line, run, own.x);
+      if (!finite) pass_.faults.raise(line, Fault::breakdown, {});
+    });
+    if constexpr (AlongRows) {
+      team.each([&](int, const Registers& own) {
+        if (!Grid::run_of(tile, own).has(0)) return;
+        stage<Cell>(team, tile, own).in_run([&](int k, Cell& place) { place = own.x[k]; });
+      });
+      team.each([&](int, Registers& own) {
+        const Run turns = Grid::turns_of(tile, own);
+        if (!turns.has(0)) return;
+        stage<Cell>(team, tile, own).in_turn([&](int k, const Cell& place) { own.x[k] = place; });
+        system_.output.store(tile.first_line + own.lane, turns, own.x);
+      });
+    }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void finish_run(const TeamTile& tile, const Tree& tree,
-                                              Registers& own) const {
-    const Ends<Value> ends = tree.ends(own.run, own.lane);
-    const Index line = tile.first_line + own.lane;
-    const Cell witness = own.finish(system_, line, rows_of(tile, own).first, ends);
-    if constexpr (!AlongRows) system_.store(line, rows_of(tile, own), ends.before, own.x);
-    if (own.count > 0) pass_.alarm.require_finite(line, witness);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void stage_run(const TeamTile& tile, const Tree& tree,
-                                             const Registers& own) const {
-    if (own.count > 0) stage(tile, tree, own).in_run([&](int k, Cell& cell) { cell = own.x[k]; });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void store_staged(const TeamTile& tile, const Tree& tree,
-                                                Registers& own) const {
-    if (own.count <= 0) return;
-    stage(tile, tree, own).in_turn([&](int k, const Cell& cell) { own.x[k] = cell; });
-    const SpacedRows rows{tile.first_row + own.run, tile.runs, 0, tile.rows - own.run};
-    system_.output.store(tile.first_line + own.lane, rows, own.x);
-  }
+  /// Deeper than any merge within a team.
+  static constexpr int link_depth = 16;
 
   System system_;
-  EliminationPass<Coef, Value> pass_;
-  TeamGrid<AlongRows, run_length> shape_;
-  TeamLinks mail_;
-  int slots_;
+  PassOver<System> pass_;
+  Grid grid_;
+  TeamLinks links_;
+  int teams_ahead_;
+  int scratch_bytes_ = 0;
 };
+
+template <class Exec, Operation Which, class System>
+void run_on_teams(const typename Exec::execution_space& exec, const System& system,
+                  const PassOver<System>& pass, const KernelChoice& choice,
+                  const TeamLinks& links) {
+  if constexpr (!is_reduced<System>) {
+    if (choice.schedule == Schedule::teams_along_rows) {
+      return TeamKernel<Exec, System, Which, true>::run(exec, system, pass, choice, links);
+    }
+  }
+  TeamKernel<Exec, System, Which, false>::run(exec, system, pass, choice, links);
+}
 
 }  // namespace PascalTDMA::detail

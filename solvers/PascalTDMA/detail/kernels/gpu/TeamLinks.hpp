@@ -1,5 +1,10 @@
 #pragma once
 
+// How linked teams, which share their lines chunk by chunk, hand each other their Segments.
+//
+// No team depends on another one running. One that waits in vain reduces the missing chunk itself,
+// with the same instructions and so to the same bits, and posts that.
+
 #include <PascalTDMA/detail/backend/DeviceHints.hpp>
 #include <PascalTDMA/detail/numbers/Index.hpp>
 
@@ -10,25 +15,51 @@
 
 namespace PascalTDMA::detail {
 
-/// Where linked teams, which share their lines chunk by chunk, leave Segments for each other.
-struct TeamLinks {
-  std::uint32_t* counters = nullptr;  ///< [line]; zero between launches
-  std::byte* letters = nullptr;       ///< [chunk][line]
-  Index lines = 0;
+inline constexpr int most_linked_chunks = 64;
 
-  template <class Letter>
-  KOKKOS_FORCEINLINE_FUNCTION Letter& letter(Index line, int chunk) const {
-    return reinterpret_cast<Letter*>(letters)[chunk * lines + line];
+/// Of the teams of the same lines. It is zero between launches.
+struct LinkState {
+  std::uint64_t posted;  ///< a bit per chunk
+  std::uint32_t finished;
+
+  static constexpr int none = -1;
+
+  /// Its team overwrites x only after that, so what was read before a `false` is good.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_posted(int chunk) {
+    Kokkos::memory_fence();
+    return (load_and_acquire(&posted) >> chunk & 1U) != 0;
   }
 
-  /// One thread of each of `teams` teams calls this between two barriers. Afterwards each team sees
-  /// what all wrote before. A team counts on arriving and on leaving, and the last to leave resets.
-  KOKKOS_FORCEINLINE_FUNCTION void meet(Index first_line, std::uint32_t teams) const {
-    std::uint32_t* const counter = counters + first_line;
-    count_and_release(counter);
-    while (acquire(counter) < teams) {
-    }
-    count_modulo(counter, 2 * teams);
+  /// Teams that see the chunk posted also see what this team wrote before its last barrier.
+  KOKKOS_FORCEINLINE_FUNCTION void post(int chunk) {
+    set_bits_and_release(&posted, std::uint64_t{1} << chunk);
+  }
+
+  /// The first chunk that is not posted after so many more looks, or `none`.
+  KOKKOS_FORCEINLINE_FUNCTION int first_missing(int chunks, int polls) {
+    const std::uint64_t all = ~std::uint64_t{0} >> (most_linked_chunks - chunks);
+    std::uint64_t missing = all & ~load_and_acquire(&posted);
+    for (; missing != 0 && polls > 0; --polls) missing = all & ~load_and_acquire(&posted);
+    return missing == 0 ? none : Kokkos::countr_zero(missing);
+  }
+
+  /// The last team to finish resets the state, since a captured launch can bring no new number.
+  KOKKOS_FORCEINLINE_FUNCTION void finish(int chunks) {
+    if (Kokkos::atomic_fetch_inc(&finished) + 1 < static_cast<std::uint32_t>(chunks)) return;
+    posted = 0;
+    finished = 0;
+  }
+};
+
+struct TeamLinks {
+  LinkState* states = nullptr;    ///< one for each tile of lines
+  std::byte* segments = nullptr;  ///< [chunk][line]
+  Index lines = 0;
+  int polls = 0;
+
+  template <class Packed>
+  KOKKOS_FORCEINLINE_FUNCTION Packed& segment(Index line, int chunk) const {
+    return reinterpret_cast<Packed*>(segments)[chunk * lines + line];
   }
 };
 

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <PascalTDMA/detail/kernels/Pass.hpp>
-#include <PascalTDMA/detail/kernels/gpu/TeamShape.hpp>
+#include <PascalTDMA/detail/input/Arrays.hpp>
+#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
+#include <PascalTDMA/detail/numbers/Partition.hpp>
 
 #include <Kokkos_Core.hpp>
 
 namespace PascalTDMA::detail {
 
-/// A team's part of a system.
+/// A team's part of a system: one chunk of neighbouring lines.
 struct TeamTile {
   Index first_line, first_row;
   int chunk, lanes, rows, runs;
@@ -18,15 +19,28 @@ struct ThreadIndex {
   int lane, run;
 };
 
+/// Which tile a team takes.
+struct TeamIndex {
+  int of_lines, chunk;
+};
+
 /// Deals out chunks to teams, and a chunk's runs to threads.
 template <bool AlongRows, int RunLength>
-class TeamGrid : public TeamShape {
+class TeamGrid {
  public:
-  explicit TeamGrid(const TeamShape& shape)
-      : TeamShape(shape),
-        fastest_(chunks_are_fastest() ? shape.chunks : shape.groups),
-        per_lane_(1 / static_cast<float>(shape.lanes)),
-        per_run_(1 / static_cast<float>(shape.runs)) {}
+  TeamGrid(const KernelChoice& choice, const Share& swept_lines, const Share& swept_rows,
+           bool backwards)
+      : lanes(choice.lanes),
+        runs(choice.runs),
+        chunks(static_cast<int>(choice.chunks)),
+        teams(static_cast<int>(divide_up(swept_lines.count, lanes) * chunks)),
+        linked(choice.linked),
+        lines_(swept_lines),
+        rows_(swept_rows),
+        backwards_(backwards),
+        fastest_(chunks_are_fastest() ? chunks : teams / chunks),
+        per_lane_(1 / static_cast<float>(lanes)),
+        per_run_(1 / static_cast<float>(runs)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int threads() const { return lanes * runs; }
 
@@ -42,22 +56,42 @@ class TeamGrid : public TeamShape {
     return {lane, thread - lane * runs};
   }
 
-  template <class Member>
-  KOKKOS_FORCEINLINE_FUNCTION TeamTile tile(const Member& member, Step step, Index lines,
-                                            Index length) const {
-    // The second pass starts where the first ended, on data that is still in the cache.
-    const int team = member.league_rank();
-    const int place = step == Step::reconstruct ? member.league_size() - 1 - team : team;
+  KOKKOS_FORCEINLINE_FUNCTION TeamIndex index_of(int team) const {
+    const int place = backwards_ ? teams - 1 - team : team;
     const auto slow = static_cast<int>(fastest_.into(place));
     const int fast = place - slow * static_cast<int>(fastest_.value);
-    const int chunk = chunks_are_fastest() ? fast : slow;
-    const Index line = first_line + Index{chunks_are_fastest() ? slow : fast} * lanes;
-    const Index first_row = Index{chunk} * rows;
-    const auto own_rows = static_cast<int>(Kokkos::min<Index>(rows, length - first_row));
-    return {line,     first_row,
-            chunk,    static_cast<int>(Kokkos::min<Index>(lanes, lines - line)),
-            own_rows, (own_rows + RunLength - 1) / RunLength};
+    return chunks_are_fastest() ? TeamIndex{slow, fast} : TeamIndex{fast, slow};
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION TeamTile tile(const TeamIndex& team) const {
+    const Index line = Index{team.of_lines} * lanes;
+    const Index row = Index{team.chunk} * runs * RunLength;
+    const auto rows = static_cast<int>(Kokkos::min<Index>(runs * RunLength, rows_.count - row));
+    return {lines_.first + line,
+            rows_.first + row,
+            team.chunk,
+            static_cast<int>(Kokkos::min<Index>(lanes, lines_.count - line)),
+            rows,
+            (rows + RunLength - 1) / RunLength};
+  }
+
+  /// The rows that a thread eliminates; none for an idle one.
+  KOKKOS_FORCEINLINE_FUNCTION static Run run_of(const TeamTile& tile, const ThreadIndex& thread) {
+    const int first = thread.run * RunLength;
+    return {tile.first_row + first,
+            thread.lane < tile.lanes ? Kokkos::min(tile.rows - first, int{RunLength}) : 0};
+  }
+
+  /// The rows that it takes when a line's threads take rows in turn.
+  KOKKOS_FORCEINLINE_FUNCTION static Run turns_of(const TeamTile& tile, const ThreadIndex& thread) {
+    const bool is_busy = thread.lane < tile.lanes && thread.run < tile.runs;
+    int count = RunLength;
+    while (thread.run + (count - 1) * tile.runs >= tile.rows && count > 0) --count;
+    return {tile.first_row + thread.run, is_busy ? count : 0, tile.runs};
+  }
+
+  int lanes, runs, chunks, teams;
+  bool linked;
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION bool chunks_are_fastest() const { return AlongRows || linked; }
@@ -67,6 +101,8 @@ class TeamGrid : public TeamShape {
     return static_cast<int>((static_cast<float>(thread) + 0.5F) * inverse);
   }
 
+  Share lines_, rows_;
+  bool backwards_;
   Divisor fastest_;
   float per_lane_, per_run_;
 };

@@ -5,7 +5,8 @@
 
 #include <PascalTDMA/detail/algebra/Elimination.hpp>
 #include <PascalTDMA/detail/algebra/SegmentTree.hpp>
-#include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
+
+#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -54,46 +55,46 @@ struct LineRuns {
     return run * Length + Kokkos::min(line.rows() - run * Length, Length) - 1;
   }
 
-  KOKKOS_FUNCTION Segment<Coef, Value> reduce(int run, Growth<RealOf<Value>>& health) const {
+  KOKKOS_FUNCTION Segment<Coef, Value> reduce(int run, Growth<RealOf<Value>>& growth) const {
     Segment<Coef, Value> segment = as_segment(line.row(run * Length));
     for (int row = run * Length; row < last_row(run); ++row) {
-      pivots.set(row, merge(segment, line.row(row + 1), health));
+      pivots.set(row, merge(segment, line.row(row + 1), growth));
     }
     return segment;
   }
 
   KOKKOS_FUNCTION void finish(int run, const Ends<Value>& ends,
-                              Growth<RealOf<Value>>& health) const {
+                              Growth<RealOf<Value>>& growth) const {
     Value x = ends.last;
     line.store(last_row(run), x);
     for (int row = last_row(run) - 1; row >= run * Length; --row) {
       x = back_substitute(pivots.get(row), ends.before, x);
       line.store(row, x);
     }
-    health.require_finite(x);
+    growth.require_finite(x);
   }
 };
 
-/// Runs are merged one by one. They are short for the reason that TileSweep's are.
+/// Runs are merged one by one. They are short for the reason given at `serial_run`.
 template <class Line, class Value>
 KOKKOS_FUNCTION bool sweep_alone(const Line& line, Value* work, Index stride) {
-  const LineRuns<Line, 32> runs{line, {work, stride}};
-  Growth<RealOf<Value>> health;
-  auto merged = runs.reduce(0, health);
+  const LineRuns<Line, serial_run> runs{line, {work, stride}};
+  Growth<RealOf<Value>> growth;
+  auto merged = runs.reduce(0, growth);
   for (int run = 1; run < runs.count(); ++run) {
-    const auto next = runs.reduce(run, health);
-    runs.pivots.set(runs.last_row(run - 1), merge(merged, next, health));
+    const auto next = runs.reduce(run, growth);
+    runs.pivots.set(runs.last_row(run - 1), merge(merged, next, growth));
   }
-  const Ends<Value> whole = close_line(merged, line.cyclic, health);
+  const Ends<Value> whole = close_line(merged, line.cyclic, growth);
   Value last = whole.last;
   for (int run = runs.count() - 1; run > 0; --run) {
     const Value before =
         back_substitute(runs.pivots.get(runs.last_row(run - 1)), whole.before, last);
-    runs.finish(run, {before, last}, health);
+    runs.finish(run, {before, last}, growth);
     last = before;
   }
-  runs.finish(0, {whole.before, last}, health);
-  return is_reliable(health);
+  runs.finish(0, {whole.before, last}, growth);
+  return growth.is_reliable();
 }
 
 /// Short, to occupy a team with a few dozen rows; odd, to spread runs over the memory banks.
@@ -111,11 +112,11 @@ struct TeamLineScratch {
   KOKKOS_FUNCTION TeamLineScratch(void* base, int rows)
       : pivots(static_cast<Value*>(base)),
         slots(reinterpret_cast<Segment<Coef, Value>*>(pivots + Index{rows} * words_per_pivot)),
-        healths(reinterpret_cast<Growth<RealOf<Value>>*>(slots + divide_up(rows, team_line_run))) {}
+        growths(reinterpret_cast<Growth<RealOf<Value>>*>(slots + divide_up(rows, team_line_run))) {}
 
   Value* pivots;
   Segment<Coef, Value>* slots;
-  Growth<RealOf<Value>>* healths;
+  Growth<RealOf<Value>>* growths;
 };
 
 /// Runs are merged in a tree. The arithmetic does not depend on the size of the team.
@@ -134,17 +135,17 @@ KOKKOS_FUNCTION bool sweep_together(const Member& member, const Line& line, void
 
   member.team_barrier();
   each(tree.runs, [&](int run) {
-    scratch.healths[run] = {};
-    tree.slot(run, 0) = runs.reduce(run, scratch.healths[run]);
+    scratch.growths[run] = {};
+    tree.slot(run, 0) = runs.reduce(run, scratch.growths[run]);
   });
   int gap = 1;
   for (; gap < tree.runs; gap *= 2) {
     each(pairs(gap), [&](int pair) {
-      tree.merge_pair(2 * gap * pair, gap, 0, scratch.healths[2 * gap * pair]);
+      tree.merge_pair(2 * gap * pair, gap, 0, scratch.growths[2 * gap * pair]);
     });
   }
   each(1, [&](int) {
-    tree.set_ends(0, close_line(tree.slot(0, 0), line.cyclic, scratch.healths[0]));
+    tree.set_ends(0, close_line(tree.slot(0, 0), line.cyclic, scratch.growths[0]));
   });
   for (gap /= 2; gap > 0; gap /= 2) {
     each(pairs(gap), [&](int pair) { tree.split_pair(2 * gap * pair, gap, 0); });
@@ -153,8 +154,8 @@ KOKKOS_FUNCTION bool sweep_together(const Member& member, const Line& line, void
   Kokkos::parallel_reduce(
       Kokkos::TeamVectorRange(member, tree.runs),
       [&](int run, int& count) {
-        runs.finish(run, tree.ends(run, 0), scratch.healths[run]);
-        count += is_reliable(scratch.healths[run]) ? 0 : 1;
+        runs.finish(run, tree.ends(run, 0), scratch.growths[run]);
+        count += scratch.growths[run].is_reliable() ? 0 : 1;
       },
       unreliable_runs);
   member.team_barrier();

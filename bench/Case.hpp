@@ -1,0 +1,97 @@
+#pragma once
+
+#include <PascalTDMA/Options.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace bench {
+
+using Index = std::int64_t;
+
+enum class Layout { line, middle, row };
+enum class Type { real_float, real_double, complex_float, complex_double };
+enum class Matrix { random, laplace, complex, swapped };
+enum class Form { cell, row, number, shifted, callable, diffusion };
+enum class Method { solve, factored, refactor, team, thread };
+enum class Output { in_place, out_of_place, accumulate };
+enum class Format { table, csv, json };
+enum class PeerFamily {
+  all,
+  none,
+  baseline,
+  bindings,
+  cusparse,
+  kokkos_kernels,
+  lapack,
+  scalapack
+};
+
+/// The values of an enum as flags and reports spell them, in the enum's order.
+template <class Enum>
+inline constexpr std::array<std::string_view, 0> words{};
+
+template <>
+inline constexpr std::array words<Layout>{"line", "middle", "row"};
+template <>
+inline constexpr std::array words<Type>{"float", "double", "complex-float", "complex-double"};
+template <>
+inline constexpr std::array words<Matrix>{"random", "laplace", "complex", "swapped"};
+template <>
+inline constexpr std::array words<Form>{"cell",    "row",      "number",
+                                        "shifted", "callable", "diffusion"};
+template <>
+inline constexpr std::array words<Method>{"solve", "factored", "refactor", "team", "thread"};
+template <>
+inline constexpr std::array words<Output>{"in-place", "out-of-place", "accumulate"};
+template <>
+inline constexpr std::array words<Format>{"table", "csv", "json"};
+template <>
+inline constexpr std::array words<PeerFamily>{
+    "all", "none", "baseline", "bindings", "cusparse", "kokkos-kernels", "lapack", "scalapack"};
+template <>
+inline constexpr std::array words<PascalTDMA::Exchange>{"alltoallv", "automatic", "tree",
+                                                        "neighbour"};
+template <>
+inline constexpr std::array words<PascalTDMA::Pivoting>{"none", "partial"};
+template <>
+inline constexpr std::array words<PascalTDMA::Precision>{"native", "extended"};
+template <>
+inline constexpr std::array words<PascalTDMA::Transport>{"automatic", "host", "device"};
+
+template <class Enum>
+const char* word(Enum value) {
+  return words<Enum>.at(static_cast<std::size_t>(value));
+}
+
+/// One problem to measure.
+struct Case {
+  Index lines = 65536;
+  Index rows = 256;  ///< over all ranks
+  Layout layout = Layout::line;
+  Index halo = 0;
+  Type type = Type::real_double;
+  Matrix matrix = Matrix::random;
+  Form form = Form::cell;
+  Method method = Method::solve;
+  Output output = Output::in_place;
+  PascalTDMA::Exchange exchange = PascalTDMA::Exchange::alltoallv;
+  PascalTDMA::Pivoting pivoting = PascalTDMA::Pivoting::none;
+  PascalTDMA::Precision precision = PascalTDMA::Precision::native;
+
+  bool is_complex() const { return type == Type::complex_float || type == Type::complex_double; }
+  bool is_single() const { return type == Type::real_float || type == Type::complex_float; }
+  bool has_callables() const { return form == Form::callable || form == Form::diffusion; }
+  bool is_in_kernel() const { return method == Method::team || method == Method::thread; }
+  bool pivots() const { return pivoting != PascalTDMA::Pivoting::none; }
+
+  /// Whether it is solved in place and stored without gaps, as the peers need.
+  bool is_dense() const {
+    return layout != Layout::middle && halo == 0 && method == Method::solve &&
+           output == Output::in_place;
+  }
+};
+
+}  // namespace bench

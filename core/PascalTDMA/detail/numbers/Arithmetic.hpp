@@ -1,0 +1,83 @@
+#pragma once
+
+// What the algebra needs of a number beyond +, - and *. Simd.hpp has the same for vectors.
+
+#include <PascalTDMA/detail/numbers/Scalars.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <concepts>
+
+namespace PascalTDMA::detail {
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T select(bool condition, const T& if_true, const T& if_false) {
+  return condition ? if_true : if_false;
+}
+
+/// Part by part: a choice between two addresses would keep both numbers out of a GPU's registers.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> select(bool condition,
+                                                         const Kokkos::complex<Real>& if_true,
+                                                         const Kokkos::complex<Real>& if_false) {
+  return {select(condition, if_true.real(), if_false.real()),
+          select(condition, if_true.imag(), if_false.imag())};
+}
+
+template <std::floating_point Real>
+KOKKOS_FORCEINLINE_FUNCTION Real magnitude(Real value) {
+  return Kokkos::abs(value);
+}
+
+/// Within a factor sqrt(2) of the modulus, without its square root.
+template <Complex T>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<T> magnitude(const T& value) {
+  return magnitude(value.real()) + magnitude(value.imag());
+}
+
+/// Many CPUs are slow at subnormal numbers, and in float the couplings along a run soon reach them.
+KOKKOS_FORCEINLINE_FUNCTION float without_subnormals(float value) {
+  return magnitude(value) < Kokkos::Experimental::norm_min_v<float> ? 0 : value;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION double without_subnormals(double value) { return value; }
+
+template <Complex T>
+KOKKOS_FORCEINLINE_FUNCTION T without_subnormals(const T& value) {
+  return T(without_subnormals(value.real()), without_subnormals(value.imag()));
+}
+
+/// `b` if either is NaN.
+template <std::floating_point Real>
+KOKKOS_FORCEINLINE_FUNCTION Real larger(Real a, Real b) {
+  return a > b ? a : b;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION float reciprocal(float value) { return 1 / value; }
+
+/// Under Cuda, a division's branch for the ends of the range costs up to 5 points of the floor's
+/// share. This is within an ulp from 2^-1022 to 2^1022, and NaN beyond, which flags the line.
+KOKKOS_FORCEINLINE_FUNCTION double reciprocal(double value) {
+#ifdef __CUDA_ARCH__
+  double guess = 0;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(value));
+  const double error = fma(-value, guess, 1.0);
+  const double result = fma(guess, fma(error, error, error), guess);
+  return __hiloint2double(error < 0.5 ? __double2hiint(result) : -1, __double2loint(result));
+#else
+  return 1 / value;
+#endif
+}
+
+template <Complex T>
+KOKKOS_FORCEINLINE_FUNCTION T reciprocal(const T& value) {
+  using Real = RealOf<T>;
+  // Scaled first, so that the squared modulus neither overflows nor underflows.
+  const Real scale = reciprocal(larger(magnitude(value.real()), magnitude(value.imag())));
+  const Real re = value.real() * scale;
+  const Real im = value.imag() * scale;
+  const Real factor = scale * reciprocal(re * re + im * im);
+  return T(re * factor, -im * factor);
+}
+
+}  // namespace PascalTDMA::detail

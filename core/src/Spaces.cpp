@@ -1,0 +1,10 @@
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
+
+namespace PascalTDMA::detail {
+
+std::mutex& launch_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <PascalTDMA/detail/numbers/FloatBits.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+
+namespace PascalTDMA::detail {
+
+/// Beyond this amplification a line needs pivoting. docs/method.md gives the reason.
+inline constexpr int reliable_growth = 1000;
+
+/// What an elimination has met: the largest factor by which a step can amplify rounding errors, and
+/// whether all was finite. Neither test branches.
+template <class Real>
+class Growth {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION void observe(Real amplification) {
+    amplification_ = Kokkos::max(amplification_, size_bits(amplification));
+  }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void require_finite(const T& value) {
+    static_assert(std::same_as<RealOf<T>, Real>);
+    largest_ = Kokkos::max(largest_, size_bits(value));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_finite() const {
+    return Kokkos::max(amplification_, largest_) < infinite_size<Real>;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_reliable() const {
+    return amplification_ <= size_bits(Real(reliable_growth)) && largest_ < infinite_size<Real>;
+  }
+
+ private:
+  std::uint32_t amplification_ = 0;
+  std::uint32_t largest_ = 0;
+};
+
+/// The Growth of a run of rows, and the first row at which it was no longer reliable.
+template <class Real>
+struct RunGrowth : Growth<Real> {
+  int reliable_rows = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION void end_row() { reliable_rows += this->is_reliable() ? 1 : 0; }
+};
+
+}  // namespace PascalTDMA::detail

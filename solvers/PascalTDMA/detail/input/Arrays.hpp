@@ -1,0 +1,173 @@
+#pragma once
+
+// The arrays that kernels read: stored, or computed by a user's callable. Each offers
+// read<Most>(line, run, take), which calls take(k, entry) for every k below Most.
+
+#include <PascalTDMA/detail/array/Lines.hpp>
+#include <PascalTDMA/detail/backend/CompilerHints.hpp>
+#include <PascalTDMA/detail/backend/DeviceHints.hpp>
+#include <PascalTDMA/detail/numbers/Scalars.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace PascalTDMA::detail {
+
+/// `count` rows, `step` apart. The count may be negative.
+struct Run {
+  Index first;
+  int count;
+  int step = 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int k) const { return k < count; }
+};
+
+/// Calls visit(k, cell) for the first `count` of Most cells. k is a constant once this is unrolled,
+/// so arrays that it indexes stay in registers.
+template <int Most, class T, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_cell(T* cell, Index stride, int count,
+                                               const Visit& visit) {
+  if (count < Most) {
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k, cell += stride) {
+      if (k < count) visit(k, *cell);
+    }
+  } else if (std::is_const_v<T> && Most <= 16 && stride == 1) {
+    visit_contiguous<Most>(cell, visit);
+  } else {
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k, cell += stride) visit(k, *cell);
+  }
+}
+
+template <int Most, class T, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Lines<T>& cells, Index line, const Run& run,
+                                              const Visit& visit) {
+  for_each_cell<Most>(cells.at(line, run.first), run.step * cells.row_stride, run.count, visit);
+}
+
+/// Starts to bring the run into a GPU's level-2 cache.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_rows(const Lines<T>& cells, Index line, const Run& run) {
+  const T* cell = cells.at(line, run.first);
+  PASCALTDMA_DO_NOT_UNROLL
+  for (int k = 0; k < run.count; ++k, cell += run.step * cells.row_stride) prefetch_to_l2(cell);
+}
+
+/// A View of any rank and layout, or a number. They share one type, and so one compiled kernel.
+template <class T>
+struct Stored {
+  using Entry = T;
+
+  Lines<const T> cells;  ///< without data for a number
+  T number{};
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_number() const { return cells.data == nullptr; }
+
+  /// Whether the first line and the one at `place` read different entries.
+  bool differs_at(Index place) const { return cells.line_offset(place) != 0; }
+  bool differs_by_row() const { return cells.row_stride != 0; }
+
+  KOKKOS_FORCEINLINE_FUNCTION T at(Index line, Index row) const {
+    return is_number() ? number : *cells.at(line, row);
+  }
+
+  /// Past the run's end the entries mean nothing.
+  template <int Most, class Take>
+  KOKKOS_FORCEINLINE_FUNCTION void read(Index line, const Run& run, const Take& take) const {
+    if (!is_number() && run.has(Most - 1)) return for_each_row<Most>(cells, line, run, take);
+    // Every path must set every entry, or a GPU reserves its register through the whole kernel.
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k) take(k, number);
+    if (!is_number() && !run.has(Most - 1)) for_each_row<Most>(cells, line, run, take);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Index line, const Run& run) const {
+    if (!is_number()) prefetch_rows(cells, line, run);
+  }
+};
+
+/// A user's callable of the field's own `Rank` indices.
+template <class T, class Function, int Rank>
+struct Computed {
+  using Entry = T;
+  using Indices = Kokkos::Array<Index, Rank>;
+
+  Function function;
+  Kokkos::Array<Divisor, Rank> place_strides;
+  Kokkos::Array<Divisor, Rank> extents;
+  int axis;
+  /// The rows at which it may be called: not an open line's first lower or last upper.
+  Index first_row, last_row;
+
+  static bool is_number() { return false; }
+  static bool differs_at(Index /*place*/) { return true; }
+  static bool differs_by_row() { return true; }
+
+  /// The index along the axis is left to the caller.
+  KOKKOS_FORCEINLINE_FUNCTION Indices indices_of(Index line) const {
+    Indices indices{};
+    PASCALTDMA_UNROLL
+    for (int dimension = 0; dimension < Rank; ++dimension) {
+      const Index place = place_strides[dimension].into(line);
+      indices[dimension] = place - extents[dimension].into(place) * extents[dimension].value;
+    }
+    return indices;
+  }
+
+  /// At `indices`, but with `index` in the dimension `varied`.
+  KOKKOS_FORCEINLINE_FUNCTION T call(const Indices& indices, int varied, Index index) const {
+    return call(indices, varied, index, std::make_integer_sequence<int, Rank>());
+  }
+
+  /// Other rows repeat the nearest allowed one. A branch per row would keep the callable's loads
+  /// from being in flight together.
+  template <int Most, class Take>
+  KOKKOS_FORCEINLINE_FUNCTION void read(Index line, const Run& run, const Take& take) const {
+    if (!run.has(0) || first_row > last_row) {
+      PASCALTDMA_UNROLL
+      for (int k = 0; k < Most; ++k) take(k, T(0));
+      return;
+    }
+    const Indices indices = indices_of(line);
+    if (run.has(Most - 1)) return read_whole<Most>(indices, run, take);
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k) take(k, call(indices, axis, allowed(run.first + k * run.step)));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Index /*line*/, const Run& /*run*/) const {}
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION Index allowed(Index row) const {
+    return Kokkos::clamp(row, first_row, last_row);
+  }
+
+  /// With a constant axis and plain indices, neighbouring rows share their addresses and loads.
+  template <int Most, int Axis = 0, class Take>
+  KOKKOS_FORCEINLINE_FUNCTION void read_whole(const Indices& indices, const Run& run,
+                                              const Take& take) const {
+    if constexpr (Axis + 1 < Rank) {
+      if (axis != Axis) return read_whole<Most, Axis + 1>(indices, run, take);
+    }
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k) {
+      const Index row = run.first + k * run.step;
+      take(k, call(indices, Axis, k == 0 || k == Most - 1 ? allowed(row) : row));
+    }
+  }
+
+  template <int... Dimension>
+  KOKKOS_FORCEINLINE_FUNCTION T call(const Indices& indices, int varied, Index index,
+                                     std::integer_sequence<int, Dimension...> /*unused*/) const {
+    return convert<T>(function((Dimension == varied ? index : indices[Dimension])...));
+  }
+};
+
+template <class Array>
+inline constexpr bool is_computed = false;
+template <class T, class Function, int Rank>
+inline constexpr bool is_computed<Computed<T, Function, Rank>> = true;
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,255 @@
+#pragma once
+
+// One array of a tile as a sweep reads or writes it: blocks of rows whose lanes lie side by side.
+// That is the array itself if its lines do, and otherwise a buffer in the level-1 cache.
+
+#include <PascalTDMA/detail/backend/Simd.hpp>
+#include <PascalTDMA/detail/input/HostArray.hpp>
+#include <PascalTDMA/detail/kernels/cpu/Tiling.hpp>
+#include <PascalTDMA/detail/runtime/Arena.hpp>
+
+namespace PascalTDMA::detail {
+
+/// Where the vectors of a tile start. The last one overlaps the one before, so that none reaches
+/// past the tile. Only a tile narrower than a vector has spare lanes, which repeat its last.
+template <int N>
+struct TileVectors {
+  int count, last_start;
+
+  PASCALTDMA_INLINE explicit TileVectors(int lanes)
+      : count((lanes + N - 1) / N), last_start(lanes > N ? lanes - N : 0) {}
+
+  PASCALTDMA_INLINE int start(int vector) const {
+    return vector * N < last_start ? vector * N : last_start;
+  }
+};
+
+/// Some rows of a tile.
+template <class T>
+struct Block {
+  T* first;
+  Index row_stride;
+  int lane_mask;  ///< 0 where one vector serves all lanes
+
+  /// Cells that will be needed later, as many as the block has. They are prefetched one vector at a
+  /// time while it is swept, so that memory is never idle.
+  const T* later;
+  Index later_stride;
+
+  PASCALTDMA_INLINE T* at(int row, int lane) const {
+    prefetch(later + row * later_stride + (lane & lane_mask));
+    if constexpr (Complex<std::remove_const_t<T>>) {
+      prefetch(later + row * later_stride + (lane & lane_mask) + 64 / sizeof(T));
+    }
+    return first + row * row_stride + (lane & lane_mask);
+  }
+};
+
+/// T is const for an input. N lanes make a vector, and a register has RegisterBytes.
+template <class T, int N, int RegisterBytes>
+class TileArray {
+  using Cell = std::remove_const_t<T>;
+
+ public:
+  TileArray(const Lines<T>& cells, const KernelChoice& choice, Arena& arena)
+      : cells_(cells),
+        pitch_(round_up(choice.lanes, N)),
+        buffer_(arena.take<Cell>(choice.block_rows * pitch_)),
+        starts_(arena.take<T*>(pitch_)),
+        transposes_(choice.schedule == Schedule::transposed) {}
+
+  /// `array` must outlive this.
+  TileArray(const Stored<Cell>& array, const Evaluator<Cell>* evaluator, const KernelChoice& choice,
+            Arena& arena)
+      : TileArray(array.cells, choice, arena) {
+    evaluator_ = evaluator;
+    if (evaluator == nullptr && array.is_number()) cells_ = {&array.number, {}, 0};
+    if (evaluator != nullptr && transposes_) {
+      evaluated_ = arena.take<Cell>(pitch_ * (choice.chunk_rows + skew));
+    }
+  }
+
+  void aim(const Tile& tile, const Tile& next) {
+    tile_ = &tile;
+    next_ = &next;
+    row_stride_ = cells_.row_stride;
+    if (evaluator_ != nullptr) {
+      access_ = transposes_ ? Access::gathered : Access::evaluated;
+      if (transposes_) evaluate_lanes();
+      return;
+    }
+    first_ = cells_.at(tile.line, tile.first_row);
+    next_first_ = cells_.at(next.line, next.first_row);
+    const Index stride =
+        tile.lanes_are_chunks ? tile.rows * row_stride_ : cells_.line_offset.inner_stride;
+    const bool is_even =
+        tile.lanes_are_chunks || cells_.line_offset.even_lines(tile.line, tile.lanes) == tile.lanes;
+    if (tile.lanes == 1 || (is_even && stride == 0)) {
+      access_ = Access::broadcast;
+    } else if (is_even && stride == 1 && tile.lanes >= N) {
+      access_ = Access::in_place;
+    } else {
+      access_ = Access::gathered;
+      for (int lane = 0; lane < tile.lanes; ++lane) {
+        starts_[lane] =
+            is_even ? first_ + lane * stride : cells_.at(tile.line + lane, tile.first_row);
+      }
+      repeat_last_lane(starts_);
+    }
+  }
+
+  /// For a sweep towards later rows.
+  PASCALTDMA_INLINE Block<T> read(int row, int rows) const {
+    if (access_ != Access::in_place) fill(row, rows);
+    return block(row, rows_ahead());
+  }
+
+  /// For a sweep towards earlier rows, and then `flush`.
+  PASCALTDMA_INLINE Block<T> open(int row, int rows, bool reads) const {
+    if (access_ != Access::in_place && reads) fill(row, rows);
+    return block(row, -rows_ahead());
+  }
+
+  PASCALTDMA_INLINE void flush(int row, int rows) const {
+    if (access_ == Access::gathered) move<false>(row, rows);
+    if (access_ != Access::broadcast) return;
+    for (int k = 0; k < rows; ++k) first_[(row + k) * row_stride_] = buffer_[k * N];
+  }
+
+ private:
+  enum class Access { in_place, broadcast, gathered, evaluated };
+
+  /// Keeps evaluated lines of 2^k rows out of each other's cache sets.
+  static constexpr int skew = 8;
+  /// Lines that are transposed are prefetched in panels of this many rows, line by line.
+  static constexpr int panel_rows = 256;
+
+  /// How far ahead an array is prefetched in place.
+  static constexpr int prefetched_bytes = 4096;
+
+  using Word = std::conditional_t<sizeof(Cell) == sizeof(float), float, double>;
+  static constexpr int square = N * sizeof(Cell) > RegisterBytes ? N / 2 : N;
+  using SquareRow = Simd<Word, square * sizeof(Cell) / sizeof(Word)>;
+
+  /// Hardware prefetchers lose their streams at the end of each row of a tile.
+  PASCALTDMA_INLINE int rows_ahead() const {
+    return static_cast<int>(divide_up(prefetched_bytes, tile_->lanes * Index{sizeof(Cell)}));
+  }
+
+  PASCALTDMA_INLINE Block<T> block(int row, int ahead) const {
+    if (access_ == Access::in_place) {
+      const int rows = tile_->rows;
+      const T* later = first_ + (row + ahead) * row_stride_;
+      if (row + ahead >= rows)
+        later = next_first_ + (ahead < rows ? row + ahead - rows : row) * row_stride_;
+      if (row + ahead < 0) later = first_ + row * row_stride_;
+      return {first_ + row * row_stride_, row_stride_, ~0, later, row_stride_};
+    }
+    if (access_ == Access::broadcast) return {buffer_, N, 0, buffer_, 0};
+    if (evaluator_ != nullptr || row_stride_ != 1) return {buffer_, pitch_, ~0, buffer_, 0};
+    return {buffer_, pitch_, ~0, later_in_panel(row), tile_->lanes};
+  }
+
+  /// As far into the next panel, in the order of memory, as `row` is into its own.
+  const T* later_in_panel(int row) const {
+    const int panel = row / panel_rows * panel_rows;
+    const bool is_last = panel + panel_rows >= tile_->rows;
+    const Tile& tile = is_last ? *next_ : *tile_;
+    const int rows = tile_->rows - panel < panel_rows ? tile_->rows - panel : panel_rows;
+    const int cell = (row - panel) * tile.lanes;
+    const int lane = cell / rows;
+    return cells_.at(tile.line_of(lane),
+                     tile.row_of(lane) + (is_last ? 0 : panel + panel_rows) + cell % rows);
+  }
+
+  template <class Item>
+  PASCALTDMA_INLINE void repeat_last_lane(Item* items) const {
+    for (int lane = tile_->lanes; lane < N; ++lane) items[lane] = items[lane - 1];
+  }
+
+  /// A callable runs along whole lines, in the order of its fields' memory.
+  void evaluate_lanes() {
+    row_stride_ = 1;
+    for (int lane = 0; lane < tile_->lanes; ++lane) {
+      Cell* const entries = evaluated_ + Index{lane} * (tile_->rows + skew);
+      evaluator_->along_rows(tile_->line_of(lane), tile_->row_of(lane), tile_->rows, entries);
+      starts_[lane] = entries;
+    }
+    repeat_last_lane(starts_);
+  }
+
+  void fill(int row, int rows) const {
+    if (access_ == Access::gathered) return move<true>(row, rows);
+    for (int k = 0; k < rows; ++k) {
+      if (access_ == Access::broadcast) {
+        Vector<Cell, N>(first_[(row + k) * row_stride_]).store(buffer_ + k * N);
+      } else {
+        Cell* const entries = buffer_ + k * pitch_;
+        evaluator_->across_lines(tile_->line, tile_->first_row + row + k, tile_->lanes, entries);
+        repeat_last_lane(entries);
+      }
+    }
+  }
+
+  template <bool ToBuffer>
+  void move(int row, int rows) const {
+    const TileVectors<N> vectors(tile_->lanes);
+    const int transposed = row_stride_ == 1 ? rows / square * square : 0;
+    for (int vector = 0; vector < vectors.count; ++vector) {
+      const int first = vectors.start(vector);
+      for (int lane = first; lane < first + N; lane += square) {
+        for (int k = 0; k < transposed; k += square) move_square<ToBuffer>(lane, row + k, k);
+      }
+    }
+    const int lanes = tile_->lanes < N ? N : tile_->lanes;
+    for (int k = transposed; k < rows; ++k) {
+      const Index offset = (row + k) * row_stride_;
+      for (int lane = 0; lane < lanes; ++lane) {
+        if constexpr (ToBuffer) {
+          buffer_[k * pitch_ + lane] = starts_[lane][offset];
+        } else {
+          starts_[lane][offset] = buffer_[k * pitch_ + lane];
+        }
+      }
+    }
+  }
+
+  template <bool ToBuffer>
+  PASCALTDMA_INLINE void move_square(int lane, int row, int buffer_row) const {
+    T* const* const lines = starts_ + lane;
+    Cell* const buffered = buffer_ + buffer_row * pitch_ + lane;
+    const Index pitch = pitch_;
+    SquareRow words[square];
+#pragma GCC unroll 16
+    for (int k = 0; k < square; ++k) {
+      const Cell* const from = ToBuffer ? lines[k] + row : buffered + k * pitch;
+      words[k] = SquareRow::load(reinterpret_cast<const Word*>(from));
+    }
+    transpose(words);
+#pragma GCC unroll 16
+    for (int k = 0; k < square; ++k) {
+      if constexpr (ToBuffer) {
+        words[k].store(reinterpret_cast<Word*>(buffered + k * pitch));
+      } else {
+        words[k].store(reinterpret_cast<Word*>(lines[k] + row));
+      }
+    }
+  }
+
+  Lines<T> cells_;
+  Index pitch_;
+  Cell* buffer_;
+  T** starts_;  // of each lane, if they are gathered
+  bool transposes_;
+  const Evaluator<Cell>* evaluator_ = nullptr;
+  Cell* evaluated_ = nullptr;
+
+  const Tile* tile_ = nullptr;
+  const Tile* next_ = nullptr;
+  Access access_ = Access::in_place;
+  T* first_ = nullptr;
+  T* next_first_ = nullptr;
+  Index row_stride_ = 0;
+};
+
+}  // namespace PascalTDMA::detail
