@@ -35,8 +35,8 @@ struct Setting {
     const auto found = std::ranges::find(words<Enum>, text);
     if (found != words<Enum>.end()) return static_cast<Enum>(found - words<Enum>.begin());
     std::string expected;
-    for (const std::string name : words<Enum>)
-      expected += (expected.empty() ? "one of " : ", ") + name;
+    for (const auto& name : words<Enum>)
+      expected.append(expected.empty() ? "one of " : ", ").append(name);
     Setting{flag, std::string(text)}.refuse(expected);
   }
 
@@ -84,8 +84,8 @@ class Parser {
         throw std::invalid_argument("unknown flag '" + extra + "'");
     }
     // Cases vary fastest in the list that was given last.
-    std::vector<CLI::Option*> given;
-    for (CLI::Option* option : app_.parse_order()) {
+    std::vector<const CLI::Option*> given;
+    for (const CLI::Option* option : app_.parse_order()) {
       std::erase(given, option);
       given.push_back(option);
     }

@@ -31,22 +31,25 @@ class CaseRunner {
       } else if (rank_count() == 1 && spec_.form == Form::shifted && !pivots) {
         run_peers(PeerFamily::baseline, thomas_peers<Value>, problem_, results);
       } else if (rank_count() == 1 && spec_.form == Form::cell) {
-        const Dense dense(problem_, pivots);
-        if (!pivots) run_peers(PeerFamily::baseline, baseline_peers<Value>, dense, results);
-        if (!pivots && dense.suits_host_vectors())
-          run_peers(PeerFamily::baseline, thomas_peers<Value>, problem_, results);
-        if (!pivots && std::ranges::count(flags_.peers, PeerFamily::bindings) > 0) {
-          run_peers(PeerFamily::bindings, binding_peers<Value>, dense, results);
-        }
-        run_peers(PeerFamily::cusparse, cusparse_peers<Value>, dense, results);
-        if (!pivots)
-          run_peers(PeerFamily::kokkos_kernels, kokkos_kernels_peers<Value>, dense, results);
-        run_peers(PeerFamily::lapack, lapack_peers<Value>, dense, results);
+        run_dense_peers(Dense(problem_, pivots), results);
       }
     }
   }
 
  private:
+  void run_dense_peers(const Dense<Value>& dense, std::vector<Result>& results) const {
+    const bool pivots = spec_.pivots();
+    if (!pivots) run_peers(PeerFamily::baseline, baseline_peers<Value>, dense, results);
+    if (!pivots && dense.suits_host_vectors())
+      run_peers(PeerFamily::baseline, thomas_peers<Value>, problem_, results);
+    if (!pivots && std::ranges::count(flags_.peers, PeerFamily::bindings) > 0) {
+      run_peers(PeerFamily::bindings, binding_peers<Value>, dense, results);
+    }
+    run_peers(PeerFamily::cusparse, cusparse_peers<Value>, dense, results);
+    if (!pivots) run_peers(PeerFamily::kokkos_kernels, kokkos_kernels_peers<Value>, dense, results);
+    run_peers(PeerFamily::lapack, lapack_peers<Value>, dense, results);
+  }
+
   Result time_and_verify(const std::string& solver, bool exchanges, const Work& restore,
                          const Calls& calls) const {
     const double bytes = largest_over_ranks(

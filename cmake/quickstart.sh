@@ -79,7 +79,7 @@ case $1 in
     set_up everything
     build ON all
     step "Testing"
-    ctest --test-dir "$build_dir" --output-on-failure --no-tests=error
+    ctest --test-dir "$build_dir" --parallel "$(cores)" --output-on-failure --no-tests=error
     ;;
   deps)
     set_up everything

@@ -33,6 +33,9 @@ endfunction()
 function(add_mpi_test name ranks threads target)
   launcher_for(${ranks} launcher)
   add_timed_test(${name} ${threads} ${launcher} $<TARGET_FILE:${target}> ${MPIEXEC_POSTFLAGS} ${ARGN})
+  # Ranks spin while they wait, so tests that share their cores crawl.
+  math(EXPR processors "${ranks} * ${threads}")
+  set_tests_properties(${name} PROPERTIES PROCESSORS ${processors})
 endfunction()
 
 function(add_test_program target)
@@ -206,9 +209,11 @@ if(TARGET pascal_tdma_bench)
   list(JOIN pair $<SEMICOLON> pair)
   add_timed_test(benchmark 1 ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:pascal_tdma_bench>
                  -DLAUNCHER=${launcher} -DPAIR=${pair} -P ${scripts}/Benchmark.cmake)
+  set_tests_properties(benchmark PROPERTIES PROCESSORS 3)
   find_package(Python3 3.10 QUIET)
   if(Python3_FOUND)
     add_timed_test(study 1 ${Python3_EXECUTABLE} -B ${scripts}/test_study.py
                    $<TARGET_FILE:pascal_tdma_bench> ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
+    set_tests_properties(study PROPERTIES PROCESSORS 8)
   endif()
 endif()

@@ -30,7 +30,8 @@ Values thomas(const Batch& batch) {
       const Long pivot = entry(batch.b, row) - (row > 0 ? a * c[row - 1] : 0);
       c[row] = entry(batch.c, row) / pivot;
       d[row] = (entry(batch.d, row) - (row > 0 ? a * d[row - 1] : 0)) / pivot;
-      e[row] = (row > 0 ? -a * e[row - 1] : a * batch.cyclic) / pivot;
+      const Long corner = batch.cyclic ? a : 0;
+      e[row] = (row > 0 ? -a * e[row - 1] : corner) / pivot;
     }
     e[last] = -1;
     for (Index row = last - 1; row >= 0; --row) {

@@ -180,9 +180,9 @@ TEST_CASE("With neighbours, a bad line is reported and leaves the others right",
     tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
     const std::string message = tdma::check(plan).message();
     CHECK_THAT(message, ContainsSubstring("line 4, x(4, :), broke down"));
-    CHECK_THAT(message,
-               ContainsSubstring(last_rank_text() + ", first in row " +
-                                 std::to_string(200 * (rank_count() - 1) + row) + "; 1 of 9"));
+    CHECK_THAT(message, ContainsSubstring(last_rank_text() + ", first in row " +
+                                          std::to_string(Index{200} * (rank_count() - 1) + row) +
+                                          "; 1 of 9"));
     Kokkos::deep_copy(Kokkos::subview(x, 4, Kokkos::ALL), 1);
     CHECK(distance(x, 1) < 1e-15);
   }

@@ -34,7 +34,7 @@ struct InKernel {
 
   Field b, x, work;
 
-  KOKKOS_FUNCTION auto line_of(const Field& field, int line) const {
+  KOKKOS_FUNCTION static auto line_of(const Field& field, int line) {
     return Kokkos::subview(field, line, Kokkos::ALL);
   }
 

@@ -37,7 +37,7 @@ template <class T>
 void spoil(T& cell, bool with_nan) {
   using Real = tdma::detail::RealOf<T>;
   auto* const parts = reinterpret_cast<Real*>(&cell);
-  for (std::size_t part = 0; part < sizeof(T) / sizeof(Real); ++part) {
+  for (std::size_t part = 0; part < (tdma::detail::Complex<T> ? 2 : 1); ++part) {
     parts[part] = std::numeric_limits<Real>::max();
     if (with_nan)
       std::memcpy(parts + part,
@@ -144,9 +144,8 @@ TEST_CASE("A healthy solve raises no flag, whatever lies in the memory that it i
       // Four cases per turn, and every combination of them within a few turns.
       for (int kind = 0; kind < 4; ++kind, ++turn) {
         const unsigned bits = (turn * 2654435761U) >> 20U;
-        const bool large = (bits & 8U) != 0;
-        const Problem problem{lines, rows, (bits & 1U) != 0, options,
-                              large ? (kind % 2 == 0 ? 1e300 : 1e35) : 1};
+        const double large = kind % 2 == 0 ? 1e300 : 1e35;
+        const Problem problem{lines, rows, (bits & 1U) != 0, options, (bits & 8U) != 0 ? large : 1};
         CAPTURE(lines, rows, kind, bits % 16, options.cyclic, options.pivoting, options.precision,
                 options.exchange);
         constexpr std::array checks{

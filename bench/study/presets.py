@@ -43,8 +43,8 @@ def filled(lengths: Iterable[int], cells: int) -> tuple[Shape, ...]:
     return tuple((max(round(cells / rows / 256), 1) * 256, rows) for rows in lengths)
 
 
-def application_runs(cells: int, full: bool) -> list[Run]:
-    """What flow codes solve. A run's section names the work."""
+def application_runs(cells: int, full: bool, step: int) -> list[Run]:
+    """What flow codes solve, each in a section that names the work, and every step-th length."""
     works = {
         "Poisson, up to 512 rows": ("--form shifted", (64, 137, 256, 300, 512)),
         "Poisson, 600 to 1,024 rows": ("--form shifted", (600, 768, 1024)),
@@ -59,10 +59,10 @@ def application_runs(cells: int, full: bool) -> list[Run]:
         "Complex matrix": ("--type complex-double --matrix complex", (128, 256)),
     }
     runs = [
-        Run(APPLICATION + work, filled(lengths if full else lengths[:1], cells), flags)
+        Run(APPLICATION + work, filled(lengths if full else lengths[:1], cells), flags, repeats=5)
         for work, (flags, lengths) in works.items()
     ]
-    every = [*range(2, 1101), *range(1101, 4200, 20)] if full else range(2, 1101, 150)
+    every = [*range(2, 1101, step), *range(1101, 4200, 20 * step)] if full else range(2, 1101, 150)
     return [*runs, Run("lengths", filled(every, cells // 2), repeats=3)]
 
 
@@ -92,7 +92,7 @@ def gpu_runs(full: bool) -> list[Run]:
         Run("phases", local, f"--distributed --exchange {','.join(EXCHANGES)}"),
         Run("bindings", ((1024, 64), *local[::2]), peers="bindings", repeats=51),
         Run("sweep", sweep_shapes(lengths, 2**24), "--layout line,row", repeats=3),
-        *application_runs(2**26, full),
+        *application_runs(2**26, full, step=1),
     ]
     if full:
         for flags in ("--matrix laplace", "--cyclic", "--type float"):
@@ -117,8 +117,8 @@ def cpu_runs(full: bool, cores: int) -> list[Run]:
         Run("phases", local, repeats=repeats),
         Run("bindings", ((1024, 64), usual[0]), peers="bindings", repeats=repeats),
         Run("sweep", sweep_shapes(lengths, lines * 48), both, repeats=3),
-        *application_runs(2**26 if full else 2**17, full),
-        *one_thread_runs(201 if full else 3),
+        *application_runs(2**25 if full else 2**17, full, step=13),
+        *one_thread_runs(51 if full else 3),
     ]
     counts = sorted({2**k for k in range(cores.bit_length())} | {cores})
     for count in counts:

@@ -30,6 +30,7 @@ void solve(const Plan<Scalar, Exec>& plan, const Matrix& A, const Rhs& rhs, cons
     detail::ArgumentReader reader(state.distribution, detail::layout_of(detail::field_of(x)));
     const auto fields = detail::read_fields<Scalar, Exec>(reader, rhs, x);
     if constexpr (detail::Unfactored<Matrix>) {
+      // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): a solve's arguments are copies
       return std::tuple(detail::MatrixReader<Scalar, Exec, Field::rank()>(reader).read(A),
                         reader.traversal(), fields);
     } else {

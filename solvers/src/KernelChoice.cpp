@@ -181,8 +181,14 @@ class TileRule {
                            ? problem_.bytes.value
                            : problem_.bytes.coef + problem_.bytes.value;
     const Index budget = std::min(tuning_.tile_bytes, allowance() / device_.concurrency * 2 / 3);
-    const Index widest =
+    Index widest =
         std::min<Index>(budget / (kept * choice.chunk_rows), page_bytes / problem_.bytes.cell);
+    // A core with a large level-2 cache has a slow level 3. It is faster with narrow tiles that
+    // stay in the first, beside the rows that pass through.
+    if (device_.level_2_bytes > Index{1} << 20) {
+      const Index fitting = device_.level_2_bytes / 3 / (kept * choice.chunk_rows);
+      widest = std::min(widest, std::max<Index>(fitting, 2 * Index{tile_unit}));
+    }
     const Index fair = divide_up(problem_.lines * choice.chunks, device_.concurrency);
     const Index most_units =
         std::max<Index>(std::min(widest / tile_unit, divide_up(fair, tile_unit)), 1);

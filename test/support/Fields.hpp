@@ -36,7 +36,7 @@ inline Field filled(Index lines, Index rows, double value) {
   return field_of(lines, rows, [=](Index, Index) { return value; });
 }
 
-/// The largest difference from expected(line, row); infinite for NaN.
+/// The largest difference from expected(line, row); the largest double for NaN.
 template <class View, std::invocable<Index, Index> Function>
 double distance(const View& field, const Function& expected) {
   const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), field);
@@ -44,8 +44,8 @@ double distance(const View& field, const Function& expected) {
   for (Index line = 0; line < static_cast<Index>(host.extent(0)); ++line) {
     for (Index row = 0; row < static_cast<Index>(host.extent(1)); ++row) {
       const double error = Kokkos::abs(host(line, row) - expected(line, row));
-      largest =
-          std::isnan(error) ? std::numeric_limits<double>::infinity() : std::max(largest, error);
+      largest = std::max(
+          largest, tdma::detail::is_finite(error) ? error : std::numeric_limits<double>::max());
     }
   }
   return largest;

@@ -29,19 +29,30 @@ template <class T>
 struct Block {
   T* first;
   Index row_stride;
-  int lane_mask;  ///< 0 where one vector serves all lanes
+  Index lane_mask;  ///< 0 where one vector serves all lanes
 
   /// Cells that will be needed later, as many as the block has. They are prefetched one vector at a
   /// time while it is swept, so that memory is never idle.
   const T* later;
   Index later_stride;
 
-  PASCALTDMA_INLINE T* at(int row, int lane) const {
-    prefetch(later + row * later_stride + (lane & lane_mask));
+  PASCALTDMA_INLINE T* at(Index row, Index lane) const {
+    return fetch(row * row_stride + (lane & lane_mask), row * later_stride + (lane & lane_mask));
+  }
+
+  PASCALTDMA_INLINE T* fetch(Index offset, Index later_offset) const {
+    prefetch(later + later_offset);
     if constexpr (Complex<std::remove_const_t<T>>) {
-      prefetch(later + row * later_stride + (lane & lane_mask) + 64 / sizeof(T));
+      constexpr int per_cache_line = 64 / sizeof(T);
+      prefetch(later + later_offset + per_cache_line);
     }
-    return first + row * row_stride + (lane & lane_mask);
+    return first + offset;
+  }
+
+  template <class Other>
+  PASCALTDMA_INLINE bool has_offsets_of(const Block<Other>& other) const {
+    return row_stride == other.row_stride && later_stride == other.later_stride &&
+           lane_mask == other.lane_mask;
   }
 };
 
@@ -113,7 +124,7 @@ class TileArray {
   PASCALTDMA_INLINE void flush(int row, int rows) const {
     if (access_ == Access::gathered) move<false>(row, rows);
     if (access_ != Access::broadcast) return;
-    for (int k = 0; k < rows; ++k) first_[(row + k) * row_stride_] = buffer_[k * N];
+    for (int k = 0; k < rows; ++k) first_[(row + k) * row_stride_] = buffer_[Index{k} * N];
   }
 
  private:
@@ -182,7 +193,7 @@ class TileArray {
     if (access_ == Access::gathered) return move<true>(row, rows);
     for (int k = 0; k < rows; ++k) {
       if (access_ == Access::broadcast) {
-        Vector<Cell, N>(first_[(row + k) * row_stride_]).store(buffer_ + k * N);
+        Vector<Cell, N>(first_[(row + k) * row_stride_]).store(buffer_ + Index{k} * N);
       } else {
         Cell* const entries = buffer_ + k * pitch_;
         evaluator_->across_lines(tile_->line, tile_->first_row + row + k, tile_->lanes, entries);
@@ -217,6 +228,7 @@ class TileArray {
   template <bool ToBuffer>
   PASCALTDMA_INLINE void move_square(int lane, int row, int buffer_row) const {
     T* const* const lines = starts_ + lane;
+    // NOLINTNEXTLINE(misc-const-correctness): written if ToBuffer
     Cell* const buffered = buffer_ + buffer_row * pitch_ + lane;
     const Index pitch = pitch_;
     SquareRow words[square];

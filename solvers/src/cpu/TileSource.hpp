@@ -22,6 +22,14 @@ struct VectorsOf {
   using Array = TileArray<T, lanes, Bytes>;
 };
 
+/// What a sweep may assume of a block's three diagonals. In the cache its speed is bound by
+/// instructions, and the usual cases need half as many.
+enum class Diagonals {
+  any,
+  like_rhs,  ///< they have the offsets of the right-hand side
+  shared,    ///< all lanes have the same entries
+};
+
 /// With factors a sweep reads only the right-hand side.
 template <int Bytes, class System, bool ReadsMatrix>
 class TileSource {
@@ -41,15 +49,34 @@ class TileSource {
     Block<const Entry> a, b, c;
     Block<const Cell> d;
 
+    PASCALTDMA_INLINE Diagonals diagonals() const {
+      if (!ReadsMatrix || d.lane_mask == 0) return Diagonals::any;
+      if ((a.lane_mask | b.lane_mask | c.lane_mask) == 0) return Diagonals::shared;
+      const bool are_alike = a.has_offsets_of(d) && b.has_offsets_of(d) && c.has_offsets_of(d);
+      return are_alike ? Diagonals::like_rhs : Diagonals::any;
+    }
+
+    template <Diagonals Known, class T>
+    PASCALTDMA_INLINE T* find(const Block<T>& block, Index k, Index lane) const {
+      if constexpr (Known == Diagonals::any) return block.at(k, lane);
+      return block.fetch(k * d.row_stride + lane, k * d.later_stride + lane);
+    }
+
+    template <Diagonals Known>
+    PASCALTDMA_INLINE auto entries(const Block<const Entry>& block, Index k, Index lane) const {
+      return V::Entry::load(Known == Diagonals::shared ? block.first + k * V::lanes
+                                                       : find<Known>(block, k, lane));
+    }
+
     /// `Role` is a RowRole.
-    template <class Role>
+    template <Diagonals Known, class Role>
     PASCALTDMA_INLINE auto completed(int k, int lane, const LineTerms& line,
                                      const Role& role) const {
-      const auto rhs = V::Cell::load(d.at(k, lane));
+      const auto rhs = V::Cell::load(find<Known>(d, k, lane));
       if constexpr (ReadsMatrix) {
-        const Row<typename V::Entry, typename V::Cell> row{V::Entry::load(a.at(k, lane)),
-                                                           V::Entry::load(b.at(k, lane)),
-                                                           V::Entry::load(c.at(k, lane)), rhs};
+        const Row<typename V::Entry, typename V::Cell> row{entries<Known>(a, k, lane),
+                                                           entries<Known>(b, k, lane),
+                                                           entries<Known>(c, k, lane), rhs};
         return complete<typename V::Value>(row, line.shift, role);
       } else {
         return complete_rhs<typename V::Value>(rhs, role.pinned);
@@ -133,9 +160,10 @@ class TileSink {
     Blend<Cells> blend;
 
     /// `stored` marks the lanes that the vector before has stored already.
+    template <bool MayScale>
     PASCALTDMA_INLINE void store(int k, int lane, const Cells& solution, LaneMask stored) const {
       Cell* const place = cells.at(k, lane);
-      if (!blend.scales) return solution.store(place);
+      if (!MayScale || !blend.scales) return solution.store(place);
       const Cells blended = blend(solution, blend.accumulates ? Cells::load(place) : Cells(0));
       (stored.bits == 0 ? blended : select(stored, Cells::load(place), blended)).store(place);
     }

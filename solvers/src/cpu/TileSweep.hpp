@@ -77,17 +77,27 @@ class TileSweep {
       const int steps = row + rows == end ? rows - 1 : rows;
       int k = 0;
       if (row == 0 && steps > 0) step<1, true>(op, given, k++, row, first);
-      for (; k + visited_rows <= steps; k += visited_rows)
-        step<visited_rows, false>(op, given, k, row, first);
+      const Diagonals known = given.diagonals();
+      for (; k + visited_rows <= steps; k += visited_rows) {
+        if (known == Diagonals::like_rhs) {
+          step<visited_rows, false, Diagonals::like_rhs>(op, given, k, row, first);
+        } else if (known == Diagonals::shared) {
+          step<visited_rows, false, Diagonals::shared>(op, given, k, row, first);
+        } else {
+          step<visited_rows, false>(op, given, k, row, first);
+        }
+      }
       for (; k < steps; ++k) step<1, false>(op, given, k, row, first);
       if (steps < rows) close(op, given, steps, run);
     }
   }
 
   /// Count rows from row k of a block, which starts at `block_row` of the tile.
-  template <int Count, bool HasRole>
-  PASCALTDMA_INLINE void step(const Op& op, const typename Source::Rows& given, int k,
-                              int block_row, int run_row) {
+  template <int Count, bool HasRole, Diagonals Known = Diagonals::any>
+  PASCALTDMA_NOINLINE void step(const Op op, const typename Source::Rows& rows, int k,
+                                int block_row, int run_row) {
+    // Copies, which the stores of the loop cannot alias.
+    const typename Source::Rows given = rows;
     const TileVectors<V::lanes> vectors = vectors_;
     const int row = block_row + k;
     const Index pitch = kept_pitch_;
@@ -101,8 +111,8 @@ class TileSweep {
       for (int j = 0; j < Count; ++j) {
         if (j > 0) growth[j] = growth[j - 1];
         kept[j * pitch + vector] =
-            op.step(state, row + j - run_row, row_of<HasRole>(given, k + j, row + j, vector, lane),
-                    growth[j]);
+            op.step(state, row + j - run_row,
+                    row_of<HasRole, Known>(given, k + j, row + j, vector, lane), growth[j]);
       }
       states[vector] = state;
       if (growth[Count - 1].is_reliable()) [[likely]]
@@ -112,14 +122,14 @@ class TileSweep {
     }
   }
 
-  template <bool HasRole>
+  template <bool HasRole, Diagonals Known = Diagonals::any>
   PASCALTDMA_INLINE auto row_of(const typename Source::Rows& given, int k, int row, int vector,
                                 int lane) const {
     if constexpr (HasRole) {
-      return given.completed(k, lane, source_.terms(vector),
-                             source_.role(tile_.first_row + row, vector));
+      return given.template completed<Known>(k, lane, source_.terms(vector),
+                                             source_.role(tile_.first_row + row, vector));
     } else {
-      return given.completed(k, lane, source_.terms(vector), RowRole<>{});
+      return given.template completed<Known>(k, lane, source_.terms(vector), RowRole<>{});
     }
   }
 
@@ -196,14 +206,16 @@ class TileSweep {
       const typename Sink::Rows output = sink_.open(row, rows);
       int k = rows;
       for (; k % visited_rows != 0; --k) substitute<1>(op, output, k - 1, row, first);
-      for (; k > 0; k -= visited_rows)
+      for (; k > 0 && output.blend.scales; k -= visited_rows)
         substitute<visited_rows>(op, output, k - visited_rows, row, first);
+      for (; k > 0; k -= visited_rows)
+        substitute<visited_rows, false>(op, output, k - visited_rows, row, first);
       sink_.flush(row, rows);
     }
   }
 
-  template <int Count>
-  PASCALTDMA_INLINE void substitute(const Op& op, const typename Sink::Rows& output, int k,
+  template <int Count, bool MayScale = true>
+  PASCALTDMA_INLINE void substitute(const Op& op, const typename Sink::Rows output, int k,
                                     int block_row, int run_row) {
     const TileVectors<V::lanes> vectors = vectors_;
     const int row = block_row + k;
@@ -219,7 +231,7 @@ class TileSweep {
       for (int j = Count - 1; j >= 0; --j) {
         x = op.substitute(kept[j * pitch + vector], row + j - run_row, ends[vector].before, x);
         const auto cells = convert<typename V::Cell>(x);
-        output.store(k + j, lane, cells, stored);
+        output.template store<MayScale>(k + j, lane, cells, stored);
         // Anything that is not finite spreads to earlier rows, except an overflow in this rounding.
         if (j == 0 || is_extended<System>) growth.require_finite(convert<Value>(cells));
       }

@@ -21,10 +21,12 @@
 
 #ifdef __GNUC__
 #define PASCALTDMA_INLINE inline __attribute__((always_inline))
+#define PASCALTDMA_NOINLINE __attribute__((noinline))
 #define PASCALTDMA_COLD __attribute__((cold, noinline))
 #define PASCALTDMA_FLATTEN __attribute__((flatten))
 #else
 #define PASCALTDMA_INLINE inline
+#define PASCALTDMA_NOINLINE
 #define PASCALTDMA_COLD
 #define PASCALTDMA_FLATTEN
 #endif

@@ -39,7 +39,7 @@ struct ScaleRows {
     matrix.read(line, run, rows);
     for (int k = 0; k < run.count; ++k) {
       const auto& [a, b, c, unused] = rows[k];
-      const double power =
+      const auto power =
           equilibrating_scale<double>(Kokkos::max({size_bits(a), size_bits(b), size_bits(c)}));
       const double sum = Kokkos::abs(power * a) + Kokkos::abs(power * b) + Kokkos::abs(power * c);
       const double scale = sum > 0 ? 1 / sum : 1;

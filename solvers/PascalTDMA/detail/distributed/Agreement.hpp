@@ -63,6 +63,7 @@ template <class Exec, class Read>
 auto or_refuse(PlanState<Exec>& plan, const Read& read) {
   if (plan.distribution.exchanges) plan.comm.require_calling_thread("solve: ");
   try {
+    // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): a solve's arguments are copies
     return read();
   } catch (const std::exception& error) {
     const std::string message = join("solve: ", error.what(), plan.comm.where());

@@ -43,7 +43,10 @@ class WindowRequests {
     constexpr Real negligible = Kokkos::Experimental::epsilon_v<Real> / 4;
     if (marks_ == nullptr) return;
     const Real coupling = magnitude(window.first_c) + magnitude(window.last_a);
-    if (!is_finite(coupling) || coupling >= 1) return set_flag(marks_ + words - 1);
+    if (!is_finite(coupling) || coupling >= 1) {
+      set_flag(marks_ + words - 1);
+      return;
+    }
     if (coupling <= negligible) return;
     const Real needed = Real(1.125) * Real(rows) * Kokkos::log(negligible) / Kokkos::log(coupling);
     set_flag(marks_ + (needed <= longest_window

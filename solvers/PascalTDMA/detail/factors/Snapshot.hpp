@@ -5,6 +5,7 @@
 
 #include <PascalTDMA/detail/input/MatrixForm.hpp>
 #include <PascalTDMA/detail/input/RowMatrix.hpp>
+#include <PascalTDMA/detail/plan/Distribution.hpp>
 #include <PascalTDMA/detail/runtime/Arena.hpp>
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 

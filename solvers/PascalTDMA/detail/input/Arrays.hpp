@@ -22,6 +22,7 @@ struct Run {
   int step = 1;
 
   KOKKOS_FORCEINLINE_FUNCTION bool has(int k) const { return k < count; }
+  KOKKOS_FORCEINLINE_FUNCTION Index row(int k) const { return first + Index{k} * step; }
 };
 
 /// Calls visit(k, cell) for the first `count` of Most cells. k is a constant once this is unrolled,
@@ -134,7 +135,7 @@ struct Computed {
     const Indices indices = indices_of(line);
     if (run.has(Most - 1)) return read_whole<Most>(indices, run, take);
     PASCALTDMA_UNROLL
-    for (int k = 0; k < Most; ++k) take(k, call(indices, axis, allowed(run.first + k * run.step)));
+    for (int k = 0; k < Most; ++k) take(k, call(indices, axis, allowed(run.row(k))));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(Index /*line*/, const Run& /*run*/) const {}
@@ -153,8 +154,8 @@ struct Computed {
     }
     PASCALTDMA_UNROLL
     for (int k = 0; k < Most; ++k) {
-      const Index row = run.first + k * run.step;
-      take(k, call(indices, Axis, k == 0 || k == Most - 1 ? allowed(row) : row));
+      const bool is_inner = k > 0 && k + 1 < Most;
+      take(k, call(indices, Axis, is_inner ? run.row(k) : allowed(run.row(k))));
     }
   }
 

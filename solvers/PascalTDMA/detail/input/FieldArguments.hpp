@@ -54,7 +54,7 @@ InPrecisionOf<Scalar, T> read_number(const T& number) {
 
 template <class Scalar, class Exec, class Rhs, class Target>
 Fields<Scalar> read_fields(ArgumentReader& reader, const Rhs& rhs, const Target& x) {
-  Blend<Scalar> blend;
+  Blend<Scalar> blend;  // NOLINT(misc-const-correctness): set for an Into
   if constexpr (is_a<Target, Into>) {
     static_assert(Complex<Scalar> || !(Complex<decltype(x.scale)> || Complex<decltype(x.keep)>),
                   "PascalTDMA::into: complex factors need a complex u");

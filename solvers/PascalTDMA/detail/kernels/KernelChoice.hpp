@@ -38,8 +38,9 @@ struct KernelProblem {
 
 struct DeviceTraits {
   int concurrency = 1;
-  int largest_team = 0;  ///< 0 on a CPU
-  int vector_bytes = 0;  ///< 0 on a GPU
+  int largest_team = 0;     ///< 0 on a CPU
+  int vector_bytes = 0;     ///< 0 on a GPU
+  Index level_2_bytes = 0;  ///< of a CPU core's cache, where that is known
 };
 
 /// Who takes which rows.

@@ -25,6 +25,7 @@ struct Kernels {
 
   template <class System>
   KernelChoice choose(const System& system, bool one_pass) const {
+    // NOLINTNEXTLINE(misc-const-correctness): amended for a RowSystem
     KernelProblem problem{
         .lines = system.lines,
         .rows = system.length,

@@ -39,9 +39,8 @@ struct Tuning {
   /// Longer lines take two passes on a CPU, in chunks of `tile_chunk` rows.
   Index longest_tile = 4608;
   Index tile_chunk = 256;
-  /// Bytes of a thread's forward sweep that stay in its level-2 cache, beside the rows that pass
-  /// through.
-  Index tile_bytes = Index{640} << 10;
+  /// Bytes of a thread's forward sweep that stay in its share of the caches.
+  Index tile_bytes = Index{4} << 20;
   /// The widest SIMD register that the CPU's kernels may use.
   int vector_bytes = 64;
 };

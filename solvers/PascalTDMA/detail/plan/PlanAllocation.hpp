@@ -17,7 +17,7 @@ void PlanState<Exec>::allocate() {
   if constexpr (Teams<Exec>::exist) {
     kernels.device = Teams<Exec>::prepare(exec());
   } else {
-    kernels.device = {.concurrency = exec().concurrency(), .vector_bytes = host_vector_bytes()};
+    kernels.device = host_traits(exec().concurrency());
   }
   instance = std::make_shared<const Space>(exec());
   Workspace<Space> workspace(exec());

@@ -11,8 +11,8 @@
 
 namespace PascalTDMA::detail {
 
-/// The widest SIMD register that this CPU has and the library has sweeps for.
-int host_vector_bytes();
+/// Of this CPU. Its vectors are the widest that it has and the library has sweeps for.
+DeviceTraits host_traits(int concurrency);
 
 /// Sweeps one worker's tiles. The library holds it compiled for each instruction set.
 template <int VectorBytes, class System>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <PascalTDMA/detail/backend/CompilerHints.hpp>
 #include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 #include <PascalTDMA/detail/numbers/Partition.hpp>
 

@@ -27,7 +27,9 @@ struct ScalarBytes {
             sizeof(RealOf<Value>)};
   }
 
-  constexpr int segment() const { return static_cast<int>(round_up(5 * coef, value)) + 2 * value; }
+  constexpr int segment() const {
+    return static_cast<int>(round_up(Index{5} * coef, value)) + 2 * value;
+  }
   constexpr int record() const { return 4 * coef + 2 * value; }
 };
 

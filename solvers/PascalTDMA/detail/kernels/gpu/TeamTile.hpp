@@ -66,7 +66,8 @@ class TeamGrid {
   KOKKOS_FORCEINLINE_FUNCTION TeamTile tile(const TeamIndex& team) const {
     const Index line = Index{team.of_lines} * lanes;
     const Index row = Index{team.chunk} * runs * RunLength;
-    const auto rows = static_cast<int>(Kokkos::min<Index>(runs * RunLength, rows_.count - row));
+    const auto rows =
+        static_cast<int>(Kokkos::min<Index>(Index{runs} * RunLength, rows_.count - row));
     return {lines_.first + line,
             rows_.first + row,
             team.chunk,
@@ -79,7 +80,7 @@ class TeamGrid {
   KOKKOS_FORCEINLINE_FUNCTION static Run run_of(const TeamTile& tile, const ThreadIndex& thread) {
     const int first = thread.run * RunLength;
     return {tile.first_row + first,
-            thread.lane < tile.lanes ? Kokkos::min(tile.rows - first, int{RunLength}) : 0};
+            thread.lane < tile.lanes ? Kokkos::min(tile.rows - first, RunLength) : 0};
   }
 
   /// The rows that it takes when a line's threads take rows in turn.
