@@ -117,7 +117,8 @@ TEST_CASE("Linked teams finish without waiting for each other, to the same bits"
           "[serial][links]") {
   for (const bool rows_fastest : {false, true}) {
     for (const bool shared : {false, true}) {
-      Batch batch = random_batch(rows_fastest ? 5 : 43, 7777, {}, rows_fastest == shared);
+      const Index rows = shared && !rows_fastest ? 2333 : 7777;
+      Batch batch = random_batch(rows_fastest ? 5 : 43, rows, {}, rows_fastest == shared);
       Trial trial = plain_trial(batch, rows_fastest, kernel_families().back());
       trial.broadcast.fill(shared ? 1 : 0);
       trial.factored = shared;

@@ -1,10 +1,12 @@
 #include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 
+#include <PascalTDMA/detail/factors/RowTable.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamLinks.hpp>
 #include <PascalTDMA/detail/runtime/Arena.hpp>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <optional>
 
 namespace PascalTDMA::detail {
@@ -57,8 +59,11 @@ class TeamRule {
     // A small batch takes narrower teams, to reach every multiprocessor.
     const Index spread = std::min(lanes, divide_up(problem_.lines, 2 * processors_));
     KernelChoice choice = shape(std::max(spread / sector * sector, fewest_lanes_), line_runs_);
-    // Further ahead, the rows would leave the level-2 cache before their team starts.
-    if (saves_pass)
+    // Further ahead, the rows would leave the level-2 cache before their team starts. So do narrow
+    // rows of four arrays, if their stride is a power of two.
+    const bool is_narrow = !problem_.rows_are_fastest && !reads_table() &&
+                           choice.lanes <= fewest_lanes_ && problem_.bytes.cell > 4;
+    if (saves_pass && !is_narrow)
       choice.teams_ahead = static_cast<int>(resident_teams(choice) * processors_ * 2 / 5);
     return choice;
   }
@@ -67,6 +72,10 @@ class TeamRule {
   /// most. Their Segments take as much scratch as a team's own, and one thread each.
   std::optional<KernelChoice> linked() const {
     if (!problem_.one_pass || operation_ == Operation::merge) return {};
+    // They would read every part of a table at once, and a long one outgrows the level-1 cache.
+    const Index table_bytes = problem_.rows * RunWords<float>::per_row * problem_.bytes.coef;
+    if (operation_ == Operation::substitute && !problem_.rows_are_fastest && table_bytes > 96 << 10)
+      return {};
     std::optional<KernelChoice> best;
     for (const Index lanes : {fewest_lanes_, good_lanes_}) {
       const Index most_runs = largest_ / 2 / lanes;
@@ -91,18 +100,25 @@ class TeamRule {
     return shape(lanes, even_runs(preferred_ / lanes));
   }
 
+  bool reads_table() const {
+    return operation_ == Operation::substitute || operation_ == Operation::eliminate_shifted;
+  }
+
   Index resident_teams(const KernelChoice& choice) const {
     return budget_.resident_threads / round_up(Index{choice.lanes} * choice.runs, 32);
   }
 
-  /// Speed follows the cells that a multiprocessor has in flight. The factors are measured: for
-  /// rows that are narrow or split a DRAM burst, and for a lone team, which loads nothing while it
-  /// computes.
+  /// Speed follows the cells that a multiprocessor has in flight. The percentages are measured.
   double merit(const KernelChoice& choice) const {
     const Index teams = resident_teams(choice);
-    const int whole_width = choice.lanes < good_lanes_ ? 90 : 100;
-    const int width = choice.lanes % fewest_lanes_ != 0 ? 93 : whole_width;
-    return static_cast<double>(teams * choice.lanes * width * (teams > 1 ? 10 : 9)) /
+    const bool splits_bursts = choice.lanes % fewest_lanes_ != 0;
+    const bool splits_warps = !std::has_single_bit(static_cast<unsigned>(choice.lanes));
+    int for_width = choice.lanes < good_lanes_ ? 90 : 100;
+    if (splits_bursts) for_width = 93;
+    if (splits_warps && reads_table()) for_width = 80;
+    // A lone team loads nothing while it computes.
+    const int for_count = teams > 1 ? 100 : 90;
+    return static_cast<double>(teams * choice.lanes * for_width * for_count) /
            static_cast<double>(choice.chunks);
   }
 

@@ -43,7 +43,7 @@ struct TeamBudget {
   int threads;           ///< of the largest team
 
   static constexpr TeamBudget of(Operation operation, const ScalarBytes& bytes, bool along_rows) {
-    const auto [run_length, resident] = registers_for(operation, bytes, along_rows);
+    const auto [run_length, resident] = registers_for(operation, bytes);
     const int tree_bytes = bytes.segment() * 17 / 16 + 1;
     const int stage_bytes = along_rows ? (run_length + 1) * bytes.cell : 0;
     const int fitting = team_scratch_bytes / std::max(tree_bytes, stage_bytes) / 32 * 32;
@@ -53,8 +53,8 @@ struct TeamBudget {
  private:
   /// A run fills about half of a thread's registers. The fewer words a row loads, the more rows a
   /// thread needs in flight.
-  static constexpr std::pair<int, int> registers_for(Operation operation, const ScalarBytes& bytes,
-                                                     bool along_rows) {
+  static constexpr std::pair<int, int> registers_for(Operation operation,
+                                                     const ScalarBytes& bytes) {
     if (operation == Operation::substitute || operation == Operation::eliminate_shifted) {
       const int rows = std::min(32, 256 / bytes.value);
       const int row_bytes = bytes.value + (operation == Operation::substitute ? 0 : bytes.coef);
@@ -62,8 +62,7 @@ struct TeamBudget {
     }
     const int resident = bytes.segment() <= 64 ? 512 : 256;
     if (operation == Operation::merge) return {4, resident};
-    // Along rows, arithmetic in float is faster with twice the threads than with twice the run.
-    if (along_rows && bytes.value == sizeof(float)) return {8, 1024};
+
     return {bytes.cell == sizeof(float) ? 16 : 8, resident};
   }
 };

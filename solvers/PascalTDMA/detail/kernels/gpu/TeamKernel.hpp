@@ -44,8 +44,7 @@ class TeamKernel {
   static void run(const typename Exec::execution_space& exec, const System& system,
                   const PassOver<System>& pass, const KernelChoice& choice,
                   const TeamLinks& links) {
-    using Bounds = Kokkos::LaunchBounds<std::min(budget.resident_threads, 512),
-                                        (budget.resident_threads + 511) / 512>;
+    using Bounds = Kokkos::LaunchBounds<budget.resident_threads, 1>;
     const TeamKernel kernel(system, pass, choice, links);
     launch(kernel_label(pass.step, choice),
            Team::template policy<Bounds>(exec, kernel.grid_.teams, kernel.grid_.threads(),
