@@ -67,7 +67,7 @@ Batch point_sources(Index lines, Index rows, bool single, bool cyclic) {
   return batch;
 }
 
-TEST_CASE("The tails of a point source are right down to underflow", "[ranks]") {
+TEST_CASE("The tails of a point source are right down to underflow", "[ranks][long]") {
   for (const bool single : {false, true}) {
     for (const bool cyclic : {false, true}) {
       for (const Index rows : {300, 4700}) {

@@ -62,7 +62,7 @@ TEST_CASE("check reports a line that needs pivoting", "[ranks]") {
                  });
 }
 
-TEST_CASE("check gives the row of a fault", "[ranks]") {
+TEST_CASE("check gives the row of a fault", "[ranks][long]") {
   for (const Index length : {40, 5000}) {
     for (const Index row : {Index{0}, Index{22}, Index{23}, Index{31}, length - 1}) {
       for (const bool is_zero : {false, true}) {

@@ -135,7 +135,7 @@ std::vector<tdma::Options> all_options() {
 }
 
 TEST_CASE("A healthy solve raises no flag, whatever lies in the memory that it ignores",
-          "[ranks]") {
+          "[ranks][long]") {
   constexpr std::array<std::array<Index, 2>, 6> shapes{
       {{1, 1}, {3, 40}, {37, 2}, {21, 333}, {2, 4700}, {70, 1900}}};
   int turn = 0;
@@ -179,7 +179,7 @@ std::vector<double> solved_by(int threads, Index nx, Index ny, bool factored, bo
   return {x.data(), x.data() + x.size()};
 }
 
-TEST_CASE("The number of threads changes no bit", "[serial]") {
+TEST_CASE("The number of threads changes no bit", "[serial][long]") {
   for (const Index nx : {1, 5, 23}) {
     for (Index ny = 1; ny < 120; ny += 1 + ny / 3) {
       for (const int mode : {0, 1, 2, 3}) {
