@@ -37,7 +37,7 @@ template <class T>
 void spoil(T& cell, bool with_nan) {
   using Real = tdma::detail::RealOf<T>;
   auto* const parts = reinterpret_cast<Real*>(&cell);
-  for (std::size_t part = 0; part < (tdma::detail::Complex<T> ? 2 : 1); ++part) {
+  for (int part = 0; part < (tdma::detail::Complex<T> ? 2 : 1); ++part) {
     parts[part] = std::numeric_limits<Real>::max();
     if (with_nan)
       std::memcpy(parts + part,
