@@ -32,6 +32,11 @@ target_link_libraries(PascalTDMA PUBLIC Kokkos::kokkos)
 # The kernels must see NaN and infinity, whatever flags a parent project sets.
 target_compile_options(PascalTDMA PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math>)
 
+# The CPU's loops are vectorised and unrolled by hand, so -O3 would only double the build's time.
+if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+  target_compile_options(PascalTDMA PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O2>)
+endif()
+
 add_subdirectory(core)
 add_subdirectory(comm)
 add_subdirectory(solvers)

@@ -8,13 +8,13 @@ endif()
 
 add_executable(
   pascal_tdma_bench
-  Diffusion.cpp
   Flags.cpp
   Main.cpp
   Measure.cpp
   Methods.cpp
   Reference.cpp
   Report.cpp
+  Stencils.cpp
   Table.cpp
   Timing.cpp
   Validate.cpp

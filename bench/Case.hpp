@@ -14,7 +14,8 @@ using Index = std::int64_t;
 enum class Layout { line, middle, row };
 enum class Type { real_float, real_double, complex_float, complex_double };
 enum class Matrix { random, laplace, complex, swapped };
-enum class Form { cell, row, number, shifted, callable, diffusion };
+enum class Form { cell, row, number, shifted, callable, diffusion, compact };
+enum class System { tridiagonal, ragged, transposed, mass, ragged_mass };
 enum class Method { solve, factored, refactor, team, thread };
 enum class Output { in_place, out_of_place, accumulate };
 enum class Format { table, csv, json };
@@ -40,8 +41,11 @@ inline constexpr std::array words<Type>{"float", "double", "complex-float", "com
 template <>
 inline constexpr std::array words<Matrix>{"random", "laplace", "complex", "swapped"};
 template <>
-inline constexpr std::array words<Form>{"cell",    "row",      "number",
-                                        "shifted", "callable", "diffusion"};
+inline constexpr std::array words<Form>{"cell",     "row",       "number", "shifted",
+                                        "callable", "diffusion", "compact"};
+template <>
+inline constexpr std::array words<System>{"tridiagonal", "ragged", "transposed", "mass",
+                                          "ragged-mass"};
 template <>
 inline constexpr std::array words<Method>{"solve", "factored", "refactor", "team", "thread"};
 template <>
@@ -75,6 +79,7 @@ struct Case {
   Type type = Type::real_double;
   Matrix matrix = Matrix::random;
   Form form = Form::cell;
+  System system = System::tridiagonal;
   Method method = Method::solve;
   Output output = Output::in_place;
   PascalTDMA::Exchange exchange = PascalTDMA::Exchange::alltoallv;
@@ -84,13 +89,16 @@ struct Case {
   bool is_complex() const { return type == Type::complex_float || type == Type::complex_double; }
   bool is_single() const { return type == Type::real_float || type == Type::complex_float; }
   bool has_callables() const { return form == Form::callable || form == Form::diffusion; }
+  bool has_numbers() const { return form == Form::number || form == Form::compact; }
+  bool is_ragged() const { return system == System::ragged || system == System::ragged_mass; }
+  bool has_mass() const { return system == System::mass || system == System::ragged_mass; }
   bool is_in_kernel() const { return method == Method::team || method == Method::thread; }
   bool pivots() const { return pivoting != PascalTDMA::Pivoting::none; }
 
   /// Whether it is solved in place and stored without gaps, as the peers need.
   bool is_dense() const {
     return layout != Layout::middle && halo == 0 && method == Method::solve &&
-           output == Output::in_place;
+           output == Output::in_place && system == System::tridiagonal;
   }
 };
 

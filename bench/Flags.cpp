@@ -137,7 +137,11 @@ class Parser {
              "swapped (dominant once pairs of rows are swapped, so it needs pivoting)");
     add_list("--form", &Case::form,
              "cell, row (one line's rows), number, shifted (row, plus a value per line);\n"
-             "or in double, callable (of arithmetic), diffusion (callables that read a field)");
+             "or in double, callable (of arithmetic), diffusion (callables that read a field),\n"
+             "compact (numbers, and a right-hand side that is computed from a field)");
+    add_list("--system", &Case::system,
+             "tridiagonal; or for a real x with --form cell, ragged, transposed,\n"
+             "mass (a Diffusion of mass, below and above), ragged-mass");
     add_list("--method", &Case::method,
              "solve, factored (a solve with factors), refactor;\n"
              "or in double on one rank, team (team_solve), thread (thread_solve)");
@@ -208,17 +212,26 @@ void require_possible(const Case& spec, bool distributed) {
   const Setting method{"--method", word(spec.method)};
   if (spec.matrix == Matrix::complex && !spec.is_complex())
     type.refuse("complex with --matrix complex");
-  if (spec.has_callables() && spec.type != Type::real_double)
+  if ((spec.has_callables() || spec.form == Form::compact) && spec.type != Type::real_double)
     type.refuse("double with --form " + form.value);
-  if (spec.form == Form::diffusion && spec.matrix != Matrix::random) {
-    Setting{"--matrix", word(spec.matrix)}.refuse("random with --form diffusion");
+  const Setting matrix{"--matrix", word(spec.matrix)};
+  if ((spec.form == Form::diffusion || spec.form == Form::compact) && spec.matrix != Matrix::random)
+    matrix.refuse("random with --form " + form.value);
+  if (spec.system != System::tridiagonal) {
+    const std::string with = std::string(" with --system ") + word(spec.system);
+    if (spec.is_complex()) type.refuse("double or float" + with);
+    if (spec.form != Form::cell) form.refuse("cell" + with);
+    if (spec.matrix != Matrix::random) matrix.refuse("random" + with);
+    if (spec.is_in_kernel()) method.refuse("solve, factored or refactor" + with);
+    if (spec.has_mass() && spec.pivots())
+      Setting{"--pivoting", word(spec.pivoting)}.refuse("none" + with);
   }
   if (spec.matrix == Matrix::swapped && spec.form == Form::number) {
     form.refuse("one that varies by row with --matrix swapped");
   }
   if (!spec.is_in_kernel()) return;
   if (spec.type != Type::real_double) type.refuse("double with --method " + method.value);
-  if (spec.form == Form::number || spec.has_callables())
+  if (spec.has_numbers() || spec.has_callables())
     form.refuse("cell, row or shifted with --method " + method.value);
   if (distributed) method.refuse("solve, factored or refactor with --distributed");
   if (spec.pivots()) method.refuse("solve, factored or refactor with pivoting");

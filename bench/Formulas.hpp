@@ -13,8 +13,15 @@ namespace bench {
 using PascalTDMA::detail::Complex;
 using PascalTDMA::detail::RealOf;
 
+/// The right-hand side of Lele's sixth-order derivative, from the field `step` rows further on.
+template <class Cells>
+KOKKOS_FUNCTION auto compact_difference(const Cells& cell) {
+  return (cell(1) - cell(-1)) * (7.0 / 9) + (cell(2) - cell(-2)) * (1.0 / 36);
+}
+
 /// The inputs as functions of the line and the global row, so no copy is needed to restore them.
-/// A real matrix is symmetric and, unless `swapped`, definite, since pttrf takes no other.
+/// A real matrix is symmetric, unless `transposed`, and definite, unless `swapped`: pttrf takes no
+/// other.
 template <class Coef, class Value>
 struct Formulas {
   using Real = RealOf<Value>;
@@ -23,11 +30,15 @@ struct Formulas {
       : rows(spec.rows),
         laplace(spec.matrix == Matrix::laplace),
         swapped(spec.matrix == Matrix::swapped),
-        cyclic(is_cyclic),
+        cyclic(is_cyclic && !spec.is_ragged()),
         per_line(spec.form == Form::cell || spec.has_callables()),
-        per_row(spec.form != Form::number),
+        per_row(!spec.has_numbers()),
         shifted(spec.form == Form::shifted),
-        diffuses(spec.form == Form::diffusion) {}
+        diffuses(spec.form == Form::diffusion || spec.has_mass()),
+        compact(spec.form == Form::compact),
+        ragged(spec.is_ragged()),
+        transposed(spec.system == System::transposed),
+        has_mass(spec.has_mass()) {}
 
   /// Each part is from -1 to 1.
   template <class T>
@@ -49,28 +60,52 @@ struct Formulas {
   /// Whether the row's largest entry is that of the other row of its pair.
   KOKKOS_FUNCTION bool is_paired(Index row) const { return swapped && (row | 1) < rows; }
 
-  /// Periodic, from row -1 on.
+  /// Periodic, from row -2 on.
   KOKKOS_FUNCTION Real conductivity(Index line, Index row) const {
-    return Real(1.5) + noise<Real>(line, (row + rows) % rows, 0);
+    return Real(1.5) + noise<Real>(line, (row + 2 * rows) % rows, 0);
   }
 
   KOKKOS_FUNCTION Real face(Index line, Index row) const {
     return (conductivity(line, row) + conductivity(line, row + 1)) / 2;
   }
 
+  /// Ragged lines lose up to an eighth of their rows at the start, and up to half at the end.
+  KOKKOS_FUNCTION Index begin(Index line) const { return ragged ? part_of_rows(line, 1) / 8 : 0; }
+  KOKKOS_FUNCTION Index end(Index line) const {
+    return ragged ? rows - part_of_rows(line, 2) / 2 : rows;
+  }
+  KOKKOS_FUNCTION Index part_of_rows(Index line, int stream) const {
+    return static_cast<Index>((noise<double>(line, -1, stream) + 1) / 2 *
+                              static_cast<double>(rows + 1));
+  }
+
+  /// Other rows read x = 0.
+  KOKKOS_FUNCTION bool is_solved(Index line, Index row) const {
+    return row >= begin(line) && row < end(line);
+  }
+
   /// Couples `row` and the row after it, if there is one.
   KOKKOS_FUNCTION Coef coupling(Index line, Index row) const {
     if (diffuses) return Coef(-face(line, row));
+    if (compact) return Coef(Real(1) / 3);
     if (is_paired(row) && row % 2 == 0) return Real(5) + entry_noise(line, row, 0);
     return laplace ? Coef(1) : entry_noise(line, row, 0);
   }
+  KOKKOS_FUNCTION Coef coupling_inside(Index line, Index row) const {
+    return cyclic || (is_solved(line, row) && is_solved(line, row + 1)) ? coupling(line, row)
+                                                                        : Coef(0);
+  }
+
+  KOKKOS_FUNCTION Index before(Index row) const { return row == 0 ? rows - 1 : row - 1; }
   KOKKOS_FUNCTION Coef upper(Index line, Index row) const {
-    return row == rows - 1 && !cyclic ? Coef(0) : coupling(line, row);
+    return Real(transposed ? 0.5 : 1) * coupling_inside(line, row);
   }
   KOKKOS_FUNCTION Coef lower(Index line, Index row) const {
-    return upper(line, row == 0 ? rows - 1 : row - 1);
+    return coupling_inside(line, before(row));
   }
   KOKKOS_FUNCTION Coef diagonal(Index line, Index row) const {
+    if (compact || !is_solved(line, row)) return Coef(1);
+    if (has_mass) return Coef(1) - lower(line, row) - upper(line, row);
     if (diffuses) return Coef(1 + face(line, row - 1) + face(line, row));
     if (laplace) return cyclic ? Coef(Real(-2.001)) : Coef(-2);
     if (is_paired(row)) return Real(0x1p-30) * entry_noise(line, row, 1);
@@ -80,10 +115,25 @@ struct Formulas {
   KOKKOS_FUNCTION Coef shift(Index line) const {
     return shifted ? Coef((laplace ? -1 : 1) * (1 + noise<Real>(line, -1, 0))) : Coef(0);
   }
-  KOKKOS_FUNCTION Value rhs(Index line, Index row) const { return noise<Value>(line, row, 2); }
+  KOKKOS_FUNCTION Value rhs(Index line, Index row) const {
+    if (compact)
+      return Value(compact_difference([&](int step) { return conductivity(line, row + step); }));
+    return is_solved(line, row) ? noise<Value>(line, row, 2) : Value(0);
+  }
+
+  /// The three entries that the library is given for a row.
+  KOKKOS_FUNCTION Kokkos::Array<Coef, 3> given(Index line, Index row) const {
+    const Coef nan(Kokkos::Experimental::quiet_NaN_v<Real>);
+    if (!is_solved(line, row)) return {nan, nan, nan};
+    if (has_mass) return {-lower(line, row), Coef(1), -upper(line, row)};
+    if (transposed)
+      return {upper(line, before(row)), diagonal(line, row), lower(line, (row + 1) % rows)};
+    return {lower(line, row), diagonal(line, row), upper(line, row)};
+  }
 
   Index rows;
-  bool laplace, swapped, cyclic, per_line, per_row, shifted, diffuses;
+  bool laplace, swapped, cyclic, per_line, per_row, shifted, diffuses, compact, ragged, transposed,
+      has_mass;
 };
 
 }  // namespace bench

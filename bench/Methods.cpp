@@ -69,7 +69,8 @@ Calls callable_calls(const Case& spec, const RealProblem& problem,
     return ComputedBand{problem.formulas, problem.inner, problem.first_row, which};
   };
   return calls_with(spec, problem, plan,
-                    tdma::Tridiagonal{band(Band::lower), band(Band::diagonal), band(Band::upper)});
+                    tdma::Tridiagonal{band(Band::lower), band(Band::diagonal), band(Band::upper)},
+                    problem.rhs);
 }
 
 Calls in_kernel_calls(const Case& spec, const RealProblem& problem) {

@@ -30,15 +30,16 @@ auto plan_for(const Flags& flags, const Case& spec, const Problem& problem) {
 // These compile kernels of their own, and so exist for double only.
 Calls callable_calls(const Case& spec, const Problem<double, double>& problem,
                      const tdma::Plan<double, Exec>& plan);
-Calls diffusion_calls(const Case& spec, const Problem<double, double>& problem,
-                      const tdma::Plan<double, Exec>& plan);
+Calls stencil_calls(const Case& spec, const Problem<double, double>& problem,
+                    const tdma::Plan<double, Exec>& plan);
 Calls in_kernel_calls(const Case& spec, const Problem<double, double>& problem);
 
-template <class Problem, class Plan, class Matrix>
-Calls calls_with(const Case& spec, const Problem& problem, const Plan& plan, const Matrix& matrix) {
+template <class Problem, class Plan, class Matrix, class Rhs>
+Calls calls_with(const Case& spec, const Problem& problem, const Plan& plan, const Matrix& matrix,
+                 const Rhs& rhs) {
   const int keep = spec.output == Output::accumulate ? 1 : 0;
-  const auto solve = [&plan, &problem, keep](const auto& given) {
-    tdma::solve(plan, given, problem.rhs, tdma::into(problem.x, 1, keep));
+  const auto solve = [&plan, &problem, rhs, keep](const auto& given) {
+    tdma::solve(plan, given, rhs, tdma::into(problem.x, 1, keep));
   };
   if (spec.method == Method::solve) return {[=] { solve(matrix); }};
 
@@ -56,19 +57,30 @@ Calls calls_for(const Case& spec, const Problem<Coef, Value>& problem, const Pla
   if constexpr (std::is_same_v<Value, double>) {
     if (spec.is_in_kernel()) return in_kernel_calls(spec, problem);
     if (spec.form == Form::callable) return callable_calls(spec, problem, plan);
-    if (spec.form == Form::diffusion) return diffusion_calls(spec, problem, plan);
+    if (spec.form == Form::diffusion || spec.form == Form::compact)
+      return stencil_calls(spec, problem, plan);
   }
+  const auto with = [&](const auto& matrix) {
+    return calls_with(spec, problem, plan, matrix, problem.rhs);
+  };
+  const auto ragged = [&](const auto& matrix) {
+    return tdma::ragged(matrix, problem.begin, problem.end);
+  };
   if (spec.form == Form::number) {
     const Coef coupling = problem.formulas.coupling(0, 0);
-    return calls_with(spec, problem, plan,
-                      tdma::Tridiagonal{coupling, problem.formulas.diagonal(0, 0), coupling});
+    return with(tdma::Tridiagonal{coupling, problem.formulas.diagonal(0, 0), coupling});
   }
-  if (spec.form == Form::shifted) {
-    return calls_with(
-        spec, problem, plan,
-        tdma::Tridiagonal{problem.a, tdma::shifted(problem.b, problem.lambda), problem.c});
+  if (spec.form == Form::shifted)
+    return with(tdma::Tridiagonal{problem.a, tdma::shifted(problem.b, problem.lambda), problem.c});
+  const tdma::Tridiagonal matrix{problem.a, problem.b, problem.c};
+  if constexpr (!Complex<Value>) {
+    const tdma::Diffusion diffusion{problem.b, problem.a, problem.c};
+    if (spec.system == System::ragged) return with(ragged(matrix));
+    if (spec.system == System::transposed) return with(tdma::transposed(matrix));
+    if (spec.system == System::mass) return with(diffusion);
+    if (spec.system == System::ragged_mass) return with(ragged(diffusion));
   }
-  return calls_with(spec, problem, plan, tdma::Tridiagonal{problem.a, problem.b, problem.c});
+  return with(matrix);
 }
 
 /// The bytes that a Case must move per cell. Across ranks all that is read is read twice.

@@ -31,11 +31,16 @@ struct Restore {
     const Index i = line % self.inner;
     const Index k = line / self.inner;
     if (line < static_cast<Index>(self.a.extent(0) * self.a.extent(2))) {
-      self.a(i, row, k) = sign * self.formulas.lower(line, global);
-      self.b(i, row, k) = sign * self.formulas.diagonal(line, global);
-      self.c(i, row, k) = sign * self.formulas.upper(line, global);
+      const auto given = self.formulas.given(line, global);
+      self.a(i, row, k) = sign * given[0];
+      self.b(i, row, k) = sign * given[1];
+      self.c(i, row, k) = sign * given[2];
     }
-    if (row == 0) self.lambda(i, k) = self.formulas.shift(line);
+    if (row == 0) {
+      self.lambda(i, k) = self.formulas.shift(line);
+      self.begin(i, k) = static_cast<int>(self.formulas.begin(line));
+      self.end(i, k) = static_cast<int>(self.formulas.end(line));
+    }
     self.x(i, row, k) = 0;
     self.rhs(i, row, k) = sign * self.formulas.rhs(line, global);
   }
@@ -61,6 +66,8 @@ struct Problem {
         b(diagonal(spec, "diagonal")),
         c(diagonal(spec, "upper")),
         lambda("lambda", inner, lines / inner),
+        begin("begin", inner, lines / inner),
+        end("end", inner, lines / inner),
         x(field<Value>(spec, "x", inner, lines / inner, spec.halo)),
         rhs(spec.output == Output::in_place
                 ? x
@@ -83,6 +90,7 @@ struct Problem {
   bool rows_fastest;
   Field<Coef> a, b, c;  ///< of one line, unless the form is `cell`
   Kokkos::View<Coef**, Kokkos::LayoutLeft> lambda;
+  Kokkos::View<int**, Kokkos::LayoutLeft> begin, end;
   Field<Value> x, rhs;
 
  private:

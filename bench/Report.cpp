@@ -58,6 +58,7 @@ Record result_record(const Result& result) {
   record.push_back({"pivoting", word(result.spec.pivoting), true});
   record.push_back({"precision", word(result.spec.precision), true});
   record.push_back({"kernel", result.kernel, true});
+  record.push_back({"system", word(result.spec.system), true});
   return record;
 }
 

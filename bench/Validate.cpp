@@ -31,6 +31,10 @@ std::vector<Mode> all_modes() {
       {"complex-x", "--type complex-double,complex-float"},
       {"complex-matrix", "--type complex-double,complex-float --matrix complex"},
       {"forms", "--form row,number,shifted,callable,diffusion"},
+      {"computed-rhs", "--form compact --method solve,factored"},
+      {"ragged", "--system ragged --method solve,factored"},
+      {"transposed", "--system transposed --method solve,factored"},
+      {"diffusion", "--system mass,ragged-mass --type double,float"},
       {"outputs", "--output out-of-place,accumulate"},
       {"factored", "--method factored,refactor --form cell,row"},
       {"exchanges", "--distributed --exchange alltoallv,tree,neighbour --method solve,factored"},
@@ -62,7 +66,7 @@ double error_of(const Solution& solution, const Case& spec) {
     for (Index row = 0; row < solution.rows; ++row) {
       const double error =
           std::abs(solution.cells[line * solution.rows + row] - expected[solution.first_row + row]);
-      worst = std::isfinite(error) ? std::max(worst, error / size) : HUGE_VAL;
+      worst = std::isfinite(error) ? std::max(worst, error == 0 ? 0 : error / size) : HUGE_VAL;
     }
   }
   return largest_over_ranks(worst);

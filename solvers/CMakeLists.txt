@@ -1,6 +1,7 @@
 target_sources(
   PascalTDMA
-  PRIVATE src/BandLayout.cpp
+  PRIVATE src/ArgumentReader.cpp
+          src/BandLayout.cpp
           src/Diagnostics.cpp
           src/Distribution.cpp
           src/Factors.cpp
@@ -61,10 +62,7 @@ foreach(vector_bytes IN LISTS PascalTDMA_VECTOR_BYTES)
     set(target avx2,fma,avx512f,avx512dq,avx512vl)
   endif()
   foreach(pair IN LISTS pairs)
-    string(REGEX MATCH "(.*), (.*)" name "${pair}")
-    string(CONCAT instances "PASCALTDMA_SWEEP(${pair})\n"
-                  "PASCALTDMA_SWEEP(${CMAKE_MATCH_1}, Kokkos::complex<${CMAKE_MATCH_2}>)\n"
-                  "PASCALTDMA_SWEEP(Kokkos::complex<${CMAKE_MATCH_1}>, Kokkos::complex<${CMAKE_MATCH_2}>)\n")
+    set(instances "PASCALTDMA_SWEEPS(${pair})")
     string(MAKE_C_IDENTIFIER "Sweeps${vector_bytes}_${pair}" name)
     pascal_tdma_instantiate(cpu/Sweeps ${name} COMPILE_OPTIONS -ffp-contract=fast)
   endforeach()

@@ -2,14 +2,18 @@
 
 #include <PascalTDMA/Check.hpp>
 #include <PascalTDMA/Condition.hpp>
+#include <PascalTDMA/Diffusion.hpp>
 #include <PascalTDMA/Error.hpp>
 #include <PascalTDMA/EstimateCondition.hpp>
 #include <PascalTDMA/Factors.hpp>
 #include <PascalTDMA/Into.hpp>
 #include <PascalTDMA/Options.hpp>
+#include <PascalTDMA/Pinned.hpp>
 #include <PascalTDMA/Plan.hpp>
+#include <PascalTDMA/Ragged.hpp>
 #include <PascalTDMA/Residual.hpp>
 #include <PascalTDMA/Solve.hpp>
 #include <PascalTDMA/Status.hpp>
 #include <PascalTDMA/TeamSolve.hpp>
+#include <PascalTDMA/Transposed.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>

@@ -57,9 +57,11 @@ add_test_program(
   support/WatchedMpi.cpp
   bindings/CInterface.test.cpp
   bindings/Compat.test.cpp
+  Adaptors.test.cpp
   Cells.test.cpp
   Check.test.cpp
   Condition.test.cpp
+  Diffusion.test.cpp
   Errors.test.cpp
   Exchanges.test.cpp
   Extended.test.cpp

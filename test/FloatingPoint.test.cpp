@@ -158,6 +158,60 @@ TEST_CASE("A healthy solve raises no flag, whatever lies in the memory that it i
   }
 }
 
+template <class Scalar>
+void check_no_flags_on_land(const Problem& problem) {
+  const auto [first, count] = own_share(problem.rows);
+  const auto a = haloed<Scalar>(problem, problem.lines, 0.25);
+  const auto b = haloed<Scalar>(problem, problem.lines, 1);
+  const auto c = haloed<Scalar>(problem, problem.lines, 0.125);
+  const auto rhs = haloed<Scalar>(problem, problem.lines, 0.5);
+  const auto x = haloed<Scalar>(problem, problem.lines, 0);
+  const Kokkos::View<Index**, Kokkos::HostSpace> begin("begin", problem.lines, 1);
+  const Kokkos::View<Index**, Kokkos::HostSpace> end("end", problem.lines, 1);
+  const Kokkos::View<Scalar**, Kokkos::HostSpace> shift("shift", problem.lines, 1);
+  for (Index line = 0; line < problem.lines; ++line) {
+    begin(line, 0) = line * 5 % problem.rows;
+    end(line, 0) = std::min(begin(line, 0) + line % 4 * 11, problem.rows);
+    if (begin(line, 0) == end(line, 0)) spoil(shift(line, 0), true);
+    for (Index row = 0; row < count; ++row) {
+      const auto is_dry = [&](Index offset) {
+        return first + row + offset < begin(line, 0) || first + row + offset >= end(line, 0);
+      };
+      if (is_dry(0) || is_dry(-1)) spoil(a(line, row, 0), true);
+      if (is_dry(0) || is_dry(1)) spoil(c(line, row, 0), true);
+      if (!is_dry(0)) continue;
+      for (const auto& cells : {b, rhs, x}) spoil(cells(line, row, 0), true);
+    }
+  }
+  take_flags();
+  const RecycledMemory recycled;
+  const tdma::Plan plan(Host(), MPI_COMM_WORLD, x, problem.options);
+  const auto check_form = [&](const auto& form) {
+    const auto matrix = tdma::ragged(form, begin, end);
+    tdma::solve(plan, matrix, rhs, tdma::into(x, 2, 1));
+    CHECK(take_flags() == 0);
+    tdma::solve(plan, tdma::factor(plan, matrix), rhs, x);
+    CHECK(take_flags() == 0);
+    CHECK(tdma::check(plan).message().empty());
+    CHECK(tdma::residual(plan, matrix, rhs, x) < 30);
+    CHECK(take_flags() == 0);
+  };
+  const tdma::Tridiagonal plain{a, tdma::shifted(b, shift), c};
+  check_form(plain);
+  check_form(tdma::transposed(plain));
+  if (problem.options.pivoting == tdma::Pivoting::none) check_form(tdma::Diffusion{b, a, c});
+}
+
+TEST_CASE("Cells outside ragged lines raise no flag", "[ranks]") {
+  for (const tdma::Options& options : all_options()) {
+    for (const bool rows_fastest : {false, true}) {
+      CAPTURE(rows_fastest, options.cyclic, options.pivoting, options.precision, options.exchange);
+      check_no_flags_on_land<double>({21, 70, rows_fastest, options, 1});
+      check_no_flags_on_land<float>({21, 70, rows_fastest, options, 1});
+    }
+  }
+}
+
 TEST_CASE("A coupling that does not decay at all raises no flag", "[ranks]") {
   const Kokkos::View<double**, Kokkos::HostSpace> x("x", 3, 64);
   const tdma::Plan plan(Host(), MPI_COMM_WORLD, x, {.exchange = tdma::Exchange::neighbour});

@@ -83,10 +83,24 @@ class Draw {
         result.pinned.push_back(one_in(3));
       }
     }
+    if (one_in(2)) adapt(trial, result);
     return result;
   }
 
  private:
+  void adapt(const Trial& trial, Batch& batch) {
+    batch.pins_last = one_in(2);
+    // Callables with adaptors are compiled for ragged lines only.
+    if (one_in(2) || trial.forms == Forms::callable) make_ragged(batch, random_());
+    batch.diffusion =
+        one_in(2) && !batch.scalars.complex_matrix && trial.pivoting == PascalTDMA::Pivoting::none;
+    batch.transposed = !batch.diffusion && one_in(2);
+    if (!batch.diffusion) return;
+    for (Values* values : {&batch.a, &batch.b, &batch.c}) {
+      for (Wide& value : *values) value = std::abs(value);
+    }
+  }
+
   std::mt19937_64 random_;
 };
 

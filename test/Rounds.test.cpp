@@ -98,9 +98,9 @@ TEST_CASE("Neighbours skip ranks without rows, and wrap round on cyclic lines", 
 }
 
 TEST_CASE("Counts that overflow an int are refused", "[serial]") {
-  CHECK_NOTHROW(detail::require_countable(178956968, 2, 48));
-  CHECK_THROWS_WITH(detail::require_countable(178956969, 2, 48),
-                    Catch::Matchers::ContainsSubstring("178956969 lines"));
+  CHECK_NOTHROW(detail::require_countable(268435453, 2, 64));
+  CHECK_THROWS_WITH(detail::require_countable(268435454, 2, 64),
+                    Catch::Matchers::ContainsSubstring("268435454 lines"));
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ void for_each_problem(const auto& check) {
     for (Index rows = 1; rows < Index{1} << 25 && lines * rows < Index{1} << 34;
          rows += 1 + rows / 2) {
       for (const MatrixKind kind :
-           {MatrixKind::per_line, MatrixKind::computed, MatrixKind::shifted, MatrixKind::shared}) {
+           {MatrixKind::per_line, MatrixKind::shifted, MatrixKind::shared}) {
         for (const int mode : {0, 1, 2, 3}) {
           CAPTURE(lines, rows, kind, mode, turn);
           check(detail::KernelProblem{lines, rows, scalars.at(++turn % scalars.size()), kind,

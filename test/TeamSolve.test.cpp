@@ -154,5 +154,140 @@ TEST_CASE("team_solve takes every form, and gives its scratch back", "[serial]")
   CHECK(distance(x, [](Index line, Index) { return static_cast<double>(1 + 6 * line); }) < 1e-13);
 }
 
+using Tracers = Kokkos::View<double***>;
+
+/// The line of a Batch with one of its adaptors.
+template <bool Diffuses>
+struct AdaptedLines {
+  KOKKOS_FUNCTION auto operator()(int line) const {
+    const auto of = [&](const auto& view) { return Kokkos::subview(view, line, Kokkos::ALL); };
+    const auto adapt = [&](const auto& A) {
+      return tdma::ragged(tdma::pinned(A, line % 2 == 1, tdma::Pin::last_row),
+                          static_cast<int>(bounds(line, 0)), static_cast<int>(bounds(line, 1)));
+    };
+    if constexpr (Diffuses) {
+      return adapt(tdma::Diffusion{of(b), of(a), of(c)});
+    } else {
+      return adapt(tdma::transposed(tdma::Tridiagonal{of(a), of(b), of(c)}));
+    }
+  }
+
+  Kokkos::View<double**, Kokkos::LayoutLeft> a, b, c;
+  Field bounds;
+};
+
+struct CyclicTransposes {
+  KOKKOS_FUNCTION auto operator()(int line) const {
+    const auto of = [&](const auto& view) { return Kokkos::subview(view, line, Kokkos::ALL); };
+    return tdma::transposed(tdma::Tridiagonal{of(a), of(b), of(c)});
+  }
+
+  Kokkos::View<double**, Kokkos::LayoutLeft> a, b, c;
+};
+
+/// Tracer t has the right-hand side 2^t d, which is computed. Returns the number of bad lines.
+template <class Lines>
+int solve_tracers(const Batch& batch, const Lines& lines, const Tracers& x, Caller caller) {
+  const auto d = upload<double>(batch, batch.d);
+  const Field work("work", batch.lines, tdma::thread_solve_work_size(batch.rows, x.extent(2)));
+  const std::size_t bytes = tdma::team_solve_scratch_bytes<double>(batch.rows, x.extent(2));
+  const Kokkos::View<int> bad("bad");
+  Kokkos::parallel_for(
+      "tracers", teams(batch.lines, caller, bytes, 1), KOKKOS_LAMBDA(const Member& member) {
+        const int line = member.league_rank();
+        const auto rhs = [&](int row, int tracer) { return d(line, row) * (1 << tracer); };
+        const auto own = Kokkos::subview(x, line, Kokkos::ALL, Kokkos::ALL);
+        const tdma::LineOptions options{.cyclic = true, .scratch_level = 1};
+        const bool ok =
+            caller == Caller::thread || tdma::team_solve(member, lines(line), rhs, own, options);
+        Kokkos::single(Kokkos::PerTeam(member), [&] {
+          if (!ok || (caller == Caller::thread &&
+                      !tdma::thread_solve(lines(line), rhs, own,
+                                          Kokkos::subview(work, line, Kokkos::ALL), options)))
+            Kokkos::atomic_inc(&bad());
+        });
+      });
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), bad)();
+}
+
+template <class Lines>
+void check_tracers(const Batch& batch, const Lines& lines, int bad_lines) {
+  const Values expected = reference_solution(batch);
+  for (const int tracers : {1, 2, 11}) {
+    for (const Caller caller : all_callers) {
+      CAPTURE(batch.rows, batch.diffusion, batch.begin.empty(), tracers, caller);
+      const Tracers x("x", batch.lines, batch.rows, tracers);
+      CHECK(solve_tracers(batch, lines, x, caller) == bad_lines);
+      const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x);
+      for (int tracer = 0; tracer < tracers; ++tracer) {
+        Values own(expected.size());
+        for (Index cell = 0; cell < std::ssize(own); ++cell)
+          own[cell] = host(cell / batch.rows, cell % batch.rows, tracer) / (1 << tracer);
+        CHECK(relative_error(batch, own, expected) < 30 * batch.scalars.epsilon());
+      }
+    }
+  }
+}
+
+template <bool Diffuses>
+void check_adapted(Batch batch) {
+  batch.diffusion = Diffuses;
+  batch.transposed = !Diffuses;
+  batch.pins_last = true;
+  make_ragged(batch);
+  for (Index line = 0; line < batch.lines; ++line) batch.pinned.push_back(line % 2 == 1);
+  for (Values* values : {&batch.a, &batch.b, &batch.c}) {
+    for (Index cell = 0; cell < std::ssize(*values); ++cell) {
+      (*values)[cell] = batch.is_solved(cell / batch.rows, cell % batch.rows)
+                            ? std::abs((*values)[cell])
+                            : std::nan("");
+    }
+  }
+  // The first line's bounds are wrong, so it is left alone.
+  batch.end[0] = batch.begin[0];
+  const Field bounds = field_of(batch.lines, 2, [&](Index line, Index side) {
+    const int end = line == 0 ? static_cast<int>(batch.rows) + 1 : batch.end[line];
+    return side == 0 ? batch.begin[line] : end;
+  });
+  check_tracers(
+      batch,
+      AdaptedLines<Diffuses>{upload<double>(batch, batch.a), upload<double>(batch, batch.b),
+                             upload<double>(batch, batch.c), bounds},
+      1);
+}
+
+TEST_CASE("team_solve and thread_solve take adaptors, and tracers that share a matrix",
+          "[serial]") {
+  for (const Index rows : {1, 2, 6, 33, 75}) {
+    Batch batch = random_batch(12, rows, {}, true);
+    check_adapted<false>(batch);
+    check_adapted<true>(batch);
+    batch.transposed = true;
+    check_tracers(batch,
+                  CyclicTransposes{upload<double>(batch, batch.a), upload<double>(batch, batch.b),
+                                   upload<double>(batch, batch.c)},
+                  0);
+  }
+}
+
+TEST_CASE("Tracers in a kernel keep layers that have all but vanished", "[serial]") {
+  Batch batch = random_batch(2, 75);
+  batch.set_matrix(1, 1e-18, 1);
+  std::ranges::fill(batch.d, 1e-18);
+  const AdaptedLines<true> lines{
+      upload<double>(batch, batch.a), upload<double>(batch, batch.b),
+      upload<double>(batch, batch.c),
+      field_of(2, 2, [](Index, Index side) { return 75 * static_cast<int>(side); })};
+  for (const int tracers : {1, 3}) {
+    for (const Caller caller : all_callers) {
+      const Tracers x("x", 2, 75, tracers);
+      CHECK(solve_tracers(batch, lines, x, caller) == 0);
+      const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x);
+      for (int row = 0; row < 75; ++row)
+        CHECK(std::abs(host(0, row, tracers - 1) / (1 << (tracers - 1)) - 1) < 1e-14);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace test::team_solve_tests

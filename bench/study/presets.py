@@ -142,6 +142,8 @@ def form_runs(shape: Shape, repeats: int) -> list[Run]:
     forms = (
         "--halo 1",
         "--output accumulate",
+        "--system tridiagonal,ragged,transposed,mass,ragged-mass",
+        "--form compact --halo 2 --cyclic",
         "--form number,row",
         "--form row --method factored",
         "--form row --method factored --cyclic",

@@ -32,7 +32,7 @@ Round between(int rank, int first, int second, Share held, Index cut) {
 
 Index most_records(std::size_t record_bytes) {
   return std::numeric_limits<int>::max() /
-         static_cast<Index>(record_bytes / Communicator::word_bytes);
+         static_cast<Index>(record_bytes / Communicator::word_bytes(record_bytes));
 }
 
 }  // namespace

@@ -91,7 +91,11 @@ void require_usable(MPI_Comm comm) {
 }
 
 int words_in(Index records, std::size_t record_bytes) {
-  return static_cast<int>(records * (record_bytes / Communicator::word_bytes));
+  return static_cast<int>(records * (record_bytes / Communicator::word_bytes(record_bytes)));
+}
+
+MPI_Datatype word_type(std::size_t record_bytes) {
+  return Communicator::word_bytes(record_bytes) == 8 ? MPI_INT64_T : MPI_INT32_T;
 }
 
 /// A MessageBuffer as MPI_Alltoallv takes it.
@@ -184,9 +188,10 @@ void Communicator::move_collectively(const MessageBuffer& out, const MessageBuff
                                      std::size_t record_bytes) const {
   const Blocks sent(out, size_, record_bytes);
   const Blocks received(in, size_, record_bytes);
+  MPI_Datatype word = word_type(record_bytes);
   require_success(
-      MPI_Alltoallv(out.buffer, sent.counts.data(), sent.offsets.data(), MPI_INT32_T, in.buffer,
-                    received.counts.data(), received.offsets.data(), MPI_INT32_T, comm_),
+      MPI_Alltoallv(out.buffer, sent.counts.data(), sent.offsets.data(), word, in.buffer,
+                    received.counts.data(), received.offsets.data(), word, comm_),
       "MPI_Alltoallv");
 }
 
@@ -199,7 +204,7 @@ void Communicator::move_pairwise(const MessageBuffer& out, const MessageBuffer& 
       if (!travels(message)) continue;
       require_success(
           call(buffer.at(message, record_bytes), words_in(message.records.count, record_bytes),
-               MPI_INT32_T, message.rank, 0, comm_, &requests.emplace_back()),
+               word_type(record_bytes), message.rank, 0, comm_, &requests.emplace_back()),
           name);
     }
   };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <PascalTDMA/Pinned.hpp>
+
 #include <Kokkos_Macros.hpp>
 
 namespace PascalTDMA {
@@ -26,12 +28,6 @@ struct Shifted {
   Shift shift;
 };
 
-template <class Matrix, class Marks>
-struct Pinned {
-  Matrix matrix;
-  Marks singular;
-};
-
 }  // namespace detail
 
 /// The main diagonal plus `lambda`: a number, or a View with one value per line.
@@ -39,13 +35,6 @@ template <class Diagonal, class Shift>
 KOKKOS_FUNCTION detail::Shifted<Diagonal, Shift> shifted(const Diagonal& diagonal,
                                                          const Shift& lambda) {
   return {diagonal, lambda};
-}
-
-/// `matrix`, with the first row of each line marked in `singular` replaced by x = 0.
-template <class Lower, class Diagonal, class Upper, class Marks>
-KOKKOS_FUNCTION detail::Pinned<Tridiagonal<Lower, Diagonal, Upper>, Marks> pinned(
-    const Tridiagonal<Lower, Diagonal, Upper>& matrix, const Marks& singular) {
-  return {matrix, singular};
 }
 
 }  // namespace PascalTDMA

@@ -2,7 +2,8 @@
 //
 //   f'(i-1)/3 + f'(i) + f'(i+1)/3 = 14/9 (f(i+1) - f(i-1)) / 2h + 1/9 (f(i+2) - f(i-2)) / 4h
 //
-// All lines share the matrix, so it is factored once and takes a few words per row.
+// All lines share the matrix, so it is factored once and takes a few words per row. The solve
+// computes the right-hand side as it goes: one pass reads f and writes f'.
 
 #include <PascalTDMA.hpp>
 
@@ -25,6 +26,8 @@ double largest_error(int points, int rank, int ranks) {
   const Kokkos::View<double**> derivative("derivative", lines, rows);
   const Kokkos::MDRangePolicy<Exec, Kokkos::Rank<2>> cells({0, 0}, {lines, rows});
 
+  const Kokkos::View<double**> f("f with a halo of 2", lines, rows + 4);
+
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, derivative, {.cyclic = true});
   const auto factors = tdma::factor(plan, tdma::Tridiagonal{1.0 / 3, 1, 1.0 / 3});
 
@@ -34,13 +37,17 @@ double largest_error(int points, int rank, int ranks) {
       return (first + row) * h + 0.1 * line - step;
     };
     Kokkos::parallel_for(
-        "right-hand side", cells, KOKKOS_LAMBDA(int line, int row) {
-          const auto f = [&](int offset) {
-            return Kokkos::exp(Kokkos::sin(angle(line, row + offset)));
-          };
-          derivative(line, row) = (7.0 / 9 * (f(1) - f(-1)) + 1.0 / 36 * (f(2) - f(-2))) / h;
+        "f", Kokkos::MDRangePolicy<Exec, Kokkos::Rank<2>>({0, 0}, {lines, rows + 4}),
+        KOKKOS_LAMBDA(int line, int j) {
+          f(line, j) = Kokkos::exp(Kokkos::sin(angle(line, j - 2)));
         });
-    tdma::solve(plan, factors, derivative);
+    const auto differences = KOKKOS_LAMBDA(int line, int row) {
+      const int j = row + 2;
+      return (7.0 / 9 * (f(line, j + 1) - f(line, j - 1)) +
+              1.0 / 36 * (f(line, j + 2) - f(line, j - 2))) /
+             h;
+    };
+    tdma::solve(plan, factors, differences, derivative);
 
     double step_error = 0;
     Kokkos::parallel_reduce(

@@ -40,13 +40,13 @@ HostField simulate(MPI_Comm world, int n, bool prints) {
   const auto count = grid.count;
   const Kokkos::MDRangePolicy cells({1, 1, 1}, {count[0] + 1, count[1] + 1, count[2] + 1});
   const Field u("u", count[0] + 2, count[1] + 2, count[2] + 2);
-  const Field haloed_change("change", count[0] + 2, count[1] + 2, count[2] + 2);
+
   Kokkos::parallel_for(
       "initial field", cells, KOKKOS_LAMBDA(int i, int j, int k) {
         u(i, j, k) = exact(n, first[0] + i - 1, first[1] + j - 1, first[2] + k - 1, 0);
       });
 
-  const auto change = grid.interior(haloed_change);
+  const Field change("change", count[0], count[1], count[2]);
   const tdma::Plan along_x(Exec(), grid.along[0], change, {.axis = 0, .cyclic = true});
   const tdma::Plan along_y(Exec(), grid.along[1], change, {.axis = 1, .cyclic = true});
   const tdma::Plan along_z(Exec(), grid.along[2], change, {.axis = 2});
@@ -54,16 +54,19 @@ HostField simulate(MPI_Comm world, int n, bool prints) {
   const double r = end_time / steps * n * n / 2;
   const tdma::Tridiagonal implicit{-r, 1 + 2 * r, -r};
 
+  // It takes the indices of `change`, which has no halo.
+  const auto explicit_part = KOKKOS_LAMBDA(int x, int y, int z) {
+    const int i = x + 1;
+    const int j = y + 1;
+    const int k = z + 1;
+    return 2 * r *
+           (u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) + u(i, j, k - 1) +
+            u(i, j, k + 1) - 6 * u(i, j, k));
+  };
+
   for (int step = 1; step <= steps; ++step) {
     grid.exchange_halo(u);
-    Kokkos::parallel_for(
-        "explicit part", cells, KOKKOS_LAMBDA(int i, int j, int k) {
-          haloed_change(i, j, k) =
-              2 * r *
-              (u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) + u(i, j, k - 1) +
-               u(i, j, k + 1) - 6 * u(i, j, k));
-        });
-    tdma::solve(along_x, implicit, change);
+    tdma::solve(along_x, implicit, explicit_part, change);
     tdma::solve(along_y, implicit, change);
     tdma::solve(along_z, implicit, change, tdma::into(grid.interior(u), 1, 1));
     if (prints && step % 4 == 0) std::printf("n = %d: step %d of %d\n", n, step, steps);

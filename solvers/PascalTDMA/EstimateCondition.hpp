@@ -13,9 +13,8 @@ namespace PascalTDMA {
 /// allocates four words per cell.
 template <class Scalar, class Exec, class Matrix>
 [[nodiscard]] Condition condition(const Plan<Scalar, Exec>& plan, const Matrix& A) {
-  static_assert(
-      detail::Unfactored<Matrix>,
-      "PascalTDMA::condition: A must be a Tridiagonal or the result of pinned, not Factors");
+  static_assert(detail::Unfactored<Matrix>,
+                "PascalTDMA::condition: A must be a matrix, such as a Tridiagonal, not Factors");
   static_assert(detail::suits_some_rank<Matrix>,
                 "PascalTDMA::condition: the diagonals must be numbers, Views or callables that "
                 "suit one field of rank 1 to 4");

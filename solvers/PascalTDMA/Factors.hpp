@@ -53,7 +53,7 @@ struct FactorsAccess {
   static void fill(std::string_view caller, const Plan<Scalar, Exec>& plan, const Matrix& A,
                    Factors<Scalar, Exec>& factors) {
     static_assert(Unfactored<Matrix>,
-                  "PascalTDMA::factor: A must be a Tridiagonal, or the result of pinned");
+                  "PascalTDMA::factor: A must be a matrix, such as a Tridiagonal");
     static_assert(suits_some_rank<Matrix>,
                   "PascalTDMA::factor: the diagonals must be numbers, Views or callables that suit "
                   "one field of rank 1 to 4");

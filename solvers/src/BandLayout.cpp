@@ -9,7 +9,7 @@ namespace PascalTDMA::detail {
 
 BandShape band_shape(const Distribution& distribution, bool on_host) {
   // A cache line of doubles on a CPU, and a warp on a GPU.
-  const BandShape shape{distribution.all_rows(), distribution.options.cyclic, on_host ? 8 : 32};
+  const BandShape shape{distribution.all_rows, distribution.options.cyclic, on_host ? 8 : 32};
   if (!is_addressable(shape.rows, shape.height())) {
     fail("a line has ", shape.rows, " rows but pivoting allows at most ",
          std::numeric_limits<int>::max() / shape.height());

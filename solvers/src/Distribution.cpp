@@ -5,6 +5,7 @@
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 #include <sstream>
 #include <string>
@@ -59,7 +60,7 @@ std::string describe(const Distribution& distribution) {
   if (distribution.options.pivoting != Pivoting::none) text << " with pivoting";
   if (distribution.options.precision != Precision::native) text << " in extended precision";
   if (!distribution.exchanges) return text.str();
-  text << " from row " << distribution.first_row() << " of " << distribution.all_rows() << " on "
+  text << " from row " << distribution.first_row << " of " << distribution.all_rows << " on "
        << distribution.rows_by_rank.size() << " ranks, with the "
        << name(distribution.options.exchange) << " exchange";
   return text.str();
@@ -127,9 +128,8 @@ Distribution distribute(const PlanRequest& request, const Communicator& comm) {
     options.exchange = may_decay(result) ? Exchange::neighbour : result.route;
   }
   const auto here = result.rows_by_rank.begin() + comm.rank();
-  const auto is_empty = [](Index rows) { return rows == 0; };
-  result.starts_lines = std::all_of(result.rows_by_rank.begin(), here, is_empty);
-  result.ends_lines = std::all_of(here + 1, result.rows_by_rank.end(), is_empty);
+  result.first_row = std::reduce(result.rows_by_rank.begin(), here);
+  result.all_rows = std::reduce(here, result.rows_by_rank.end(), result.first_row);
   return result;
 }
 

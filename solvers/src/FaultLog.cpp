@@ -10,9 +10,14 @@ struct Explanation {
   std::string cause, advice;
 };
 
-Explanation explain(Fault fault, Pivoting pivoting) {
+Explanation explain(Fault fault, const Distribution& distribution) {
+  if (fault == Fault::bad_bounds) {
+    return {"has wrong bounds, and was left unchanged",
+            join("Ragged lines need 0 <= begin <= end <= ", distribution.all_rows,
+                 ", where Fortran's first is begin + 1 and its last is end")};
+  }
   const bool broke_down = fault == Fault::breakdown || fault == Fault::inherited_breakdown;
-  if (pivoting == Pivoting::partial) {
+  if (distribution.options.pivoting == Pivoting::partial) {
     if (!broke_down) return {"is singular", "If its solution is free by a constant, use pinned"};
     return {"broke down: an entry or the result was not finite",
             "Look for NaN, infinity or overflow in its matrix and right-hand side"};
@@ -39,11 +44,11 @@ std::string describe_faults(std::uint64_t first, std::span<std::uint32_t> lines,
   for (const std::uint32_t word : lines) count += std::popcount(word);
 
   const Shape& shape = distribution.shape;
-  const auto [line, fault, place] = FaultKey::decoded(least, distribution.all_rows());
+  const auto [line, fault, place] = FaultKey::decoded(least, distribution.all_rows);
   const std::string where = comm.first_message(own == least ? comm.where() : "");
   const std::string row =
       place.depth == FaultPlace::unknown ? "" : join(", first in row ", place.row);
-  const auto [cause, advice] = explain(fault, distribution.options.pivoting);
+  const auto [cause, advice] = explain(fault, distribution);
   return join("line ", line, ", ", shape.describe_line(line), ", ", cause, where, row, "; ", count,
               " of ", shape.lines(), count == 1 ? " lines is bad" : " lines are bad", ". ", advice);
 }

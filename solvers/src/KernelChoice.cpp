@@ -238,16 +238,16 @@ class TileRule {
 
   /// At most what a TileSweep takes.
   Index bytes_per_worker(const KernelChoice& choice) const {
-    const auto [entry, cell, coef, value, real] = problem_.bytes;
+    const auto [entry, cell, coef, value, real, sum] = problem_.bytes;
     const Index pivot = 2 * coef + value;
     const Index kept = choice.operation == Operation::substitute ? value : pivot;
-    const bool evaluates =
-        problem_.kind == MatrixKind::computed && choice.schedule == Schedule::transposed;
-    const Index per_lane = choice.chunk_rows * kept +
-                           divide_up(choice.chunk_rows, serial_run) * pivot +
-                           (evaluates ? 3 * (choice.chunk_rows + 8) * entry : 0) +
+    const bool evaluates = problem_.evaluates && choice.schedule == Schedule::transposed;
+    constexpr Index ragged_masks = 2;
+    const Index per_lane = choice.chunk_rows * (kept + ragged_masks) +
+                           divide_up(choice.chunk_rows, serial_run) * (pivot + sum) +
+                           (evaluates ? (choice.chunk_rows + 8) * (3 * entry + cell) : 0) +
                            Index{choice.block_rows} * (3 * entry + 2 * cell) + Index{24} * value +
-                           5 * Index{sizeof(void*)};
+                           6 * Index{sizeof(void*)};
     return (choice.lanes + choice.vector_bytes / real) * per_lane + 24 * Arena::alignment;
   }
 

@@ -3,6 +3,7 @@
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <array>
+#include <bit>
 #include <limits>
 #include <string>
 
@@ -10,6 +11,8 @@ namespace PascalTDMA::detail {
 namespace {
 
 using Dimensions = std::bitset<max_rank>;
+
+constexpr Index no_opinion = std::numeric_limits<Index>::max();
 
 std::string describe(Index bits) {
   const Dimensions varies(bits);
@@ -22,6 +25,30 @@ std::string describe(Index bits) {
 }
 
 }  // namespace
+
+void Adaptors::encode(std::span<Index, words> own) const {
+  const Index flags =
+      (diffusion ? 1 : 0) + (transposed ? 2 : 0) + (ragged ? 4 : 0) + (pins_last ? 8 : 0);
+  auto word = own.begin();
+  for (const std::optional<Index>& value : {std::optional(flags), begin, end}) {
+    *word++ = value ? *value : no_opinion;
+    *word++ = value ? -*value : no_opinion;
+  }
+}
+
+std::string Adaptors::difference(std::span<const Index, words> least) {
+  constexpr std::array names{"a Diffusion", "transposed", "ragged", "pinned in its last row"};
+  if (const auto differing = static_cast<unsigned>(least[0] ^ -least[1]); differing != 0) {
+    return join("the matrix is ", names.at(std::countr_zero(differing)),
+                " on some ranks but not on others");
+  }
+  for (const std::size_t word : {2, 4}) {
+    if (least[word] == no_opinion || least[word] == -least[word + 1]) continue;
+    return join("ragged: ", word == 2 ? "begin" : "end", " is ", least[word], " on some ranks but ",
+                -least[word + 1], " on others; it counts the rows of whole lines");
+  }
+  return "";
+}
 
 Shape MatrixForm::distinct_lines(const Shape& shape) const {
   ArrayLayout field{.rank = shape.rank()};
@@ -41,19 +68,22 @@ PerDimension MatrixForm::where_varying(PerDimension strides) const {
 }
 
 MatrixForm agree_on(MatrixForm form, const Shape& shape, const Communicator& comm) {
-  constexpr Index no_opinion = std::numeric_limits<Index>::max();
   const bool has_cells = shape.lines() > 0 && shape.rows() > 0;
   const auto bits = static_cast<Index>(form.varies.to_ulong());
-  std::array<Index, 4> least{has_cells ? bits : no_opinion, has_cells ? -bits : no_opinion,
-                             form.complex ? 1 : 0, form.complex ? 0 : 1};
+  std::array<Index, 4 + Adaptors::words> least{has_cells ? bits : no_opinion,
+                                               has_cells ? -bits : no_opinion, form.complex ? 1 : 0,
+                                               form.complex ? 0 : 1};
+  const auto adaptors = std::span(least).last<Adaptors::words>();
+  form.adaptors.encode(adaptors);
   comm.minimum(least);
+  if (const std::string text = Adaptors::difference(adaptors); !text.empty()) fail(text);
   if (least[2] + least[3] == 0) fail("the matrix is complex on some ranks but real on others");
-  if (least[0] == no_opinion) return {{}, form.complex};
+  if (least[0] == no_opinion) return {{}, form.complex, form.adaptors};
   if (least[0] != -least[1]) {
     fail("ranks disagree on the form of the matrix: it ", describe(least[0]), " on some but ",
          describe(-least[1]), " on others");
   }
-  return {Dimensions(least[0]), form.complex};
+  return {Dimensions(least[0]), form.complex, form.adaptors};
 }
 
 }  // namespace PascalTDMA::detail

@@ -17,9 +17,10 @@ class Sizer {
 
   void fit_rows(Index lines, Index rows, bool one_pass) const {
     using enum MatrixKind;
-    for (const MatrixKind kind : {per_line, computed, shifted, shared}) {
+    for (const MatrixKind kind : {per_line, shifted, shared}) {
+      if (bytes_.sum > 0 && kind != per_line) return;
       for (const bool rows_are_fastest : {false, true}) {
-        fit({lines, rows, bytes_, kind, rows_are_fastest, one_pass}, sizes_.row_levels);
+        fit({lines, rows, bytes_, kind, rows_are_fastest, one_pass, true}, sizes_.row_levels);
       }
     }
   }
@@ -32,7 +33,7 @@ class Sizer {
   KernelProblem reduced(Index lines, Index rows, bool one_pass) const {
     ScalarBytes bytes = bytes_;
     bytes.entry = bytes.coef;
-    bytes.cell = bytes.value;
+    bytes.cell = bytes.value + bytes.sum;
     return {lines, rows, bytes, MatrixKind::reduced, false, one_pass};
   }
 
@@ -65,12 +66,12 @@ class Sizer {
 }  // namespace
 
 WorkspaceSizes::WorkspaceSizes(const Distribution& distribution, std::span<const Round> rounds,
-                               const ScalarBytes& complex, const ScalarBytes& real,
+                               std::initializer_list<ScalarBytes> algebras,
                                const DeviceTraits& device, const Tuning& tuning) {
   const Index lines = distribution.shape.lines();
   const Index rows = distribution.shape.rows();
   const bool tries_neighbours = distribution.tries_neighbours();
-  for (const ScalarBytes& bytes : {complex, real}) {
+  for (const ScalarBytes& bytes : algebras) {
     const Sizer sizer(*this, bytes, device, tuning);
     if (!distribution.exchanges || tries_neighbours) sizer.fit_rows(lines, rows, true);
     if (distribution.exchanges) sizer.fit_rows(lines, rows, false);

@@ -14,6 +14,7 @@ namespace {
 template <class T>
 constexpr int type_code() {
   if (std::is_same_v<T, bool>) return PASCAL_TDMA_BOOL;
+  if (std::is_integral_v<T>) return sizeof(T) == 4 ? PASCAL_TDMA_INT32 : PASCAL_TDMA_INT64;
   if (std::is_same_v<T, float>) return PASCAL_TDMA_FLOAT;
   if (std::is_same_v<T, double>) return PASCAL_TDMA_DOUBLE;
   return sizeof(T) == 8 ? PASCAL_TDMA_COMPLEX_FLOAT : PASCAL_TDMA_COMPLEX_DOUBLE;
@@ -320,6 +321,85 @@ TEST_CASE("C: options of an earlier and of a later header", "[serial]") {
   given.options.transport = 99;
   CHECK(code_for(sizeof(given.options)) == PASCAL_TDMA_REFUSED);
   CHECK(code_for(offsetof(pascal_tdma_options, transport)) == PASCAL_TDMA_SUCCESS);
+}
+
+TEST_CASE("C's forms give the bits of C++'s", "[ranks]") {
+  const auto a = varied<Field>(11, 9, 1);
+  const auto b = varied<Field>(11, 9, 5);
+  const auto rhs = varied<Field>(11, 9, 0);
+  const auto shifts = Kokkos::subview(
+      field_of(11, 1, [](Index line, Index) { return static_cast<double>(line % 3); }), Kokkos::ALL,
+      0);
+  const auto ends = Kokkos::subview(
+      field_of<Kokkos::View<std::int64_t**>>(
+          11, 1, [](Index line, Index) { return 2 + 5 * line % (9 * rank_count() - 1); }),
+      Kokkos::ALL, 0);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, rhs);
+  const pascal_tdma_array input = array_of(rhs);
+  const CPlan c_plan(input, options_of(false));
+  const pascal_tdma_matrix matrix{
+      array_of(a), array_of(b), pascal_tdma_number(2), array_of(shifts), {}};
+  const pascal_tdma_into into{pascal_tdma_number(0.5), pascal_tdma_number(3)};
+
+  const auto compare = [&](const auto& A, const pascal_tdma_form& form) {
+    const Field expected = filled(11, 9, 1);
+    const Field x = filled(11, 9, 1);
+    const pascal_tdma_array output = array_of(x);
+    tdma::solve(plan, A, rhs, tdma::into(expected, 0.5, 3));
+    CHECK(pascal_tdma_solve_ex(c_plan.handle, &matrix, &form, &input, &output, &into) ==
+          PASCAL_TDMA_SUCCESS);
+    CHECK(difference(x, expected) == 0);
+
+    pascal_tdma_factors factors = nullptr;
+    CHECK(pascal_tdma_factor_ex(c_plan.handle, &matrix, nullptr, &factors) == PASCAL_TDMA_SUCCESS);
+    CHECK(pascal_tdma_refactor_ex(c_plan.handle, &matrix, &form, factors) == PASCAL_TDMA_SUCCESS);
+    tdma::solve(plan, tdma::factor(plan, A), rhs, tdma::into(expected, 0.5, 3));
+    CHECK(pascal_tdma_solve_factored_ex(c_plan.handle, factors, &input, &output, &into) ==
+          PASCAL_TDMA_SUCCESS);
+    CHECK(difference(x, expected) == 0);
+    pascal_tdma_factors_destroy(factors);
+
+    double measure = 0;
+    CHECK(pascal_tdma_residual_ex(c_plan.handle, &matrix, &form, &input, &output, &measure) ==
+          PASCAL_TDMA_SUCCESS);
+    CHECK(measure == tdma::residual(plan, A, rhs, x));
+    CHECK(pascal_tdma_condition_ex(c_plan.handle, &matrix, &form, &measure, nullptr) ==
+          PASCAL_TDMA_SUCCESS);
+    CHECK(measure == tdma::condition(plan, A).estimate);
+  };
+  const tdma::Tridiagonal plain{a, tdma::shifted(b, shifts), 2};
+  compare(tdma::transposed(plain), {0, 1, 0, 0, {}, {}, 0});
+  compare(tdma::pinned(plain, tdma::ZeroShift(), tdma::Pin::last_row), {0, 0, 1, 1, {}, {}, 0});
+  compare(tdma::ragged(plain, 0, ends), {0, 0, 0, 0, {}, array_of(ends), 0});
+  compare(tdma::ragged(tdma::Diffusion{plain.diagonal, a, 2}, 2, ends),
+          {1, 0, 0, 0, pascal_tdma_number(3), array_of(ends), 1});
+  CHECK(pascal_tdma_check(c_plan.handle) == PASCAL_TDMA_SUCCESS);
+}
+
+TEST_CASE("C refuses a wrong form or into", "[ranks]") {
+  const Field x = filled(3, 4, 1);
+  const pascal_tdma_array cells = array_of(x);
+  const CPlan plan(cells, options_of(false));
+  const pascal_tdma_matrix matrix = numbers(1, 4, 1);
+  const auto refusal = [&](const pascal_tdma_form& form, const pascal_tdma_into& into = {}) {
+    CHECK(pascal_tdma_solve_ex(plan.handle, &matrix, &form, nullptr, &cells, &into) ==
+          PASCAL_TDMA_REFUSED);
+    return std::string(pascal_tdma_message());
+  };
+  const auto with_end = [](const pascal_tdma_array& end) {
+    return pascal_tdma_form{0, 0, 0, 0, {}, end, 0};
+  };
+  CHECK_THAT(refusal(with_end(pascal_tdma_number(2.5))),
+             ContainsSubstring("end is 2.5 but must be an integer"));
+  CHECK_THAT(refusal(with_end(pascal_tdma_number(1000))), ContainsSubstring("end is 1000"));
+  CHECK_THAT(refusal(with_end(cells)), ContainsSubstring("must be int32 or int64"));
+  CHECK_THAT(refusal({0, 0, 0, 0, pascal_tdma_number(0), {}, 1}), ContainsSubstring("first is 0"));
+  CHECK_THAT(refusal({0, 0, 0, 1, {}, {}, 0}), ContainsSubstring("needs a shift"));
+  CHECK_THAT(refusal({1, 1, 0, 0, {}, {}, 0}), ContainsSubstring("cannot be transposed"));
+  CHECK_THAT(refusal({}, {cells, {}}), ContainsSubstring("scale must be a number"));
+  CHECK_THAT(refusal({}, {{}, pascal_tdma_complex_number(0, 1)}),
+             ContainsSubstring("keep is complex"));
+  CHECK(distance(x, 1.0) == 0);
 }
 
 }  // namespace

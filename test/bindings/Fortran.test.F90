@@ -12,6 +12,7 @@ program fortran_tests
   call one_line()
   call all_types()
   call shifted_and_pinned()
+  call columns()
   call worst_line()
   call addresses()
   call errors()
@@ -64,6 +65,53 @@ contains
     call pascal_tdma_plan_create(plan, u(:0, :, 1))
     call pascal_tdma_solve(plan, 1.0_dp, -2.0_dp, 1.0_dp, u(:0, :, 1), status=i)
     call expect(i == pascal_tdma_success, "no lines")
+    call pascal_tdma_destroy(plan)
+  end subroutine
+
+  ! Column i is wet from row 2 to row i, over all ranks.
+  subroutine columns()
+    real(dp), pointer :: x(:, :, :), rhs(:, :, :), expected(:, :, :)
+    integer, pointer :: bottom(:, :)
+    type(pascal_tdma_plan) :: plan
+    type(pascal_tdma_factors) :: factors
+    type(pascal_tdma_form), parameter :: mixing = pascal_tdma_form(diffusion=.true.)
+    real(dp) :: residual
+    integer :: i, k, n
+
+    n = 3*ranks
+    x => new_field(n, 1, 3, 1.0_dp)
+    rhs => new_field(n, 1, 3, 6e-20_dp)
+    expected => new_field(n, 1, 3, 1.0_dp)
+    call c_f_pointer(room(n), bottom, [n, 1])
+    bottom(:, 1) = [(i, i=1, n)]
+    do concurrent(i=1:n, k=1:3, 3*rank + k >= 2 .and. 3*rank + k <= i)
+      expected(i, 1, k) = 3
+    end do
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, x)
+    call pascal_tdma_solve(plan, 1.0_dp, 2e-20_dp, 5.0_dp, x, rhs=rhs, form=mixing, first=2, &
+                           last=bottom)
+    call expect(maxval(abs(x - expected)) < 1e-14_dp, "ragged diffusion")
+    call pascal_tdma_residual(plan, 1.0_dp, 2e-20_dp, 5.0_dp, rhs, x, residual, form=mixing, &
+                              first=2, last=bottom)
+    call expect(residual < 30, "its residual")
+    call pascal_tdma_factor(plan, 1.0_dp, 2e-20_dp, 5.0_dp, factors, form=mixing, first=2, &
+                            last=bottom)
+    call pascal_tdma_solve(plan, factors, x, rhs=rhs, scale=0.5, keep=2)
+    call expect(maxval(abs(x - merge(7.5_dp, 1.0_dp, expected > 2))) < 1e-14_dp, "scale and keep")
+
+    ! The transpose of -1, 1, 0 sums from the last row, which is pinned.
+    x = 1
+    call pascal_tdma_solve(plan, -1.0_dp, 1.0_dp, 0.0_dp, x, shift=0.0_dp, scale=2.0_dp, form= &
+                           pascal_tdma_form(transposed=.true., pin_last_row=.true., &
+                                            pin_zero_shift=.true.))
+    call expect(maxval(abs(x(1, 1, :) - [(2*(n - 3*rank - k), k=1, 3)])) < 1e-13_dp, "a transpose")
+    call pascal_tdma_check(plan)
+
+    call pascal_tdma_solve(plan, 1.0_dp, 4.0_dp, 1.0_dp, x, first=0, status=i)
+    call expect_failure(i, pascal_tdma_refused, "first is 0")
+    call pascal_tdma_solve(plan, 1.0_dp, 4.0_dp, 1.0_dp, x, scale="2", status=i)
+    call expect_failure(i, pascal_tdma_refused, "scale must be a number")
+    call pascal_tdma_destroy(factors)
     call pascal_tdma_destroy(plan)
   end subroutine
 

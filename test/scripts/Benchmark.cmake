@@ -48,6 +48,10 @@ bench(0 "shifted +thread +accumulate" ${BENCH} ${tiny} --layout row --form cell,
       --method solve,team,thread --output out-of-place,accumulate)
 bench(0 "complex-double +complex" ${LAUNCHER} ${BENCH} ${tiny} --type complex-float,complex-double
       --matrix laplace,complex --method factored)
+bench(2 "--form is 'row' but must be cell with --system ragged" ${BENCH} --system ragged --form row)
+bench(0 "transposed.*ragged-mass" ${LAUNCHER} ${BENCH} ${tiny} --cyclic --format csv
+      --system ragged,transposed,mass,ragged-mass)
+bench(0 "compact +factored" ${BENCH} ${tiny} --form compact --method solve,factored)
 bench(1 "unreliable without pivoting" ${BENCH} ${tiny} --matrix swapped)
 
 bench(0 "results" ${BENCH} ${small} --layout line,row --type float,double --matrix random,laplace

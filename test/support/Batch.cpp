@@ -20,11 +20,23 @@ struct Equation {
 
 /// A row as the interface defines it.
 Equation equation(const Batch& batch, Index line, Index row) {
-  if (row == 0 && !batch.pinned.empty() && batch.pinned[line]) return {0, 1, 0, 0};
-  const Index cell = batch.at(line, row);
-  const Wide shift = batch.shifts.empty() ? 0 : batch.shifts[line];
-  return {batch.cyclic || row > 0 ? batch.a[cell] : 0, batch.b[cell] + shift,
-          batch.cyclic || row + 1 < batch.rows ? batch.c[cell] : 0, batch.d[cell]};
+  const bool is_ragged = !batch.begin.empty();
+  const Index first = is_ragged ? batch.begin[line] : 0;
+  const Index last = (is_ragged ? batch.end[line] : batch.rows) - 1;
+  const bool is_pinned =
+      row == (batch.pins_last ? last : first) && !batch.pinned.empty() && batch.pinned[line];
+  if (is_pinned || !batch.is_solved(line, row)) return {0, 1, 0, 0};
+  const auto cell = [&](Index offset) {
+    return batch.at(line, (row + offset + batch.rows) % batch.rows);
+  };
+  const bool wraps = batch.cyclic && !is_ragged;
+  const Wide lower = batch.transposed ? batch.c[cell(-1)] : batch.a[cell(0)];
+  const Wide upper = batch.transposed ? batch.a[cell(1)] : batch.c[cell(0)];
+  const Wide a = wraps || row > first ? lower : 0;
+  const Wide b = batch.b[cell(0)] + (batch.shifts.empty() ? 0 : batch.shifts[line]);
+  const Wide c = wraps || row < last ? upper : 0;
+  if (batch.diffusion) return {-a, b + a + c, -c, batch.d[cell(0)]};
+  return {a, b, c, batch.d[cell(0)]};
 }
 
 /// A ratio that NaN cannot slip through.
@@ -76,6 +88,17 @@ Batch random_batch(Index lines, Index rows, Scalars scalars, bool cyclic, std::u
   }
   batch.round();
   return batch;
+}
+
+void make_ragged(Batch& batch, std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  const auto rows = static_cast<int>(batch.rows);
+  for (Index line = 0; line < batch.lines; ++line) {
+    const auto one = static_cast<int>(random() % (rows + 1));
+    const auto other = random() % 8 == 0 ? one : static_cast<int>(random() % (rows + 1));
+    batch.begin.push_back(random() % 3 == 0 ? 0 : std::min(one, other));
+    batch.end.push_back(random() % 4 == 0 ? rows : std::max(one, other));
+  }
 }
 
 Values reference_solution(const Batch& batch) {

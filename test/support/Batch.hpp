@@ -34,6 +34,15 @@ struct Batch {
   Values shifts;             ///< per line, or empty
   std::vector<bool> pinned;  ///< per line, or empty
 
+  std::vector<int> begin{}, end{};  ///< per line, or empty
+  bool pins_last = false;
+  bool transposed = false;
+  bool diffusion = false;  ///< a, b and c are its below, mass and above
+
+  bool is_adapted() const { return !begin.empty() || pins_last || transposed || diffusion; }
+  bool is_solved(Index line, Index row) const {
+    return begin.empty() || (row >= begin[line] && row < end[line]);
+  }
   Index at(Index line, Index row) const { return line * rows + row; }
   void set_matrix(Wide lower, Wide diagonal, Wide upper);
   void round();
@@ -43,7 +52,10 @@ struct Batch {
 Batch random_batch(Index lines, Index rows, Scalars scalars = {}, bool cyclic = false,
                    std::uint64_t seed = 1);
 
-/// By LAPACK, with pivoting.
+/// Gives each line bounds at random. Some lines are whole, and some are empty.
+void make_ragged(Batch& batch, std::uint64_t seed = 1);
+
+/// By LAPACK, with pivoting. Like the next, it takes the rows outside a ragged line as x = 0.
 Values reference_solution(const Batch& batch);
 
 /// A line's max|d - A x| / (eps max(|a|+|b|+|c|) max|x|); infinite if x is not finite.

@@ -3,6 +3,7 @@
 #include "Batch.hpp"
 
 #include <Kokkos_Core.hpp>
+#include <cmath>
 
 #include <cstring>
 #include <limits>
@@ -62,6 +63,8 @@ template <class T>
 T narrowed(Wide value) {
   if constexpr (std::is_same_v<T, bool>) {
     return value != 0.0;
+  } else if constexpr (std::is_integral_v<T>) {
+    return std::isnan(value.real()) ? -1 : static_cast<T>(value.real());
   } else if constexpr (std::is_floating_point_v<T>) {
     return static_cast<T>(value.real());
   } else {

@@ -38,7 +38,7 @@ Indices with_axis(const Trial& trial, Indices indices, Index row) {
 
 /// This rank's arrays.
 struct Images {
-  Image a, b, c, rhs, x, shifts, pinned;
+  Image a, b, c, rhs, x, shifts, pinned, begin, end;
 };
 
 Images blank_images(const Trial& trial, Index rows) {
@@ -59,6 +59,8 @@ Images blank_images(const Trial& trial, Index rows) {
           field(order, 0),
           field(trial.order, 0),
           per_line,
+          per_line,
+          per_line,
           per_line};
 }
 
@@ -78,6 +80,8 @@ Outcome solve_images(const Trial& trial, const Batch& batch, Images& images) {
   const DeviceArray<Coef> c(images.c);
   const DeviceArray<Coef> shifts(images.shifts);
   const DeviceArray<bool> pinned(images.pinned);
+  const DeviceArray<int> begin(images.begin);
+  const DeviceArray<std::int64_t> end(images.end);
   const DeviceArray<Scalar> rhs(images.rhs);
   const DeviceArray<Scalar> x(images.x);
   const auto field = x.template view<Rank>();
@@ -91,41 +95,64 @@ Outcome solve_images(const Trial& trial, const Batch& batch, Images& images) {
                                                      .exchange = trial.exchange,
                                                      .transport = trial.transport});
 
-  const auto solve_with = [&](const auto& matrix) {
-    if (trial.target == Target::in_place) {
-      tdma::solve(plan, matrix, field);
-    } else if (trial.target == Target::out_of_place) {
-      tdma::solve(plan, matrix, rhs.template view<Rank>(), field);
-    } else {
-      const double keep = trial.target == Target::accumulated ? into_keep : 0;
-      tdma::solve(plan, matrix, rhs.template view<Rank>(), tdma::into(field, into_scale, keep));
-    }
+  const auto solve_with = [&](const auto& matrix, const auto& given) {
+    if (trial.target == Target::in_place) return tdma::solve(plan, matrix, field);
+    const double keep = trial.target == Target::accumulated ? into_keep : 0;
+    tdma::solve(plan, matrix, given,
+                tdma::into(field, trial.target == Target::out_of_place ? 1 : into_scale, keep));
   };
-  const auto solve = [&](const auto& matrix) {
-    if (trial.factored) {
-      solve_with(tdma::factor(plan, matrix));
-    } else {
-      solve_with(matrix);
-    }
-  };
-  const auto solve_forms = [&](const auto& lower, const auto& upper) {
-    const auto diagonal = b.template view<Rank>();
-    if (batch.shifts.empty() && batch.pinned.empty()) {
-      solve(tdma::Tridiagonal{lower, diagonal, upper});
-    } else {
-      const auto sum = tdma::shifted(diagonal, shifts.template view<Rank - 1>());
-      solve(tdma::pinned(tdma::Tridiagonal{lower, sum, upper}, pinned.template view<Rank - 1>()));
-    }
+  const auto solve = [&](const auto& matrix, const auto& given) {
+    if (trial.factored) return solve_with(tdma::factor(plan, matrix), given);
+    solve_with(matrix, given);
   };
   const auto upper = c.template view<Rank>();
-  if (trial.forms == Forms::views) {
-    solve_forms(a.template view<Rank>(), upper);
+  const auto sum = tdma::shifted(b.template view<Rank>(), shifts.template view<Rank - 1>());
+  const auto with_pins = [&](const auto& matrix) {
+    return tdma::pinned(matrix, pinned.template view<Rank - 1>(),
+                        batch.pins_last ? tdma::Pin::last_row : tdma::Pin::first_row);
+  };
+  const auto solve_forms = [&](const auto& lower, const auto& above, const auto& given) {
+    if (batch.shifts.empty() && batch.pinned.empty()) {
+      return solve(tdma::Tridiagonal{lower, b.template view<Rank>(), above}, given);
+    }
+    solve(with_pins(tdma::Tridiagonal{lower, sum, above}), given);
+  };
+  const auto solve_adapted = [&](const auto& lower, const auto& given) {
+    const auto with_bounds = [&](const auto& matrix) {
+      if constexpr (tdma::detail::View<std::remove_cvref_t<decltype(lower)>>) {
+        if (batch.begin.empty()) return solve(with_pins(matrix), given);
+      }
+      solve(tdma::ragged(with_pins(matrix), begin.template view<Rank - 1>(),
+                         end.template view<Rank - 1>()),
+            given);
+    };
+    if constexpr (std::is_floating_point_v<Coef>) {
+      if (batch.diffusion) return with_bounds(tdma::Diffusion{sum, lower, upper});
+    }
+    if (batch.transposed)
+      return with_bounds(tdma::transposed(tdma::Tridiagonal{lower, sum, upper}));
+    with_bounds(tdma::Tridiagonal{lower, sum, upper});
+  };
+
+  const auto lower = a.template view<Rank>();
+  const auto given = rhs.template view<Rank>();
+  if (trial.forms == Forms::callable) {
+    if constexpr (Rank == 4 && std::is_same_v<Scalar, double>) {
+      using Reader = CellReader<decltype(upper)>;
+      if (batch.is_adapted()) {
+        solve_adapted(Reader{lower}, Reader{given});
+      } else {
+        solve_forms(Reader{lower}, upper, Reader{given});
+      }
+    }
+  } else if (batch.is_adapted()) {
+    if constexpr (Rank == 4) solve_adapted(lower, given);
   } else if (trial.forms == Forms::mixed) {
     const Kokkos::LayoutStride rows(upper.extent(trial.axis), upper.stride(trial.axis));
     solve_forms(narrowed<Coef>(batch.a.empty() ? 0 : batch.a.front()),
-                Kokkos::View<Coef*, Kokkos::LayoutStride>(upper.data(), rows));
-  } else if constexpr (Rank == 4 && std::is_same_v<Scalar, double>) {
-    solve_forms(CellReader<decltype(upper)>{a.template view<Rank>()}, upper);
+                Kokkos::View<Coef*, Kokkos::LayoutStride>(upper.data(), rows), given);
+  } else {
+    solve_forms(lower, upper, given);
   }
 
   tdma::Status status = tdma::check(plan);
@@ -146,7 +173,7 @@ Outcome solve_any_rank(const Trial& trial, const Batch& batch, Images& images) {
   if constexpr (std::is_same_v<Scalar, double>) {
     constexpr std::array solvers{solve_images<Coef, Scalar, 1>, solve_images<Coef, Scalar, 2>,
                                  solve_images<Coef, Scalar, 3>, solve_images<Coef, Scalar, 4>};
-    return solvers.at(trial.line_extents.size())(trial, batch, images);
+    return solvers.at(batch.is_adapted() ? 3 : trial.line_extents.size())(trial, batch, images);
   } else {
     return solve_images<Coef, Scalar, 4>(trial, batch, images);
   }
@@ -268,7 +295,9 @@ Outcome run(const Trial& trial, const Batch& batch) {
     for (Index line = 0; line < batch.lines; ++line) {
       Indices indices = with_axis(trial, line_indices(trial, line), 0);
       for (Index& row = indices[trial.axis]; row < rows.count; ++row) {
-        visit(indices, batch.at(line, rows.first + row));
+        // Other cells stay NaN in every array.
+        if (batch.is_solved(line, rows.first + row))
+          visit(indices, batch.at(line, rows.first + row));
       }
     }
   };
@@ -287,6 +316,8 @@ Outcome run(const Trial& trial, const Batch& batch) {
     const Indices indices = line_indices(trial, line);
     images.shifts[indices] = batch.shifts.empty() ? 0 : batch.shifts[line];
     images.pinned[indices] = !batch.pinned.empty() && batch.pinned[line] ? 1 : 0;
+    images.begin[indices] = batch.begin.empty() ? 0 : batch.begin[line];
+    images.end[indices] = batch.end.empty() ? 0 : batch.end[line];
   }
 
   Outcome outcome = batch.scalars.single ? solve_any_scalar<float>(trial, batch, images)
@@ -307,7 +338,8 @@ Outcome run(const Trial& trial, const Batch& batch) {
 
 Outcome check_solves(const Trial& trial, const Batch& batch) {
   CAPTURE(trial, batch.rows, batch.cyclic, batch.scalars.single, batch.scalars.complex_field,
-          batch.scalars.complex_matrix);
+          batch.scalars.complex_matrix, batch.begin.empty(), batch.transposed, batch.diffusion,
+          batch.pins_last);
   Outcome outcome = run(trial, batch);
   CHECK(outcome.status.message().empty());
   CHECK(residual(batch, outcome.x) < 30);

@@ -22,7 +22,7 @@ enum class Target { in_place, out_of_place, scaled, accumulated };
 enum class Forms {
   views,     ///< of x's rank
   mixed,     ///< a number, such a View, and a View of rows
-  callable,  ///< a callable and two Views; compiled for double and rank 4 only
+  callable,  ///< a callable and two Views, and out of place a computed rhs; for double and rank 4
 };
 
 /// How a Batch is put in memory, spread over the ranks, and solved.

@@ -64,35 +64,30 @@ void AnyPlan::collective(const Work& work) {
 }
 
 template <class Scalar, class ReadMatrix>
-auto AnyPlan::read_solve(const pascal_tdma_array* rhs, const pascal_tdma_array* x,
-                         const ReadMatrix& read) {
+auto AnyPlan::read_solve(const GivenFields& given, const ReadMatrix& read) {
   return or_refuse(*plan_, [&] {
     require_one_thread();
-    const auto cells = input_of<Scalar>("x", require_given("x", x));
+    const auto cells = input_of<Scalar>("x", require_given("x", given.x));
     ArgumentReader reader(plan_->distribution, cells.layout);
-    const auto fields = read_fields<Scalar>(reader, rhs, cells);
+    const auto fields = read_fields<Scalar>(reader, given, cells);
     return std::tuple(read(reader), reader.traversal(), fields);
   });
 }
 
-void AnyPlan::solve(const pascal_tdma_matrix* matrix, const pascal_tdma_array* rhs,
-                    const pascal_tdma_array* x) {
+void AnyPlan::solve(const GivenMatrix& matrix, const GivenFields& given) {
   collective([&]<class Scalar>() {
-    const auto given = read_solve<Scalar>(
-        rhs, x, [&](const ArgumentReader& reader) { return read_matrix<Scalar>(reader, matrix); });
+    const auto read = read_solve<Scalar>(
+        given, [&](const ArgumentReader& reader) { return read_matrix<Scalar>(reader, matrix); });
     std::visit(
-        [&](const auto& A) {
-          solve_with_matrix(*plan_, A, std::get<1>(given), std::get<2>(given));
-        },
-        std::get<0>(given));
+        [&](const auto& A) { solve_with_matrix(*plan_, A, std::get<1>(read), std::get<2>(read)); },
+        std::get<0>(read));
   });
 }
 
-void AnyPlan::solve(const AnyFactors* factors, const pascal_tdma_array* rhs,
-                    const pascal_tdma_array* x) {
+void AnyPlan::solve(const AnyFactors* factors, const GivenFields& given) {
   collective([&]<class Scalar>() {
     const auto [state, traversal, fields] =
-        read_solve<Scalar>(rhs, x, [&](const ArgumentReader& /*reader*/) {
+        read_solve<Scalar>(given, [&](const ArgumentReader& /*reader*/) {
           require_own(require_given("factors", factors));
           return &factors->state;
         });
@@ -100,7 +95,7 @@ void AnyPlan::solve(const AnyFactors* factors, const pascal_tdma_array* rhs,
   });
 }
 
-void AnyPlan::factor(const pascal_tdma_matrix* matrix, const std::function<AnyFactors&()>& place) {
+void AnyPlan::factor(const GivenMatrix& matrix, const std::function<AnyFactors&()>& place) {
   collective([&]<class Scalar>() {
     AnyFactors* factors = nullptr;
     const auto rows = plan_->comm.together_value([&] {
@@ -119,7 +114,7 @@ Status AnyPlan::check() {
       [&] { return plan_->faults.take(plan_->exec(), plan_->distribution, plan_->comm); });
 }
 
-void AnyPlan::residual(const pascal_tdma_matrix* matrix, const pascal_tdma_array* rhs,
+void AnyPlan::residual(const GivenMatrix& matrix, const pascal_tdma_array* rhs,
                        const pascal_tdma_array* x, double* result) {
   collective([&]<class Scalar>() {
     const auto given = plan_->comm.together_value([&] {
@@ -128,7 +123,8 @@ void AnyPlan::residual(const pascal_tdma_matrix* matrix, const pascal_tdma_array
       const auto cells = input_of<Scalar>("x", require_given("x", x));
       const ArgumentReader reader(plan_->distribution, cells.layout);
       return std::tuple{read_matrix<Scalar>(reader, matrix),
-                        reader.field("rhs", input_of<Scalar>("rhs", require_given("rhs", rhs))),
+                        UniformArray<DefaultSpace, Scalar>(
+                            reader.rhs(input_of<Scalar>("rhs", require_given("rhs", rhs)))),
                         reader.field("x", cells), reader.traversal()};
     });
     const auto measure = [&](const auto& A) {
@@ -138,7 +134,7 @@ void AnyPlan::residual(const pascal_tdma_matrix* matrix, const pascal_tdma_array
   });
 }
 
-void AnyPlan::condition(const pascal_tdma_matrix* matrix, double* estimate, std::int64_t* line) {
+void AnyPlan::condition(const GivenMatrix& matrix, double* estimate, std::int64_t* line) {
   collective([&]<class Scalar>() {
     const auto rows = plan_->comm.together_value([&] {
       require_one_thread();

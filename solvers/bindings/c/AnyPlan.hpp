@@ -10,6 +10,8 @@
 #include <functional>
 #include <memory>
 
+#include "Arrays.hpp"
+
 namespace PascalTDMA::detail {
 
 struct AnyFactors {
@@ -27,19 +29,18 @@ class AnyPlan {
   AnyPlan(const Ranks& ranks, const pascal_tdma_array* x, int axis,
           const pascal_tdma_options& options, const Precondition& precondition);
 
-  void solve(const pascal_tdma_matrix* matrix, const pascal_tdma_array* rhs,
-             const pascal_tdma_array* x);
-  void solve(const AnyFactors* factors, const pascal_tdma_array* rhs, const pascal_tdma_array* x);
+  void solve(const GivenMatrix& matrix, const GivenFields& given);
+  void solve(const AnyFactors* factors, const GivenFields& given);
 
   /// `place` gives the factors to fill, or throws.
-  void factor(const pascal_tdma_matrix* matrix, const std::function<AnyFactors&()>& place);
+  void factor(const GivenMatrix& matrix, const std::function<AnyFactors&()>& place);
 
   Status check();
 
-  void residual(const pascal_tdma_matrix* matrix, const pascal_tdma_array* rhs,
-                const pascal_tdma_array* x, double* result);
+  void residual(const GivenMatrix& matrix, const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                double* result);
 
-  void condition(const pascal_tdma_matrix* matrix, double* estimate, std::int64_t* line);
+  void condition(const GivenMatrix& matrix, double* estimate, std::int64_t* line);
 
  private:
   /// Calls work<Scalar>().
@@ -48,7 +49,7 @@ class AnyPlan {
 
   /// The matrix that read(reader) gives, the Traversal and the Fields.
   template <class Scalar, class ReadMatrix>
-  auto read_solve(const pascal_tdma_array* rhs, const pascal_tdma_array* x, const ReadMatrix& read);
+  auto read_solve(const GivenFields& given, const ReadMatrix& read);
 
   void require_own(const AnyFactors& factors) const;
 

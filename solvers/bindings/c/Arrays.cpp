@@ -26,11 +26,9 @@ constexpr std::array cell_types{CellType{"none", 1, 1},
                                 cell_type<double>("double"),
                                 cell_type<Kokkos::complex<float>>("complex float"),
                                 cell_type<Kokkos::complex<double>>("complex double"),
-                                cell_type<bool>("bool")};
-
-constexpr bool is_scalar_type(int type) {
-  return type >= PASCAL_TDMA_FLOAT && type <= PASCAL_TDMA_COMPLEX_DOUBLE;
-}
+                                cell_type<bool>("bool"),
+                                cell_type<std::int32_t>("int32"),
+                                cell_type<std::int64_t>("int64")};
 
 void require_scalar_type(std::string_view what, int type) {
   if (is_scalar_type(type)) return;

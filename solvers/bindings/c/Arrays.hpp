@@ -17,6 +17,10 @@ T& require_given(std::string_view what, T* pointer) {
   return *pointer;
 }
 
+constexpr bool is_scalar_type(int type) {
+  return type >= PASCAL_TDMA_FLOAT && type <= PASCAL_TDMA_COMPLEX_DOUBLE;
+}
+
 constexpr bool is_complex_type(int type) {
   return type == PASCAL_TDMA_COMPLEX_FLOAT || type == PASCAL_TDMA_COMPLEX_DOUBLE;
 }
@@ -26,6 +30,19 @@ std::string_view type_name(int type);
 constexpr bool is_number(const pascal_tdma_array& array) {
   return array.rank == 0 && array.data == nullptr;
 }
+
+/// What a C caller gave as a matrix. Either may be null.
+struct GivenMatrix {
+  const pascal_tdma_matrix* arrays;
+  const pascal_tdma_form* form = nullptr;
+};
+
+/// The same for the fields of a solve.
+struct GivenFields {
+  const pascal_tdma_array* rhs;
+  const pascal_tdma_array* x;
+  const pascal_tdma_into* into = nullptr;
+};
 
 /// Of the array that a plan is made from, which needs no data.
 ArrayLayout model_layout(const pascal_tdma_array& x);

@@ -116,17 +116,24 @@ extern "C" int pascal_tdma_detail_plan_create(pascal_tdma_plan* plan, const int*
 
 void pascal_tdma_plan_destroy(pascal_tdma_plan plan) { delete plan; }
 
-int pascal_tdma_solve(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
-                      const pascal_tdma_array* rhs, const pascal_tdma_array* x) {
-  return on_plan("solve", plan, [&](AnyPlan& usable) { usable.solve(matrix, rhs, x); });
+int pascal_tdma_solve_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                         const pascal_tdma_form* form, const pascal_tdma_array* rhs,
+                         const pascal_tdma_array* x, const pascal_tdma_into* into) {
+  return on_plan("solve", plan,
+                 [&](AnyPlan& usable) { usable.solve({matrix, form}, {rhs, x, into}); });
 }
 
-int pascal_tdma_factor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
-                       pascal_tdma_factors* factors) {
+int pascal_tdma_solve(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                      const pascal_tdma_array* rhs, const pascal_tdma_array* x) {
+  return pascal_tdma_solve_ex(plan, matrix, nullptr, rhs, x, nullptr);
+}
+
+int pascal_tdma_factor_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                          const pascal_tdma_form* form, pascal_tdma_factors* factors) {
   if (factors != nullptr) *factors = nullptr;
   return on_plan("factor", plan, [&](AnyPlan& usable) {
     const auto made = std::make_shared<AnyFactors>();
-    usable.factor(matrix, [&]() -> AnyFactors& {
+    usable.factor({matrix, form}, [&]() -> AnyFactors& {
       require_given("factors", factors);
       return *made;
     });
@@ -134,18 +141,35 @@ int pascal_tdma_factor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
   });
 }
 
+int pascal_tdma_factor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                       pascal_tdma_factors* factors) {
+  return pascal_tdma_factor_ex(plan, matrix, nullptr, factors);
+}
+
+int pascal_tdma_refactor_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                            const pascal_tdma_form* form, pascal_tdma_factors factors) {
+  return on_plan("refactor", plan, [&](AnyPlan& usable) {
+    usable.factor({matrix, form},
+                  [&]() -> AnyFactors& { return require_given("factors", factors).get(); });
+  });
+}
+
 int pascal_tdma_refactor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                          pascal_tdma_factors factors) {
-  return on_plan("refactor", plan, [&](AnyPlan& usable) {
-    usable.factor(matrix, [&]() -> AnyFactors& { return require_given("factors", factors).get(); });
+  return pascal_tdma_refactor_ex(plan, matrix, nullptr, factors);
+}
+
+int pascal_tdma_solve_factored_ex(pascal_tdma_plan plan, pascal_tdma_factors factors,
+                                  const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                                  const pascal_tdma_into* into) {
+  return on_plan("solve", plan, [&](AnyPlan& usable) {
+    usable.solve(factors == nullptr ? nullptr : &factors->get(), {rhs, x, into});
   });
 }
 
 int pascal_tdma_solve_factored(pascal_tdma_plan plan, pascal_tdma_factors factors,
                                const pascal_tdma_array* rhs, const pascal_tdma_array* x) {
-  return on_plan("solve", plan, [&](AnyPlan& usable) {
-    usable.solve(factors == nullptr ? nullptr : &factors->get(), rhs, x);
-  });
+  return pascal_tdma_solve_factored_ex(plan, factors, rhs, x, nullptr);
 }
 
 void pascal_tdma_factors_destroy(pascal_tdma_factors factors) { delete factors; }
@@ -154,17 +178,28 @@ int pascal_tdma_check(pascal_tdma_plan plan) {
   return as_code("check", [&] { return require_given("plan", plan).get().check(); });
 }
 
+int pascal_tdma_residual_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                            const pascal_tdma_form* form, const pascal_tdma_array* rhs,
+                            const pascal_tdma_array* x, double* residual) {
+  return on_plan("residual", plan,
+                 [&](AnyPlan& usable) { usable.residual({matrix, form}, rhs, x, residual); });
+}
+
 int pascal_tdma_residual(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                          const pascal_tdma_array* rhs, const pascal_tdma_array* x,
                          double* residual) {
-  return on_plan("residual", plan,
-                 [&](AnyPlan& usable) { usable.residual(matrix, rhs, x, residual); });
+  return pascal_tdma_residual_ex(plan, matrix, nullptr, rhs, x, residual);
+}
+
+int pascal_tdma_condition_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                             const pascal_tdma_form* form, double* estimate, int64_t* line) {
+  return on_plan("condition", plan,
+                 [&](AnyPlan& usable) { usable.condition({matrix, form}, estimate, line); });
 }
 
 int pascal_tdma_condition(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix, double* estimate,
                           int64_t* line) {
-  return on_plan("condition", plan,
-                 [&](AnyPlan& usable) { usable.condition(matrix, estimate, line); });
+  return pascal_tdma_condition_ex(plan, matrix, nullptr, estimate, line);
 }
 
 int pascal_tdma_allocate(void** memory, size_t bytes) {

@@ -4,12 +4,12 @@ module pascal_tdma_detail_arrays
   use, intrinsic :: iso_c_binding
   implicit none
   private
-  public :: pascal_tdma_array, array_of, any_marks
+  public :: pascal_tdma_array, array_of, any_marks, any_rows, any_number
 
   integer, parameter :: none = 0, invalid = -1, max_rank = 4
   integer, parameter, public :: pascal_tdma_float = 1, pascal_tdma_double = 2, &
                                 pascal_tdma_complex_float = 3, pascal_tdma_complex_double = 4, &
-                                pascal_tdma_bool = 5
+                                pascal_tdma_bool = 5, pascal_tdma_int32 = 6, pascal_tdma_int64 = 7
 
   type, bind(c) :: pascal_tdma_array
     type(c_ptr) :: data = c_null_ptr
@@ -25,7 +25,7 @@ module pascal_tdma_detail_arrays
   end interface
 
   interface array_of
-    module procedure of_float, of_double, of_complex_float, of_complex_double, of_bool
+    module procedure of_float, of_double, of_complex_float, of_complex_double, of_bool, of_int32
   end interface
 
 contains
@@ -132,6 +132,40 @@ contains
     integer, parameter :: type = pascal_tdma_bool
 #define SCALAR at_address(c_loc(x), type, [integer(c_int32_t) ::])
 #include "ArrayOf.inc"
+  end function
+
+  function of_int32(x) result(array)
+    integer(c_int32_t), intent(in), target :: x(..)
+    integer, parameter :: type = pascal_tdma_int32
+#define SCALAR real_number(real(x, c_double))
+#include "ArrayOf.inc"
+  end function
+
+  ! These three stay of no type if x is absent.
+  function any_rows(x) result(array)
+    integer(c_int32_t), intent(in), target, optional :: x(..)
+    type(pascal_tdma_array) :: array
+    if (present(x)) array = of_int32(x)
+  end function
+
+  function any_number(x) result(array)
+    class(*), intent(in), optional :: x
+    type(pascal_tdma_array) :: array
+    if (.not. present(x)) return
+    select type (x)
+    type is (integer)
+      array = real_number(real(x, c_double))
+    type is (real(c_float))
+      array = real_number(real(x, c_double))
+    type is (real(c_double))
+      array = real_number(x)
+    type is (complex(c_float_complex))
+      array = complex_number(cmplx(x, kind=c_double_complex))
+    type is (complex(c_double_complex))
+      array = complex_number(x)
+    class default
+      array%type = invalid
+    end select
   end function
 
   function any_marks(x) result(array)

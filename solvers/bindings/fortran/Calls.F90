@@ -1,7 +1,7 @@
 ! The C interface's calls, on arrays that are given as pascal_tdma_array.
 module pascal_tdma_detail_calls
   use, intrinsic :: iso_c_binding
-  use pascal_tdma_detail_arrays, only: pascal_tdma_array
+  use pascal_tdma_detail_arrays, only: pascal_tdma_array, any_number
   use pascal_tdma_detail_errors, only: report
   implicit none
   private
@@ -27,6 +27,14 @@ module pascal_tdma_detail_calls
     type(c_ptr) :: stream = c_null_ptr
   end type
 
+  ! With `diffusion`, the arguments lower, diagonal and upper are below, mass and above.
+  type, public :: pascal_tdma_form
+    logical :: diffusion = .false.
+    logical :: transposed = .false.
+    logical :: pin_last_row = .false.
+    logical :: pin_zero_shift = .false.
+  end type
+
   type, public :: pascal_tdma_plan
     type(c_ptr) :: handle = c_null_ptr
   end type
@@ -47,6 +55,16 @@ module pascal_tdma_detail_calls
 
   type, bind(c) :: c_matrix
     type(pascal_tdma_array) :: lower, diagonal, upper, shift, singular
+  end type
+
+  type, bind(c) :: c_form
+    integer(c_int) :: flags(4) = 0
+    type(pascal_tdma_array) :: first, last
+    integer(c_int) :: counts_from_one = 1
+  end type
+
+  type, bind(c) :: c_into
+    type(pascal_tdma_array) :: scale, keep
   end type
 
   interface pascal_tdma_plan_create
@@ -137,41 +155,63 @@ contains
     if (present(singular)) matrix%singular = singular
   end function
 
+  function form_of(form, first, last) result(given)
+    type(pascal_tdma_form), intent(in), optional :: form
+    type(pascal_tdma_array), intent(in), optional :: first, last
+    type(c_form) :: given
+    if (present(form)) given%flags = merge(1, 0, [form%diffusion, form%transposed, &
+                                                  form%pin_last_row, form%pin_zero_shift])
+    if (present(first)) given%first = first
+    if (present(last)) given%last = last
+  end function
+
   ! `status` comes first, so that C's order "rhs, x" does not compile.
-  subroutine solve(plan, lower, diagonal, upper, x, status, rhs, shift, singular)
+  subroutine solve(plan, lower, diagonal, upper, x, status, rhs, shift, singular, form, first, &
+                   last, scale, keep)
     type(pascal_tdma_plan), intent(in) :: plan
     type(pascal_tdma_array), intent(in) :: lower, diagonal, upper, x
     type(pascal_tdma_array), intent(in), optional :: rhs, shift, singular
     integer, intent(out), optional :: status
+    type(pascal_tdma_form), intent(in), optional :: form
+    type(pascal_tdma_array), intent(in), optional :: first, last
+    class(*), intent(in), optional :: scale, keep
 
-    call report(c_solve(plan%handle, matrix_of(lower, diagonal, upper, shift, singular), rhs, x), &
-                status)
+    call report(c_solve(plan%handle, matrix_of(lower, diagonal, upper, shift, singular), &
+                        form_of(form, first, last), rhs, x, &
+                        c_into(any_number(scale), any_number(keep))), status)
   end subroutine
 
-  subroutine solve_factored(plan, factors, x, status, rhs)
+  subroutine solve_factored(plan, factors, x, status, rhs, scale, keep)
     type(pascal_tdma_plan), intent(in) :: plan
     type(pascal_tdma_factors), intent(in) :: factors
     type(pascal_tdma_array), intent(in) :: x
     type(pascal_tdma_array), intent(in), optional :: rhs
     integer, intent(out), optional :: status
+    class(*), intent(in), optional :: scale, keep
 
-    call report(c_solve_factored(plan%handle, factors%handle, rhs, x), status)
+    call report(c_solve_factored(plan%handle, factors%handle, rhs, x, &
+                                 c_into(any_number(scale), any_number(keep))), status)
   end subroutine
 
   ! Factors that are already filled get the new values in their storage.
-  subroutine factor(plan, lower, diagonal, upper, factors, shift, singular, status)
+  subroutine factor(plan, lower, diagonal, upper, factors, shift, singular, status, form, first, &
+                    last)
     type(pascal_tdma_plan), intent(in) :: plan
     type(pascal_tdma_array), intent(in) :: lower, diagonal, upper
     type(pascal_tdma_factors), intent(inout) :: factors
     type(pascal_tdma_array), intent(in), optional :: shift, singular
     integer, intent(out), optional :: status
+    type(pascal_tdma_form), intent(in), optional :: form
+    type(pascal_tdma_array), intent(in), optional :: first, last
     type(c_matrix) :: matrix
 
     matrix = matrix_of(lower, diagonal, upper, shift, singular)
     if (c_associated(factors%handle)) then
-      call report(c_refactor(plan%handle, matrix, factors%handle), status)
+      call report(c_refactor(plan%handle, matrix, form_of(form, first, last), factors%handle), &
+                  status)
     else
-      call report(c_factor(plan%handle, matrix, factors%handle), status)
+      call report(c_factor(plan%handle, matrix, form_of(form, first, last), factors%handle), &
+                  status)
     end if
   end subroutine
 
@@ -183,32 +223,37 @@ contains
   end subroutine
 
   subroutine measure_residual(plan, lower, diagonal, upper, rhs, x, residual, shift, singular, &
-                              status)
+                              status, form, first, last)
     type(pascal_tdma_plan), intent(in) :: plan
     type(pascal_tdma_array), intent(in) :: lower, diagonal, upper, x, rhs
     real(c_double), intent(out) :: residual
     type(pascal_tdma_array), intent(in), optional :: shift, singular
     integer, intent(out), optional :: status
+    type(pascal_tdma_form), intent(in), optional :: form
+    type(pascal_tdma_array), intent(in), optional :: first, last
 
     residual = huge(residual)
-    call report(c_residual(plan%handle, matrix_of(lower, diagonal, upper, shift, singular), rhs, &
-                           x, residual), status)
+    call report(c_residual(plan%handle, matrix_of(lower, diagonal, upper, shift, singular), &
+                           form_of(form, first, last), rhs, x, residual), status)
   end subroutine
 
   ! `line` counts from 1, with the first index fastest.
-  subroutine estimate_condition(plan, lower, diagonal, upper, estimate, line, shift, singular, status)
+  subroutine estimate_condition(plan, lower, diagonal, upper, estimate, line, shift, singular, &
+                                status, form, first, last)
     type(pascal_tdma_plan), intent(in) :: plan
     type(pascal_tdma_array), intent(in) :: lower, diagonal, upper
     real(c_double), intent(out) :: estimate
     integer(c_int64_t), intent(out), optional :: line
     type(pascal_tdma_array), intent(in), optional :: shift, singular
     integer, intent(out), optional :: status
+    type(pascal_tdma_form), intent(in), optional :: form
+    type(pascal_tdma_array), intent(in), optional :: first, last
     integer(c_int64_t) :: number
 
     estimate = huge(estimate)
     number = -1
     call report(c_condition(plan%handle, matrix_of(lower, diagonal, upper, shift, singular), &
-                            estimate, number), status)
+                            form_of(form, first, last), estimate, number), status)
     if (present(line)) line = number + 1
   end subroutine
 

@@ -17,5 +17,5 @@ module pascal_tdma
                               pascal_plan_clean, pascal_timing_reset
 #endif
   implicit none
-  private :: array_of, any_marks, report, MPI_Comm
+  private :: array_of, any_marks, any_rows, any_number, report, MPI_Comm
 end module

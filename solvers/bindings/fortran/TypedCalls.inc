@@ -1,7 +1,7 @@
 ! The body of a module that extends the generic calls to Fortran arrays: a matrix of COEFFICIENT
 ! and fields of FIELD. With SAME_TYPES it also has the calls that take only one of the two.
   use, intrinsic :: iso_c_binding
-  use pascal_tdma_detail_arrays, only: pascal_tdma_array, array_of, any_marks
+  use pascal_tdma_detail_arrays, only: pascal_tdma_array, array_of, any_marks, any_rows
   use pascal_tdma_detail_calls
   implicit none
   private
@@ -49,7 +49,8 @@ contains
     if (present(x)) any_shift = array_of(x)
   end function
 
-  subroutine solve(plan, lower, diagonal, upper, x, status, rhs, shift, singular)
+  subroutine solve(plan, lower, diagonal, upper, x, status, rhs, shift, singular, form, first, &
+                   last, scale, keep)
     type(pascal_tdma_plan), intent(in) :: plan
     COEFFICIENT, intent(in), target :: lower(..), diagonal(..), upper(..)
     FIELD, intent(inout), target :: x(..)
@@ -57,13 +58,17 @@ contains
     COEFFICIENT, intent(in), target, optional :: shift(..)
     logical(c_bool), intent(in), target, optional :: singular(..)
     integer, intent(out), optional :: status
+    type(pascal_tdma_form), intent(in), optional :: form
+    integer(c_int32_t), intent(in), target, optional :: first(..), last(..)
+    class(*), intent(in), optional :: scale, keep
 
     call pascal_tdma_solve(plan, array_of(lower), array_of(diagonal), array_of(upper), array_of(x), &
-                           status, any_field(rhs), any_shift(shift), any_marks(singular))
+                           status, any_field(rhs), any_shift(shift), any_marks(singular), &
+                           form, any_rows(first), any_rows(last), scale, keep)
   end subroutine
 
   subroutine measure_residual(plan, lower, diagonal, upper, rhs, x, residual, shift, singular, &
-                              status)
+                              status, form, first, last)
     type(pascal_tdma_plan), intent(in) :: plan
     COEFFICIENT, intent(in), target :: lower(..), diagonal(..), upper(..)
     FIELD, intent(in), target :: x(..), rhs(..)
@@ -71,10 +76,12 @@ contains
     COEFFICIENT, intent(in), target, optional :: shift(..)
     logical(c_bool), intent(in), target, optional :: singular(..)
     integer, intent(out), optional :: status
+    type(pascal_tdma_form), intent(in), optional :: form
+    integer(c_int32_t), intent(in), target, optional :: first(..), last(..)
 
     call pascal_tdma_residual(plan, array_of(lower), array_of(diagonal), array_of(upper), &
                               array_of(rhs), array_of(x), residual, any_shift(shift), &
-                              any_marks(singular), status)
+                              any_marks(singular), status, form, any_rows(first), any_rows(last))
   end subroutine
 
 #ifdef SAME_TYPES
@@ -107,29 +114,35 @@ contains
     call pascal_tdma_plan_create(plan, comm, array_of(x), options, status)
   end subroutine
 
-  subroutine solve_factored(plan, factors, x, status, rhs)
+  subroutine solve_factored(plan, factors, x, status, rhs, scale, keep)
     type(pascal_tdma_plan), intent(in) :: plan
     type(pascal_tdma_factors), intent(in) :: factors
     FIELD, intent(inout), target :: x(..)
     FIELD, intent(in), target, optional :: rhs(..)
     integer, intent(out), optional :: status
+    class(*), intent(in), optional :: scale, keep
 
-    call pascal_tdma_solve(plan, factors, array_of(x), status, any_field(rhs))
+    call pascal_tdma_solve(plan, factors, array_of(x), status, any_field(rhs), scale, keep)
   end subroutine
 
-  subroutine factor(plan, lower, diagonal, upper, factors, shift, singular, status)
+  subroutine factor(plan, lower, diagonal, upper, factors, shift, singular, status, form, first, &
+                    last)
     type(pascal_tdma_plan), intent(in) :: plan
     COEFFICIENT, intent(in), target :: lower(..), diagonal(..), upper(..)
     type(pascal_tdma_factors), intent(inout) :: factors
     COEFFICIENT, intent(in), target, optional :: shift(..)
     logical(c_bool), intent(in), target, optional :: singular(..)
     integer, intent(out), optional :: status
+    type(pascal_tdma_form), intent(in), optional :: form
+    integer(c_int32_t), intent(in), target, optional :: first(..), last(..)
 
     call pascal_tdma_factor(plan, array_of(lower), array_of(diagonal), array_of(upper), factors, &
-                            any_shift(shift), any_marks(singular), status)
+                            any_shift(shift), any_marks(singular), status, &
+                            form, any_rows(first), any_rows(last))
   end subroutine
 
-  subroutine estimate_condition(plan, lower, diagonal, upper, estimate, line, shift, singular, status)
+  subroutine estimate_condition(plan, lower, diagonal, upper, estimate, line, shift, singular, &
+                                status, form, first, last)
     type(pascal_tdma_plan), intent(in) :: plan
     COEFFICIENT, intent(in), target :: lower(..), diagonal(..), upper(..)
     real(c_double), intent(out) :: estimate
@@ -137,9 +150,12 @@ contains
     COEFFICIENT, intent(in), target, optional :: shift(..)
     logical(c_bool), intent(in), target, optional :: singular(..)
     integer, intent(out), optional :: status
+    type(pascal_tdma_form), intent(in), optional :: form
+    integer(c_int32_t), intent(in), target, optional :: first(..), last(..)
 
     call pascal_tdma_condition(plan, array_of(lower), array_of(diagonal), array_of(upper), estimate, &
-                               line, any_shift(shift), any_marks(singular), status)
+                               line, any_shift(shift), any_marks(singular), status, &
+                            form, any_rows(first), any_rows(last))
   end subroutine
 #endif
 #undef COEFFICIENT

@@ -34,7 +34,9 @@ enum {
   PASCAL_TDMA_DOUBLE = 2,
   PASCAL_TDMA_COMPLEX_FLOAT = 3,
   PASCAL_TDMA_COMPLEX_DOUBLE = 4,
-  PASCAL_TDMA_BOOL = 5 /* one byte, 0 or 1 */
+  PASCAL_TDMA_BOOL = 5, /* one byte, 0 or 1 */
+  PASCAL_TDMA_INT32 = 6,
+  PASCAL_TDMA_INT64 = 7
 };
 
 enum { PASCAL_TDMA_MAX_RANK = 4 };
@@ -66,6 +68,25 @@ typedef struct pascal_tdma_matrix {
   pascal_tdma_array shift;                  /* none, a number, or one value per line */
   pascal_tdma_array singular; /* none, or one bool per line: these get x = 0 in their first row */
 } pascal_tdma_matrix;
+
+/* How the calls that end in _ex read a matrix. A null pointer, or all zeros, changes nothing. */
+typedef struct pascal_tdma_form {
+  /* lower, diagonal and upper are below, mass and above, and row i reads
+   * mass x(i) + below (x(i) - x(i-1)) + above (x(i) - x(i+1)) = rhs(i). */
+  int diffusion;
+  int transposed;
+  int pin_last_row;   /* of the singular lines, in place of the first */
+  int pin_zero_shift; /* the lines whose shift is zero are the singular ones */
+  /* With either, only rows begin to end - 1 are solved, as an open line. Each is none, a number, or
+   * one integer per line, and counts the rows of all ranks. */
+  pascal_tdma_array begin, end;
+  int counts_from_one; /* begin and end are the first and the last row, as Fortran counts them */
+} pascal_tdma_form;
+
+/* x = scale * solution + keep * x. Each is a number, or none for 1 and 0. */
+typedef struct pascal_tdma_into {
+  pascal_tdma_array scale, keep;
+} pascal_tdma_into;
 
 /* Plans */
 
@@ -148,6 +169,23 @@ int pascal_tdma_residual(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix
  * fastest. A line near 1 / epsilon is singular. `line` may be null. */
 int pascal_tdma_condition(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix, double* estimate,
                           int64_t* line);
+
+/* The calls above with a form and an into, either of which may be null. */
+int pascal_tdma_solve_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                         const pascal_tdma_form* form, const pascal_tdma_array* rhs,
+                         const pascal_tdma_array* x, const pascal_tdma_into* into);
+int pascal_tdma_factor_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                          const pascal_tdma_form* form, pascal_tdma_factors* factors);
+int pascal_tdma_refactor_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                            const pascal_tdma_form* form, pascal_tdma_factors factors);
+int pascal_tdma_solve_factored_ex(pascal_tdma_plan plan, pascal_tdma_factors factors,
+                                  const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                                  const pascal_tdma_into* into);
+int pascal_tdma_residual_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                            const pascal_tdma_form* form, const pascal_tdma_array* rhs,
+                            const pascal_tdma_array* x, double* residual);
+int pascal_tdma_condition_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
+                             const pascal_tdma_form* form, double* estimate, int64_t* line);
 
 /* Memory that both the host and the solver can use, on every back end. */
 int pascal_tdma_allocate(void** memory, size_t bytes);

@@ -51,11 +51,13 @@ struct OpenElimination {
   static constexpr int run_length = std::numeric_limits<int>::max();
   static constexpr bool reads_matrix = true;
 
-  struct Kept {
+  template <class Rhs>
+  struct OpenPivot {
     Coef c;
-    Value d;
+    Rhs d;
   };
-  using State = Kept;
+  using Kept = OpenPivot<Unknown<Value>>;
+  using State = OpenPivot<Value>;
 
   template <class Table>
   PASCALTDMA_INLINE OpenElimination(const Table& /*table*/, Index /*first_row*/) {}
@@ -65,7 +67,8 @@ struct OpenElimination {
   PASCALTDMA_INLINE static Kept step(State& previous, int /*k*/, const Row<Coef, Value>& row,
                                      Growth<RealOf<Value>>& growth) {
     const auto pivot = make_open_pivot(eliminate_before(row, pivot_of(previous)), growth);
-    return previous = {pivot.c, pivot.d};
+    previous = {pivot.c, pivot.d};
+    return {pivot.c, without_sum(pivot.d)};
   }
 
   PASCALTDMA_INLINE static Segment<Coef, Value> close(const State& previous, int /*k*/,
@@ -73,15 +76,17 @@ struct OpenElimination {
     return as_segment(eliminate_before(row, pivot_of(previous)));
   }
 
-  PASCALTDMA_INLINE static Kept last_row() { return {Coef(-1), Value(0)}; }
+  PASCALTDMA_INLINE static Kept last_row() { return {Coef(-1), Unknown<Value>(0)}; }
 
-  PASCALTDMA_INLINE static Value substitute(const Kept& kept, int /*k*/, const Value& /*before*/,
-                                            const Value& after) {
+  PASCALTDMA_INLINE static Unknown<Value> substitute(const Kept& kept, int /*k*/,
+                                                     const Unknown<Value>& /*before*/,
+                                                     const Unknown<Value>& after) {
     return back_substitute(pivot_of(kept), after);
   }
 
  private:
-  PASCALTDMA_INLINE static PivotRow<Coef, Value> pivot_of(const Kept& kept) {
+  template <class Rhs>
+  PASCALTDMA_INLINE static PivotRow<Coef, Rhs> pivot_of(const OpenPivot<Rhs>& kept) {
     return {Coef(0), kept.c, kept.d};
   }
 };
@@ -93,7 +98,7 @@ struct BorderedElimination {
   static constexpr int run_length = serial_run;
   static constexpr bool reads_matrix = true;
 
-  using Kept = PivotRow<Coef, Value>;
+  using Kept = PivotRow<Coef, Unknown<Value>>;
   struct State {
     PivotRow<Coef, Value> first, previous;
   };
@@ -111,7 +116,7 @@ struct BorderedElimination {
     run.previous.a = without_subnormals(run.previous.a);
     run.first = eliminate_after(run.first, run.previous);
     run.first.c = without_subnormals(run.first.c);
-    return run.previous;
+    return {run.previous.a, run.previous.c, without_sum(run.previous.d)};
   }
 
   PASCALTDMA_INLINE static Segment<Coef, Value> close(const State& run, int /*k*/,
@@ -119,10 +124,11 @@ struct BorderedElimination {
     return {run.first, eliminate_before(row, run.previous)};
   }
 
-  PASCALTDMA_INLINE static Kept last_row() { return same_as_after<Coef, Value>(); }
+  PASCALTDMA_INLINE static Kept last_row() { return same_as_after<Coef, Unknown<Value>>(); }
 
-  PASCALTDMA_INLINE static Value substitute(const Kept& kept, int /*k*/, const Value& before,
-                                            const Value& after) {
+  PASCALTDMA_INLINE static Unknown<Value> substitute(const Kept& kept, int /*k*/,
+                                                     const Unknown<Value>& before,
+                                                     const Unknown<Value>& after) {
     return back_substitute(kept, before, after);
   }
 };

@@ -191,14 +191,14 @@ class TileArray {
 
   void fill(int row, int rows) const {
     if (access_ == Access::gathered) return move<true>(row, rows);
+    if (access_ == Access::evaluated) {
+      evaluator_->across_lines({tile_->line, tile_->first_row + row, tile_->lanes, rows, pitch_},
+                               buffer_);
+      for (int k = 0; k < rows; ++k) repeat_last_lane(buffer_ + k * pitch_);
+      return;
+    }
     for (int k = 0; k < rows; ++k) {
-      if (access_ == Access::broadcast) {
-        Vector<Cell, N>(first_[(row + k) * row_stride_]).store(buffer_ + Index{k} * N);
-      } else {
-        Cell* const entries = buffer_ + k * pitch_;
-        evaluator_->across_lines(tile_->line, tile_->first_row + row + k, tile_->lanes, entries);
-        repeat_last_lane(entries);
-      }
+      Vector<Cell, N>(first_[(row + k) * row_stride_]).store(buffer_ + Index{k} * N);
     }
   }
 

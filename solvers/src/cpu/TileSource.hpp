@@ -2,6 +2,7 @@
 
 // The one way by which rows enter a CPU's sweep, and the one by which the solution leaves it.
 
+#include "RaggedMasks.hpp"
 #include "TileArray.hpp"
 
 #include <PascalTDMA/detail/input/RowSystem.hpp>
@@ -16,7 +17,8 @@ struct VectorsOf {
   using Entry = Vector<typename System::Entry, lanes>;
   using Cell = Vector<typename System::Cell, lanes>;
   using Coef = Vector<typename System::Coef, lanes>;
-  using Value = Vector<typename System::Value, lanes>;
+  using Solution = Vector<Unknown<typename System::Value>, lanes>;
+  using Value = std::conditional_t<has_sum<typename System::Value>, WithSum<Solution>, Solution>;
 
   template <class T>
   using Array = TileArray<T, lanes, Bytes>;
@@ -86,10 +88,17 @@ class TileSource {
 
   TileSource(const System& system, const KernelChoice& choice, Arena& arena)
       : matrix_(system.matrix),
-        lower_(matrix_.lower, evaluator_of(matrix_.lower), choice, arena),
+        transposed_lower_(matrix_.upper, -1, matrix_.upper_before, matrix_.ends.rows),
+        transposed_upper_(matrix_.lower, 1, matrix_.lower_after, matrix_.ends.rows),
+        lower_(matrix_.lower,
+               matrix_.is_transposed ? &transposed_lower_ : evaluator_of(matrix_.lower), choice,
+               arena),
         diagonal_(matrix_.diagonal, evaluator_of(matrix_.diagonal), choice, arena),
-        upper_(matrix_.upper, evaluator_of(matrix_.upper), choice, arena),
-        rhs_(system.rhs, nullptr, choice, arena),
+        upper_(matrix_.upper,
+               matrix_.is_transposed ? &transposed_upper_ : evaluator_of(matrix_.upper), choice,
+               arena),
+        rhs_(system.rhs, system.rhs.evaluator, choice, arena),
+        ragged_(matrix_.bounds.exist, choice, arena),
         terms_(arena.take<LineTerms>(divide_up(choice.lanes, V::lanes))) {
     const LineTerms common{convert<typename V::Coef>(typename V::Entry(matrix_.shift.number)), {}};
     for (int first = 0; first < choice.lanes; first += V::lanes) terms_[first / V::lanes] = common;
@@ -103,7 +112,8 @@ class TileSource {
     }
     rhs_.aim(tile, next);
     const bool reads_shifts = ReadsMatrix && !matrix_.shift.is_number();
-    if (reads_shifts || !matrix_.pinned.is_number()) read_terms(tile, reads_shifts);
+    if (reads_shifts || matrix_.has_pins()) read_terms(tile, reads_shifts);
+    if (ragged_.exist()) ragged_.aim(matrix_, tile);
   }
 
   PASCALTDMA_INLINE Rows read(int row, int rows) const {
@@ -114,16 +124,23 @@ class TileSource {
 
   PASCALTDMA_INLINE const LineTerms& terms(int vector) const { return terms_[vector]; }
 
-  /// Of a row of this rank. Tiles whose lanes are chunks have neither end of a line.
-  PASCALTDMA_INLINE RowRole<LaneMask> role(Index row, int vector) const {
+  PASCALTDMA_INLINE const RaggedMasks<V::lanes>& ragged() const { return ragged_; }
+
+  /// Tiles whose lanes are chunks have neither end of a line, unless that is ragged.
+  PASCALTDMA_INLINE RowRole<LaneMask> role(const Tile& tile, int row, int vector) const {
+    if (ragged_.exist()) return ragged_.role(row, vector);
     const LineEnds& ends = matrix_.ends;
-    return {row == ends.without_lower, row == ends.without_upper,
-            row == ends.first ? terms_[vector].pinned : LaneMask{}};
+    const Index own = tile.first_row + row;
+    const auto is_open_at = [&](Index end) {
+      return LaneMask{ends.is_open && own == end ? ~0U : 0U};
+    };
+    return {is_open_at(ends.line.begin), is_open_at(ends.line.end - 1),
+            own == ends.pinned_row() ? terms_[vector].pinned : LaneMask{}};
   }
 
  private:
   PASCALTDMA_INLINE static const Evaluator<Entry>* evaluator_of(const HostArray<Entry>& array) {
-    return ReadsMatrix ? array.evaluator.get() : nullptr;
+    return ReadsMatrix ? array.evaluator : nullptr;
   }
 
   void read_terms(const Tile& tile, bool reads_shifts) {
@@ -134,8 +151,11 @@ class TileSource {
       for (int k = 0; k < V::lanes; ++k) {
         const int lane = vectors.start(vector) + k;
         const Index line = tile.line_of(lane < tile.lanes ? lane : tile.lanes - 1);
-        if (reads_shifts) shifts[k] = matrix_.shift.at(line, 0);
-        if (matrix_.pinned.at(line, 0)) pinned.bits |= 1U << k;
+        if (reads_shifts) {
+          const bool is_empty = ragged_.exist() && matrix_.solved_rows(line).is_empty();
+          shifts[k] = is_empty ? Entry(0) : matrix_.shift.at(line, 0);
+        }
+        if (matrix_.is_pinned(line)) pinned.bits |= 1U << k;
       }
       if (reads_shifts) terms_[vector].shift = convert<typename V::Coef>(V::Entry::load(shifts));
       terms_[vector].pinned = pinned;
@@ -143,8 +163,10 @@ class TileSource {
   }
 
   const typename System::Matrix& matrix_;
+  BesideEvaluator<Entry> transposed_lower_, transposed_upper_;
   Entries lower_, diagonal_, upper_;
   typename V::template Array<const Cell> rhs_;
+  RaggedMasks<V::lanes> ragged_;
   LineTerms* terms_;
 };
 
@@ -159,23 +181,24 @@ class TileSink {
     Block<Cell> cells;
     Blend<Cells> blend;
 
-    /// `stored` marks the lanes that the vector before has stored already.
-    template <bool MayScale>
-    PASCALTDMA_INLINE void store(int k, int lane, const Cells& solution, LaneMask stored) const {
+    /// The lanes in `kept` keep their bits, whatever those are.
+    PASCALTDMA_INLINE void blend_in(int k, int lane, const Cells& solution, LaneMask kept) const {
       Cell* const place = cells.at(k, lane);
-      if (!MayScale || !blend.scales) return solution.store(place);
-      const Cells blended = blend(solution, blend.accumulates ? Cells::load(place) : Cells(0));
-      (stored.bits == 0 ? blended : select(stored, Cells::load(place), blended)).store(place);
+      const Cells old = blend.accumulates || kept.bits != 0 ? Cells::load(place) : Cells(0);
+      const Cells read = blend.accumulates ? select(kept, Cells(0), old) : Cells(0);
+      select(kept, old, blend.scales ? blend(solution, read) : solution).store(place);
     }
   };
 
   TileSink(const System& system, const KernelChoice& choice, Arena& arena)
-      : blend_(system.output.blend), cells_(system.output.cells, choice, arena) {}
+      : blend_(system.output.blend),
+        reads_(blend_.accumulates || system.matrix.bounds.exist),
+        cells_(system.output.cells, choice, arena) {}
 
   PASCALTDMA_INLINE void aim(const Tile& tile, const Tile& next) { cells_.aim(tile, next); }
 
   PASCALTDMA_INLINE Rows open(int row, int rows) const {
-    return {cells_.open(row, rows, blend_.accumulates),
+    return {cells_.open(row, rows, reads_),
             {Cells(blend_.scale), Cells(blend_.keep), blend_.scales, blend_.accumulates}};
   }
 
@@ -183,6 +206,7 @@ class TileSink {
 
  private:
   Blend<Cell> blend_;
+  bool reads_;
   typename V::template Array<Cell> cells_;
 };
 

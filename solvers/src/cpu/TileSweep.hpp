@@ -16,6 +16,7 @@ class TileSweep {
   using V = VectorsOf<Bytes, System>;
   using Coef = typename V::Coef;
   using Value = typename V::Value;
+  using Solution = typename V::Solution;
   using LaneGrowth = Growth<RealOf<Value>>;
   using Op = Operation<Coef, Value>;
   using Source = TileSource<Bytes, System, Op::reads_matrix>;
@@ -79,7 +80,9 @@ class TileSweep {
       if (row == 0 && steps > 0) step<1, true>(op, given, k++, row, first);
       const Diagonals known = given.diagonals();
       for (; k + visited_rows <= steps; k += visited_rows) {
-        if (known == Diagonals::like_rhs) {
+        if (source_.ragged().exist()) {
+          step<visited_rows, true>(op, given, k, row, first);
+        } else if (known == Diagonals::like_rhs) {
           step<visited_rows, false, Diagonals::like_rhs>(op, given, k, row, first);
         } else if (known == Diagonals::shared) {
           step<visited_rows, false, Diagonals::shared>(op, given, k, row, first);
@@ -87,7 +90,7 @@ class TileSweep {
           step<visited_rows, false>(op, given, k, row, first);
         }
       }
-      for (; k < steps; ++k) step<1, false>(op, given, k, row, first);
+      for (; k < steps; ++k) step<1, true>(op, given, k, row, first);
       if (steps < rows) close(op, given, steps, run);
     }
   }
@@ -127,7 +130,7 @@ class TileSweep {
                                 int lane) const {
     if constexpr (HasRole) {
       return given.template completed<Known>(k, lane, source_.terms(vector),
-                                             source_.role(tile_.first_row + row, vector));
+                                             source_.role(tile_, row, vector));
     } else {
       return given.template completed<Known>(k, lane, source_.terms(vector), RowRole<>{});
     }
@@ -172,9 +175,17 @@ class TileSweep {
   void store_segments(const PackedSegment<Coef, Value>& segments, int first_lane) const {
     const auto& [first, last] = segments;
     for (int k = 0; k < least(V::lanes, tile_.lanes); ++k) {
-      pass_.reduced.set_segment(
-          tile_.line_of(first_lane + k), tile_.chunk_of(first_lane + k),
-          {{first.a[k], first.c[k], first.d[k]}, {last.a[k], last.c[k], last.d[k]}});
+      pass_.reduced.set_segment(tile_.line_of(first_lane + k), tile_.chunk_of(first_lane + k),
+                                {{first.a[k], first.c[k], lane_of(first.d, k)},
+                                 {last.a[k], last.c[k], lane_of(last.d, k)}});
+    }
+  }
+
+  PASCALTDMA_INLINE static typename System::Value lane_of(const Value& value, int lane) {
+    if constexpr (has_sum<Value>) {
+      return {value.d[lane], value.sum[lane]};
+    } else {
+      return value[lane];
     }
   }
 
@@ -194,7 +205,7 @@ class TileSweep {
     const Op op(system_.table, tile_.first_row + first);
     for (int vector = 0; has_runs && vector < vectors_.count; ++vector) {
       const Ends<Value>& chunk = ends_[vector];
-      const Value last = end == tile_.rows ? chunk.last : run_ends_[vector].before;
+      const Solution last = end == tile_.rows ? chunk.last : run_ends_[vector].before;
       run_ends_[vector] = {
           run == 0 ? chunk.before
                    : back_substitute(merge_pivots_[run * pitch_ + vector], chunk.before, last),
@@ -206,7 +217,7 @@ class TileSweep {
       const typename Sink::Rows output = sink_.open(row, rows);
       int k = rows;
       for (; k % visited_rows != 0; --k) substitute<1>(op, output, k - 1, row, first);
-      for (; k > 0 && output.blend.scales; k -= visited_rows)
+      for (; k > 0 && (output.blend.scales || source_.ragged().exist()); k -= visited_rows)
         substitute<visited_rows>(op, output, k - visited_rows, row, first);
       for (; k > 0; k -= visited_rows)
         substitute<visited_rows, false>(op, output, k - visited_rows, row, first);
@@ -214,26 +225,33 @@ class TileSweep {
     }
   }
 
-  template <int Count, bool MayScale = true>
+  template <int Count, bool MayBlend = true>
   PASCALTDMA_INLINE void substitute(const Op& op, const typename Sink::Rows output, int k,
                                     int block_row, int run_row) {
     const TileVectors<V::lanes> vectors = vectors_;
     const int row = block_row + k;
     const Index pitch = kept_pitch_;
+    const RaggedMasks<V::lanes> ragged = source_.ragged();
     Ends<Value>* const ends = has_runs ? run_ends_ : ends_;
     const typename Op::Kept* const kept = kept_ + row * pitch;
     for (int vector = 0; vector < vectors.count; ++vector) {
       const int lane = vectors.start(vector);
-      const LaneMask stored{(1U << (vector * V::lanes - lane)) - 1};
-      Value x = ends[vector].last;
+      // The vector before has stored the lanes that the two share.
+      const std::uint32_t stored = (1U << (vector * V::lanes - lane)) - 1;
+      Solution x = ends[vector].last;
       LaneGrowth growth;
 #pragma GCC unroll 4
       for (int j = Count - 1; j >= 0; --j) {
         x = op.substitute(kept[j * pitch + vector], row + j - run_row, ends[vector].before, x);
         const auto cells = convert<typename V::Cell>(x);
-        output.template store<MayScale>(k + j, lane, cells, stored);
+        if constexpr (MayBlend) {
+          output.blend_in(k + j, lane, cells,
+                          {stored | (ragged.exist() ? ragged.at(row + j)[vector].outside : 0U)});
+        } else {
+          cells.store(output.cells.at(k + j, lane));
+        }
         // Anything that is not finite spreads to earlier rows, except an overflow in this rounding.
-        if (j == 0 || is_extended<System>) growth.require_finite(convert<Value>(cells));
+        if (j == 0 || is_extended<System>) growth.require_finite(convert<Solution>(cells));
       }
       ends[vector].last = x;
       if ((row == run_row || is_extended<System>) && !growth.is_reliable())

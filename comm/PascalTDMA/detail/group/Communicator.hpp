@@ -21,7 +21,9 @@ namespace PascalTDMA::detail {
 class Communicator {
  public:
   /// Records are counted in words of this size.
-  static constexpr std::size_t word_bytes = sizeof(std::int32_t);
+  static constexpr std::size_t word_bytes(std::size_t record_bytes) {
+    return record_bytes % 8 == 0 ? 8 : 4;
+  }
 
   explicit Communicator(const Ranks& ranks);
   Communicator(const Communicator&) = delete;

@@ -31,6 +31,14 @@
 #define PASCALTDMA_FLATTEN
 #endif
 
+// For what a GPU must inline to keep its rows in registers, but a CPU may call: that compiles
+// faster.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define PASCALTDMA_DEVICE_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#else
+#define PASCALTDMA_DEVICE_INLINE KOKKOS_FUNCTION PASCALTDMA_NOINLINE
+#endif
+
 // For a user's callable, whose file may be compiled for any x86-64. Without FMA, so that a cell
 // rounds alike in a vector and outside.
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(__AVX2__)

@@ -41,6 +41,15 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_finite(const T& value) {
   return size_bits(value) < infinite_size<RealOf<T>>;
 }
 
+template <FieldScalar T>
+KOKKOS_FORCEINLINE_FUNCTION bool size_is_zero(const T& value) {
+  if constexpr (Complex<T>) {
+    return size_is_zero(value.real()) && size_is_zero(value.imag());
+  } else {
+    return static_cast<BitsOf<T>>(Kokkos::bit_cast<BitsOf<T>>(value) << 1U) == 0;
+  }
+}
+
 /// The power of two that brings a finite size to between 1/4 and 1/2, or as near as a normal number
 /// can.
 template <class Real>

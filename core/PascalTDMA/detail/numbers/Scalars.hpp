@@ -8,6 +8,26 @@
 
 namespace PascalTDMA::detail {
 
+/// A right-hand side together with its row's sum. RowSums.hpp defines it.
+template <class T>
+struct WithSum;
+
+template <class Value>
+struct WithoutSum {
+  using type = Value;
+};
+template <class T>
+struct WithoutSum<WithSum<T>> {
+  using type = T;
+};
+
+/// The type of the unknowns where right-hand sides are Values.
+template <class Value>
+using Unknown = typename WithoutSum<Value>::type;
+
+template <class Value>
+inline constexpr bool has_sum = !std::same_as<Value, Unknown<Value>>;
+
 template <class T>
 struct RealPart {
   using type = T;
@@ -22,10 +42,10 @@ struct RealPart<std::complex<T>> {
 };
 
 template <class T>
-using RealOf = typename RealPart<T>::type;
+using RealOf = typename RealPart<Unknown<T>>::type;
 
 template <class T>
-concept Complex = !std::same_as<T, RealOf<T>>;
+concept Complex = !std::same_as<Unknown<T>, RealOf<T>>;
 
 template <class T>
 concept Number = std::is_arithmetic_v<RealOf<T>>;

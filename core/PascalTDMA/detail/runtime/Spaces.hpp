@@ -1,7 +1,10 @@
 #pragma once
 
 #include <PascalTDMA/Error.hpp>
+#include <PascalTDMA/detail/backend/CompilerHints.hpp>
 #include <PascalTDMA/detail/numbers/Index.hpp>
+#include <PascalTDMA/detail/numbers/Partition.hpp>
+#include <algorithm>
 
 #include <Kokkos_Core.hpp>
 
@@ -40,10 +43,37 @@ void launch(const std::string& label, const Policy& policy, const Functor& funct
   }
 }
 
+/// A loop over any functor. On a CPU all loops have this one type, so Kokkos' launch is compiled
+/// once, and no functor is copied.
+struct HostLoop {
+  void operator()(Index part) const { run(functor, share_of(count, parts, part)); }
+
+  const void* functor;
+  void (*run)(const void* functor, const Share& indices);
+  Index count, parts;
+};
+
+template <class Space>
+PASCALTDMA_NOINLINE void launch_loop(const std::string& label, const Space& exec, HostLoop loop) {
+  loop.parts = std::min<Index>(loop.count, exec.concurrency());
+  launch(label, Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(exec, 0, loop.parts), loop);
+#ifdef KOKKOS_ENABLE_HPX
+  exec.fence("PascalTDMA::loop ended");  // the other host back ends have ended it by now
+#endif
+}
+
 template <class Space, class Functor>
 void for_each_index(const std::string& label, const Space& exec, Index count,
                     const Functor& functor) {
-  launch(label, Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(exec, 0, count), functor);
+  if constexpr (runs_on_host<Space>) {
+    const auto run = [](const void* given, const Share& indices) {
+      for (Index k = 0; k < indices.count; ++k)
+        (*static_cast<const Functor*>(given))(indices.first + k);
+    };
+    launch_loop(label, exec, {&functor, run, count, 0});
+  } else {
+    launch(label, Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(exec, 0, count), functor);
+  }
 }
 
 /// Untyped storage: what it holds depends on the matrix of each solve.

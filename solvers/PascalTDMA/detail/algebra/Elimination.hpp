@@ -4,7 +4,7 @@
 // rows be reduced independently and merged. x_before is the unknown just before a run.
 //
 // Coefficients multiply from the left and need not commute. A Coef or a Value is a number, or a
-// SIMD vector of them.
+// SIMD vector of them. RowSums.hpp extends the algebra to Values that carry their row's sum.
 
 #include <PascalTDMA/detail/algebra/Growth.hpp>
 #include <PascalTDMA/detail/numbers/Arithmetic.hpp>
@@ -37,12 +37,32 @@ struct Segment {
 /// The two values from which a run's other unknowns follow.
 template <class Value>
 struct Ends {
-  Value before, last;
+  Unknown<Value> before, last;
 };
+
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value& without_sum(Value& d) {
+  return d;
+}
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Coef diagonal_of(const Row<Coef, Value>& row) {
+  return row.b;
+}
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Coef sum_of(const Row<Coef, Value>& row) {
+  return row.b + (row.a + row.c);
+}
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> as_row(const PivotRow<Coef, Value>& pivot) {
+  return {pivot.a, Coef(1), pivot.c, pivot.d};
+}
 
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> divide_by_pivot(const Row<Coef, Value>& row) {
-  const Coef inverse = reciprocal(row.b);
+  const Coef inverse = reciprocal(diagonal_of(row));
   return {inverse * row.a, inverse * row.c, inverse * row.d};
 }
 
@@ -60,8 +80,8 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_pivot(const Row<Coef, Val
                                                              Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> pivot = divide_by_pivot(row);
   growth.observe(amplification(pivot) + magnitude(first_c));
-  growth.require_finite(row.b);
-  growth.require_finite(pivot.d);
+  growth.require_finite(diagonal_of(row));
+  growth.require_finite(without_sum(pivot.d));
   return pivot;
 }
 
@@ -71,8 +91,8 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_open_pivot(const Row<Coef
                                                                   Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> pivot = divide_by_pivot(row);
   growth.observe(magnitude(pivot.c));
-  growth.require_finite(row.b);
-  growth.require_finite(pivot.d);
+  growth.require_finite(diagonal_of(row));
+  growth.require_finite(without_sum(pivot.d));
   return {Coef(0), pivot.c, pivot.d};
 }
 
@@ -140,15 +160,16 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& ru
 }
 
 template <class Coef, class Value>
-KOKKOS_FORCEINLINE_FUNCTION Value back_substitute(const PivotRow<Coef, Value>& pivot,
-                                                  const Value& before, const Value& after) {
-  return pivot.d - pivot.a * before - pivot.c * after;
+KOKKOS_FORCEINLINE_FUNCTION Unknown<Value> back_substitute(const PivotRow<Coef, Value>& pivot,
+                                                           const Unknown<Value>& before,
+                                                           const Unknown<Value>& after) {
+  return without_sum(pivot.d) - pivot.a * before - pivot.c * after;
 }
 
 template <class Coef, class Value>
-KOKKOS_FORCEINLINE_FUNCTION Value back_substitute(const PivotRow<Coef, Value>& open_pivot,
-                                                  const Value& after) {
-  return open_pivot.d - open_pivot.c * after;
+KOKKOS_FORCEINLINE_FUNCTION Unknown<Value> back_substitute(const PivotRow<Coef, Value>& open_pivot,
+                                                           const Unknown<Value>& after) {
+  return without_sum(open_pivot.d) - open_pivot.c * after;
 }
 
 /// Solves a Segment that spans a whole line. An open line's first a and last c must have been zero.
@@ -156,16 +177,18 @@ KOKKOS_FORCEINLINE_FUNCTION Value back_substitute(const PivotRow<Coef, Value>& o
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Ends<Value> close_line(const Segment<Coef, Value>& line, bool cyclic,
                                                    Growth<RealOf<Value>>& growth) {
-  Row<Coef, Value> row = line.last;
+  Coef pivot = diagonal_of(line.last);
+  Unknown<Value> d = without_sum(line.last.d);
   if (cyclic) {
     growth.observe(amplification(line.first));
-    row = eliminate_after(row, line.first);
-    row.b = row.b + (row.a + row.c);
+    const Row<Coef, Value> row = eliminate_after(line.last, line.first);
+    pivot = sum_of(row);
+    d = without_sum(row.d);
   }
-  const Value last = reciprocal(row.b) * row.d;
-  growth.require_finite(row.b);
+  const Unknown<Value> last = reciprocal(pivot) * d;
+  growth.require_finite(pivot);
   growth.require_finite(last);
-  return {cyclic ? last : Value(0), last};
+  return {cyclic ? last : Unknown<Value>(0), last};
 }
 
 /// A Segment as it is stored and sent: two rows whose diagonal is 1.
@@ -179,16 +202,16 @@ KOKKOS_FORCEINLINE_FUNCTION PackedSegment<Coef, Value> pack(const Segment<Coef, 
                                                             Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> last = divide_by_pivot(run.last);
   growth.observe(amplification(run.first));
-  growth.require_finite(run.last.b);
+  growth.require_finite(diagonal_of(run.last));
   growth.require_finite(last.a);
   growth.require_finite(last.c);
-  growth.require_finite(last.d);
+  growth.require_finite(without_sum(last.d));
   return {run.first, last};
 }
 
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Segment<Coef, Value> as_segment(const PackedSegment<Coef, Value>& run) {
-  return {run.first, {run.last.a, Coef(1), run.last.c, run.last.d}};
+  return {run.first, as_row(run.last)};
 }
 
 template <class Coef, class Value>

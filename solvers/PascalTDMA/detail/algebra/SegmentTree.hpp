@@ -1,6 +1,6 @@
 #pragma once
 
-#include <PascalTDMA/detail/algebra/Elimination.hpp>
+#include <PascalTDMA/detail/algebra/RowSums.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -37,7 +37,7 @@ struct SegmentTree {
 
   KOKKOS_FORCEINLINE_FUNCTION void split_pair(int left, int gap, int lane) const {
     Segment<Coef, Value>& right = slot(left + gap, lane);
-    right.last.d =
+    without_sum(right.last.d) =
         back_substitute(right.first, x_before(left, lane), x_before(left + 2 * gap, lane));
   }
 
@@ -46,8 +46,8 @@ struct SegmentTree {
   }
 
   /// Past the last run, this is the chunk's last unknown, kept in the root's spare row.
-  KOKKOS_FORCEINLINE_FUNCTION Value& x_before(int run, int lane) const {
-    return run < runs ? slot(run, lane).last.d : slot(0, lane).first.d;
+  KOKKOS_FORCEINLINE_FUNCTION Unknown<Value>& x_before(int run, int lane) const {
+    return without_sum(run < runs ? slot(run, lane).last.d : slot(0, lane).first.d);
   }
 };
 

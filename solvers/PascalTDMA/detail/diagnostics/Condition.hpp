@@ -7,7 +7,7 @@
 // of the row of the inverse that gave the largest |z| are a better s.
 
 #include <PascalTDMA/Condition.hpp>
-#include <PascalTDMA/detail/diagnostics/LineValues.hpp>
+#include <PascalTDMA/detail/diagnostics/LineMaxima.hpp>
 #include <PascalTDMA/detail/kernels/EachRun.hpp>
 #include <PascalTDMA/detail/plan/Dispatch.hpp>
 
@@ -36,7 +36,9 @@ struct ScaleRows {
 
   KOKKOS_FUNCTION void operator()(Index line, const Run& run) const {
     Row<Wide, Wide> rows[run_length];
-    matrix.read(line, run, rows);
+    read_rows(matrix, line, run, rows);
+    // As a row of zeros, which cannot be solved.
+    if (matrix.has_bad_bounds(line)) rows[0] = {};
     for (int k = 0; k < run.count; ++k) {
       const auto& [a, b, c, unused] = rows[k];
       const auto power =
@@ -51,19 +53,6 @@ struct ScaleRows {
 
   Matrix matrix;
   Lines<Entry> lower, diagonal, upper;
-};
-
-/// Puts the neighbours' upper before the first row, and their lower after the last.
-template <class Entry>
-struct ExtendRows {
-  KOKKOS_FUNCTION void operator()(Index line) const {
-    *upper.at(line, -1) = outside.at({}, line, -1, rows);
-    *lower.at(line, rows) = outside.at({}, line, rows, rows);
-  }
-
-  OutsideRows<Entry> outside;
-  Lines<Entry> lower, upper;
-  Index rows;
 };
 
 enum class ConditionStep {
@@ -141,7 +130,7 @@ class ConditionEstimator {
         workspace_(plan.exec()),
         entries_(workspace_.take("scaled matrix", 3 * cells() * sizeof(Entry))),
         solution_(workspace_.take("estimator's solution", cells() * sizeof(Scalar))),
-        neighbours_(plan, workspace_),
+
         maxima_(plan, workspace_),
         users_faults_(workspace_, plan.distribution),
         users_exchange_(plan.last_exchange) {
@@ -162,11 +151,13 @@ class ConditionEstimator {
   template <class Given>
   Condition estimate(const Given& given) {
     Condition worst;
-    if (shape_.lines() == 0 || plan_.distribution.all_rows() == 0) return worst;
-    store_scaled(given);
-    const LineEnds ends = given.ends;
-    const Matrix matrix{stored(0, 0), stored(1, 0), stored(2, 0), {}, {}, ends};
-    const Matrix transposed{stored(2, -1), stored(1, 0), stored(0, 1), {}, {}, ends};
+    if (shape_.lines() == 0 || plan_.distribution.all_rows == 0) return worst;
+    on_cells("PascalTDMA::scale rows",
+             ScaleRows<Given>{given, lines_in<Entry>(entries_, 0), lines_in<Entry>(entries_, 1),
+                              lines_in<Entry>(entries_, 2)});
+    const Matrix matrix{{stored(0), stored(1), stored(2), {}, given.ends}};
+    Matrix transposed = matrix;
+    transposed.is_transposed = true;
     update(ConditionStep::start);
     for (int improvements = 2;; --improvements) {
       solve(matrix);
@@ -182,22 +173,17 @@ class ConditionEstimator {
   }
 
  private:
-  /// With a spare row before and after.
-  Index cells() const { return shape_.lines() * (shape_.rows() + 2); }
+  Index cells() const { return shape_.lines() * shape_.rows(); }
 
   template <class T>
-  Lines<T> lines_in(const Bytes<typename Space::memory_space>& storage, int which,
-                    int first_row = 0) const {
+  Lines<T> lines_in(const Bytes<typename Space::memory_space>& storage, int which) const {
     const bool along_rows = traversal_.rows_are_fastest();
-    const Index row_stride = along_rows ? 1 : shape_.lines();
-    return {reinterpret_cast<T*>(storage.data()) + which * cells() + (1 + first_row) * row_stride,
-            {.inner_stride = along_rows ? shape_.rows() + 2 : 1},
-            row_stride};
+    return {reinterpret_cast<T*>(storage.data()) + which * cells(),
+            {.inner_stride = along_rows ? shape_.rows() : 1},
+            along_rows ? 1 : shape_.lines()};
   }
 
-  Stored<Entry> stored(int diagonal, int first_row) const {
-    return {lines_in<const Entry>(entries_, diagonal, first_row)};
-  }
+  Stored<Entry> stored(int diagonal) const { return {lines_in<const Entry>(entries_, diagonal)}; }
 
   template <class Work>
   void on_cells(const char* label, const Work& work) const {
@@ -205,28 +191,16 @@ class ConditionEstimator {
                  work);
   }
 
-  template <class Given>
-  void store_scaled(const Given& given) const {
-    if (shape_.rows() == 0) return;
-    const Lines<Entry> lower = lines_in<Entry>(entries_, 0);
-    const Lines<Entry> upper = lines_in<Entry>(entries_, 2);
-    on_cells("PascalTDMA::scale rows",
-             ScaleRows<Given>{given, lower, lines_in<Entry>(entries_, 1), upper});
-    for_each_index("PascalTDMA::extend rows", plan_.exec(), shape_.lines(),
-                   ExtendRows<Entry>{neighbours_.swap(stored(0, 0), stored(2, 0), line_number_),
-                                     lower, upper, shape_.rows()});
-  }
-
   void update(ConditionStep step) const {
     on_cells("PascalTDMA::estimate condition",
              UpdateCells<Scalar>{step, lines_in<Scalar>(solution_, 0), line_number_,
-                                 plan_.distribution.first_row(), maxima_.on_device()});
+                                 plan_.distribution.first_row, maxima_.on_device()});
   }
 
   void solve(const Matrix& matrix) {
+    const UniformArray<Exec, Scalar> rhs = Stored<Scalar>{lines_in<const Scalar>(solution_, 0)};
     solve_with_matrix(plan_, matrix, traversal_,
-                      fields_of<Scalar>(traversal_, {lines_in<const Scalar>(solution_, 0)},
-                                        {lines_in<Scalar>(solution_, 0)}));
+                      fields_of(traversal_, rhs, {lines_in<Scalar>(solution_, 0)}));
   }
 
   PlanState<Exec>& plan_;
@@ -235,7 +209,7 @@ class ConditionEstimator {
   LineMap line_number_;
   Workspace<Space> workspace_;
   Bytes<typename Space::memory_space> entries_, solution_;
-  RowSwap<Exec, Entry> neighbours_;
+
   LineMaxima<Exec, LargestCell> maxima_;
   FaultLog<Space> users_faults_;
   Exchange users_exchange_;
@@ -243,9 +217,12 @@ class ConditionEstimator {
 
 /// Collective. `matrix` is in the plan's own Traversal.
 template <class Scalar, class Exec, class Matrix>
-Condition worst_condition(PlanState<Exec>& plan, const Matrix& matrix) {
+Condition worst_condition(PlanState<Exec>& plan, Matrix matrix) {
   // The ranks' messages have the size of an Entry.
-  agree_on(MatrixForm{{}, Complex<typename Matrix::Entry>}, plan.distribution.shape, plan.comm);
+  const Shape& shape = plan.distribution.shape;
+  agree_on(MatrixForm{{}, Complex<typename Matrix::Entry>, Adaptors::of(matrix)}, shape, plan.comm);
+  plan.fetch_neighbours_entries(
+      matrix, Traversal(shape, plan.distribution.strides).map(shape.line_number_strides()));
   return ConditionEstimator<Scalar, Exec, typename Matrix::Entry>(plan).estimate(matrix);
 }
 

@@ -2,6 +2,7 @@
 
 #include <PascalTDMA/detail/algebra/Growth.hpp>
 #include <PascalTDMA/detail/array/Lines.hpp>
+#include <PascalTDMA/detail/backend/CompilerHints.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -11,7 +12,7 @@ namespace PascalTDMA::detail {
 
 /// What a line is flagged for, most telling first. A fault in a rank's own rows spreads to the
 /// other ranks through the reduced system, where it is only `inherited`.
-enum class Fault { breakdown, inherited_breakdown, growth, inherited_growth };
+enum class Fault { breakdown, inherited_breakdown, growth, inherited_growth, bad_bounds };
 
 /// With pivoting there is no growth, and its flags serve for this.
 inline constexpr Fault singular_fault = Fault::growth;
@@ -30,7 +31,7 @@ struct FaultPlace {
 
 /// A fault as one number, so that the first and most telling is the least.
 struct FaultKey {
-  static constexpr Index faults = 4;
+  static constexpr Index faults = 5;
   static constexpr Index depths = FaultPlace::unknown + 1;
 
   Index number;
@@ -76,7 +77,7 @@ struct FaultFlags {
     if (!is_finite(value)) raise(line, Fault::breakdown, place);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void raise(Index line, Fault own, const FaultPlace& place) const {
+  PASCALTDMA_DEVICE_INLINE void raise(Index line, Fault own, const FaultPlace& place) const {
     const FaultKey key{
         first_number + line_number(line),
         static_cast<Fault>(static_cast<int>(own) + (own_rows ? 0 : 1)),

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <PascalTDMA/Status.hpp>
+#include <PascalTDMA/detail/diagnostics/CheckBounds.hpp>
 #include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/plan/Distribution.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 #include <PascalTDMA/detail/runtime/Workspace.hpp>
+#include <array>
+#include <limits>
 
 #include <Kokkos_Core.hpp>
 
@@ -30,15 +33,14 @@ class FaultLog {
   FaultLog() = default;
   FaultLog(Workspace<Space>& workspace, const Distribution& distribution)
       : words_(divide_up(distribution.shape.lines(), lines_per_word)),
-        first_row_(distribution.first_row()),
-        all_rows_(distribution.all_rows()),
-        storage_(workspace.take_zeros("fault flags", sizeof(std::uint64_t) + line_bytes())) {}
+        first_row_(distribution.first_row),
+        all_rows_(distribution.all_rows),
+        storage_(workspace.take_zeros("fault flags", sizeof(Head) + line_bytes())) {}
 
   /// For this rank's rows.
   FaultFlags flags(const LineMap& line_number) const {
-    auto* const first = reinterpret_cast<std::uint64_t*>(storage_.data());
-    return {.first = first,
-            .lines = reinterpret_cast<std::uint32_t*>(first + 1),
+    return {.first = &head()->first,
+            .lines = reinterpret_cast<std::uint32_t*>(head() + 1),
             .all_rows = all_rows_,
             .line_number = line_number,
             .first_row = first_row_};
@@ -53,29 +55,59 @@ class FaultLog {
     return result;
   }
 
+  /// Queues the check of a matrix's bounds, if it has any.
+  template <class Matrix>
+  void check_bounds(const Space& exec, const Matrix& matrix, const Distribution& distribution,
+                    const LineMap& line_number) const {
+    const Index lines = distribution.shape.lines();
+    if (!matrix.bounds.exist || lines == 0 || distribution.shape.rows() == 0) return;
+    for_each_index(
+        "PascalTDMA::check bounds", exec, divide_up(lines, CheckBounds::lines_per_thread),
+        CheckBounds{matrix.bounds, matrix.ends, lines, !runs_on_host<Space>, flags(line_number),
+                    distribution.exchanges ? &head()->checksum : nullptr});
+  }
+
   void record_refusal(const std::string& message) {
     if (refusal_.empty()) refusal_ = message;
   }
 
   /// Collective. Reports the log and empties it.
   Status take(const Space& exec, const Distribution& distribution, const Communicator& comm) {
-    std::uint64_t first = 0;
-    read(exec, 0, sizeof(first), &first);
-    if (comm.minimum(first != 0 || !refusal_.empty() ? 0 : 1) == 1) return {};
+    Head own{};
+    read(exec, 0, sizeof(own), &own);
+    constexpr Index no_opinion = std::numeric_limits<Index>::max();
+    const auto checksum = static_cast<Index>(own.checksum >> 2U);
+    const bool has_rows = distribution.shape.rows() > 0;
+    std::array<Index, 3> least{own.first != 0 || !refusal_.empty() ? 0 : 1,
+                               has_rows ? checksum : no_opinion, has_rows ? -checksum : no_opinion};
+    comm.minimum(least);
+    const bool bounds_differ = least[1] != no_opinion && least[1] != -least[2];
+    if (least[0] == 1 && !bounds_differ) return {};
     std::vector<std::uint32_t> lines;
     comm.together([&] { lines.resize(words_); });
-    read(exec, sizeof(first), line_bytes(), lines.data());
+    read(exec, sizeof(own), line_bytes(), lines.data());
     Kokkos::deep_copy(exec, storage_, std::byte{0});
     const std::string refusal = comm.first_message(std::exchange(refusal_, ""));
-    const std::string faults = describe_faults(first, lines, distribution, comm);
+    const std::string faults = describe_faults(own.first, lines, distribution, comm);
+    const std::string also = faults.empty() ? "" : "; also, " + faults;
+    if (refusal.empty() && bounds_differ) {
+      return Status(
+          "ragged: the bounds differed between ranks; they count the rows of whole lines, so every "
+          "rank must pass the same" +
+          also);
+    }
     if (refusal.empty()) return Status(faults);
-    return Status(join("a solve was refused and left x unchanged on every rank: ", refusal,
-                       faults.empty() ? "" : "; also, ", faults));
+    return Status(join("a solve was refused and left x unchanged on every rank: ", refusal, also));
   }
 
  private:
   using Memory = typename Space::memory_space;
 
+  struct Head {
+    std::uint64_t first, checksum;
+  };
+
+  Head* head() const { return reinterpret_cast<Head*>(storage_.data()); }
   std::size_t line_bytes() const { return words_ * sizeof(std::uint32_t); }
 
   void read(const Space& exec, std::size_t offset, std::size_t bytes, void* copy) const {

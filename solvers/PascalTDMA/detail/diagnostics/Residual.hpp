@@ -1,6 +1,7 @@
 #pragma once
 
-#include <PascalTDMA/detail/diagnostics/LineValues.hpp>
+#include <PascalTDMA/detail/diagnostics/LineMaxima.hpp>
+#include <PascalTDMA/detail/input/MatrixForm.hpp>
 #include <PascalTDMA/detail/input/RowMatrix.hpp>
 #include <PascalTDMA/detail/kernels/EachRun.hpp>
 
@@ -21,7 +22,7 @@ struct ResidualMaxima {
 /// For a field with this epsilon and this smallest normal number.
 double worst_of(std::span<const ResidualMaxima> lines, double epsilon, double smallest);
 
-template <class Matrix, class Scalar>
+template <class Matrix, class Rhs, class Scalar>
 struct MeasureResidual {
   /// So that rounding here adds nothing to the residual of a float.
   using Wide = Widened<Scalar>;
@@ -31,27 +32,36 @@ struct MeasureResidual {
 
   KOKKOS_FUNCTION void operator()(Index line, const Run& run) const {
     ResidualMaxima own{};
+    if (matrix.has_bad_bounds(line)) own.not_finite = 1;
     for (int done = 0; done < run.count; done += loaded_rows) {
       measure(line, {run.first + done, Kokkos::min(int{loaded_rows}, run.count - done)}, own);
     }
-    ResidualMaxima& all = maxima[outside.line_number(line)];
+    ResidualMaxima& all = maxima[line_number(line)];
     Kokkos::atomic_max(&all.defect, own.defect);
     Kokkos::atomic_max(&all.matrix, own.matrix);
     Kokkos::atomic_max(&all.solution, own.solution);
     Kokkos::atomic_max(&all.not_finite, own.not_finite);
-    if (run.first == 0) all.pinned = own.pinned;
+    if (own.pinned > 0) Kokkos::atomic_max(&all.pinned, own.pinned);
   }
 
   KOKKOS_FUNCTION void measure(Index line, const Run& run, ResidualMaxima& own) const {
     Row<Coef, Coef> given[loaded_rows];
-    matrix.read(line, run, given);
-    const auto unknown = [&](Index row) { return convert<Wide>(outside.at(x, line, row, rows)); };
+    read_rows(matrix, line, run, given);
+    const auto terms = matrix.template terms<Coef>(line, run);
+    const RowRange solved = matrix.solved_rows(line);
+    const auto unknown = [&](Index row, bool is_ignored = false) {
+      if (is_ignored) return Wide(0);
+      if (row >= 0 && row < rows) return convert<Wide>(x.at(line, row));
+      return convert<Wide>((row < 0 ? outside.before : outside.after).at(line, 0));
+    };
     for (int k = 0; k < run.count; ++k) {
       const Index row = run.first + k;
+      if (!solved.has(row)) continue;
       const auto& [a, b, c, unused] = given[k];
-      const bool pinned = matrix.is_pinned(line, row);
-      const Wide defect = complete_rhs<Wide>(rhs.at(line, row), pinned) - a * unknown(row - 1) -
-                          b * unknown(row) - c * unknown(row + 1);
+      const auto [ignores_lower, ignores_upper, pinned] = terms.role(k);
+      const Wide defect = complete_rhs<Wide>(rhs.at(line, row), pinned) -
+                          a * unknown(row - 1, ignores_lower) - b * unknown(row) -
+                          c * unknown(row + 1, ignores_upper);
       if (!is_finite(defect)) {
         own.not_finite = 1;
         continue;
@@ -67,29 +77,34 @@ struct MeasureResidual {
   }
 
   Matrix matrix;
-  Stored<Scalar> rhs, x;
+  Rhs rhs;
+  Stored<Scalar> x;
   OutsideRows<Scalar> outside;
+  LineMap line_number;
   Index rows;
   ResidualMaxima* maxima;
 };
 
 /// Collective.
-template <class Exec, class Matrix, class Scalar>
-double worst_residual(const PlanState<Exec>& plan, const Matrix& matrix, const Stored<Scalar>& rhs,
-                      const Stored<Scalar>& x, const Traversal& traversal) {
+template <class Exec, class Matrix, class Rhs, class Scalar>
+double worst_residual(PlanState<Exec>& plan, Matrix matrix, const Rhs& rhs, const Stored<Scalar>& x,
+                      const Traversal& traversal) {
   const Shape& shape = plan.distribution.shape;
+  const LineMap line_number = traversal.map(shape.line_number_strides());
+  // Only a transpose sends entries, whose size the ranks must then agree on.
+  const bool sends_complex = matrix.is_transposed && Complex<typename Matrix::Entry>;
+  agree_on(MatrixForm{{}, sends_complex, Adaptors::of(matrix)}, shape, plan.comm);
+  plan.fetch_neighbours_entries(matrix, line_number);
   Workspace workspace(plan.exec());
-  const RowSwap<Exec, Scalar> neighbours(plan, workspace);
+  const RowSwap neighbours(workspace, plan.distribution, plan.comm, sizeof(Scalar));
   const LineMaxima<Exec, ResidualMaxima> maxima(plan, workspace);
   plan.comm.together([&] { workspace.require_all_taken(); });
   if (shape.lines() == 0) return 0;
-  if (shape.rows() > 0) {
-    const auto outside = neighbours.swap(x, x, traversal.map(shape.line_number_strides()));
-    for_each_run(
-        "PascalTDMA::residual", plan.exec(), shape.lines(), shape.rows(),
-        traversal.rows_are_fastest(),
-        MeasureResidual<Matrix, Scalar>{matrix, rhs, x, outside, shape.rows(), maxima.on_device()});
-  }
+  const auto outside = neighbours.template swap<Scalar>(x, x, line_number);
+  for_each_run("PascalTDMA::residual", plan.exec(), shape.lines(), shape.rows(),
+               traversal.rows_are_fastest(),
+               MeasureResidual<Matrix, Rhs, Scalar>{matrix, rhs, x, outside, line_number,
+                                                    shape.rows(), maxima.on_device()});
   using Limits = std::numeric_limits<RealOf<Scalar>>;
   return worst_of(maxima.combine(), Limits::epsilon(), Limits::min());
 }

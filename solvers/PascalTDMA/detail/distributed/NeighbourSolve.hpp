@@ -12,6 +12,10 @@
 
 namespace PascalTDMA::detail {
 
+/// A Diffusion promises every cell, and a coupling that is dropped may matter to a small one.
+template <class System>
+inline constexpr bool may_drop_couplings = !has_sum<typename System::Value>;
+
 /// The steps of a solve that talks to neighbours only, on a rank that has cells.
 template <class Exec, class System>
 class NeighbourSolve {

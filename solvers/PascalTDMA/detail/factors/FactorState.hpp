@@ -46,8 +46,7 @@ struct FactorState {
   std::vector<KeptCouplings> couplings;
   Index window = 0;  ///< the rows of the neighbour exchange's windows; 0 if they do not decay
 
-  // With pivoting it has the marks of the pinned lines, then the Bands.
-  Index pins = 0;
+  // With pivoting it has a snapshot without the diagonals, then the Bands.
   BandLayout band_layout;
 
   /// Before it is filled on `instance`. Keeps the storage if that has the right size.
@@ -62,7 +61,7 @@ struct FactorState {
   }
 
   template <class System>
-  System system(const Traversal& traversal, const Fields<typename System::Cell>& fields) const {
+  System system(const Traversal& traversal, const Fields<typename System::Rhs>& fields) const {
     System result{fields, snapshot.matrix<typename System::Matrix>(storage.data(), traversal)};
     if (table) {
       result.kind = MatrixKind::shared;

@@ -4,7 +4,7 @@
 // them. They stay in the cache, so a solve moves only x.
 
 #include <PascalTDMA/detail/algebra/Substitution.hpp>
-#include <PascalTDMA/detail/input/Arrays.hpp>
+#include <PascalTDMA/detail/input/RowMatrix.hpp>
 #include <PascalTDMA/detail/runtime/Arena.hpp>
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 
@@ -97,7 +97,7 @@ struct FillTable {
     for (int done = 0; done < table.layout.run_length; done += loaded_rows) {
       Row<Coef, Coef> given[loaded_rows] = {};
       if (done < count)
-        matrix.read(0, {first + done, Kokkos::min(int{loaded_rows}, count - done)}, given);
+        read_rows(matrix, 0, {first + done, Kokkos::min(int{loaded_rows}, count - done)}, given);
       for (int k = 0; k < loaded_rows; ++k)
         words.write(done + k, given[k].a, given[k].b, given[k].c);
     }
@@ -106,19 +106,18 @@ struct FillTable {
 
   KOKKOS_FUNCTION static RunSummary<Coef> factor(const RunWords<Coef>& words, int count) {
     RunSummary<Coef> run{as_segment(words.row(0, Coef(0))), {}};
+    const auto write = [&](int k, const RowFactors<Coef>& row) {
+      words.write(k, row.forward.inverse, row.forward.a, row.forward.first_c, row.backward.a,
+                  row.backward.c);
+    };
     Coef a(0);
     for (int k = 0; k + 1 < count; ++k) {
-      const Coef first_c = run.segment.first.c;
-      const Coef inverse = reciprocal(run.segment.last.b);
       const Row<Coef, Coef> next = words.row(k + 1, Coef(0));
-      const PivotRow<Coef, Coef> pivot = merge(run.segment, next, run.growth);
+      write(k, factor_row(run.segment, a, next, run.growth));
       run.growth.end_row();
-      words.write(k, inverse, inverse * a, without_subnormals(first_c), without_subnormals(pivot.a),
-                  pivot.c);
       a = next.a;
     }
-    // The last row is not divided by its pivot, and its unknown is given.
-    words.write(count - 1, Coef(1), a, Coef(0), Coef(0), Coef(-1));
+    write(count - 1, factor_last_row(a));
     return run;
   }
 
@@ -140,6 +139,7 @@ template <class Space, class Matrix, class Coef>
 void copy_into(const Space& exec, Matrix matrix, Index rows, const RowTable<Coef>& table) {
   matrix.shift = {};
   matrix.pinned = {};
+  matrix.pins_zero_shift = false;
   for_each_index("PascalTDMA::copy rows", exec, table.layout.runs,
                  FillTable<Matrix, Coef>{matrix, rows, table, false});
 }

@@ -46,9 +46,7 @@ struct CopyCells {
       const Index cell = Kokkos::min(item + k * threads, cells - 1);
       const Index slow = fastest.into(cell);
       const Index fast = cell - slow * fastest.value;
-      from.template read<1>(to_line(rows_are_fastest ? slow : fast),
-                            {rows_are_fastest ? fast : slow, 1},
-                            [&](int, const auto& entry) { entries[k] = entry; });
+      entries[k] = from.at(to_line(rows_are_fastest ? slow : fast), rows_are_fastest ? fast : slow);
     }
     PASCALTDMA_UNROLL
     for (int k = 0; k < per_thread; ++k) {
@@ -74,13 +72,13 @@ struct CopyPieces {
     const Index slow = item / divide_up(fastest, piece);
     const Index first = item % divide_up(fastest, piece) * piece;
     const auto count = static_cast<int>(std::min(piece, fastest - first));
-    const StoredEvaluator<T, T> stored(from.cells);
+    const StoredEvaluator<T, T> stored(from);
     const Evaluator<T>& source = from.evaluator ? *from.evaluator : stored;
     T* const entries = to + slow * fastest + first;
     if (copy.rows_are_fastest) {
       source.along_rows(copy.to_line(slow), first, count, entries);
     } else if (copy.to_line.is_identity()) {
-      source.across_lines(first, slow, count, entries);
+      source.across_lines({first, slow, count, 1, 0}, entries);
     } else {
       for (int k = 0; k < count; ++k)
         source.along_rows(copy.to_line(first + k), slow, 1, entries + k);
@@ -96,13 +94,19 @@ class Snapshot {
  public:
   Snapshot() = default;
 
-  /// Only lays it out. `matrix` is in the plan's own Traversal.
+  /// Only lays it out. `matrix` is in the plan's own Traversal. Without its diagonals a matrix
+  /// still tells which rows are pinned, or outside their lines.
   template <class Matrix>
-  Snapshot(const Matrix& matrix, const Distribution& distribution) : ends_(matrix.ends) {
+  Snapshot(const Matrix& matrix, const Distribution& distribution, bool keeps_diagonals = true)
+      : ends_(matrix.ends),
+        adaptors_(Adaptors::of(matrix)),
+        pins_zero_shift_(matrix.pins_zero_shift) {
     const Traversal traversal(distribution.shape, distribution.strides);
-    for_each_array(matrix, [&]<class T>(std::size_t which, const auto& array) {
+    for_each_array(matrix, [&]<class T>(Which which, const auto& array) {
+      if (!keeps_diagonals && which < shift) return;
       if (array.is_number()) {
-        if constexpr (!is_computed<std::remove_cvref_t<decltype(array)>>)
+        if constexpr (!is_computed<std::remove_cvref_t<decltype(array)>> &&
+                      !std::is_same_v<T, Index>)
           arrays_[which].number = Kokkos::complex<double>(T(array.number));
       } else {
         arrays_[which] = {form_of_array(array, traversal), array.differs_by_row(), distribution,
@@ -115,7 +119,7 @@ class Snapshot {
 
   template <class Space, class Matrix>
   void fill(const Space& exec, const Matrix& matrix, std::byte* storage) const {
-    for_each_array(matrix, [&]<class T>(std::size_t which, const auto& array) {
+    for_each_array(matrix, [&]<class T>(Which which, const auto& array) {
       const ArrayCopy& copy = arrays_[which];
       if (copy.lines * copy.rows > 0)
         fill(exec, array, copy, reinterpret_cast<T*>(storage + copy.offset));
@@ -125,37 +129,64 @@ class Snapshot {
   /// For lines in the order of `traversal`.
   template <class Matrix>
   Matrix matrix(const std::byte* storage, const Traversal& traversal) const {
-    const auto stored = [&]<class T>(const ArrayCopy& copy) -> Stored<T> {
-      if (!copy.is_number)
-        return {traversal.lines(reinterpret_cast<const T*>(storage + copy.offset), copy.strides)};
-      if constexpr (Complex<T>) {
-        return {{}, convert<T>(copy.number)};
-      } else {
-        return {{}, static_cast<T>(copy.number.real())};
-      }
+    const auto entries = [&](Which which) {
+      return stored<typename Matrix::Entry>(which, storage, traversal);
     };
-    const auto entries = [&](std::size_t which) {
-      return stored.template operator()<typename Matrix::Entry>(arrays_[which]);
+    return {{entries(lower), entries(diagonal), entries(upper), entries(shift), ends_,
+             stored<bool>(pinned, storage, traversal), pins_zero_shift_},
+            bounds(storage, traversal),
+            adaptors_.diffusion,
+            adaptors_.transposed,
+            entries(upper_before),
+            entries(lower_after)};
+  }
+
+  Bounds bounds(const std::byte* storage, const Traversal& traversal) const {
+    const auto bound = [&](Which which, const std::optional<Index>& number) {
+      return number ? Bound{.number = *number}
+                    : Bound::of(stored<Index>(which, storage, traversal).cells);
     };
-    return {
-      entries(0),
-      entries(1),
-      entries(2),
-      entries(3),
-      stored.template operator()<bool>(arrays_[4]),
-      ends_
-    };
+    if (!adaptors_.ragged) return {};
+    return {true, bound(begin, adaptors_.begin), bound(end, adaptors_.end)};
   }
 
  private:
+  enum Which : std::size_t {
+    lower,
+    diagonal,
+    upper,
+    upper_before,
+    lower_after,
+    shift,
+    pinned,
+    begin,
+    end
+  };
+
   template <class Matrix, class Visit>
   static void for_each_array(const Matrix& matrix, const Visit& visit) {
     using Entry = typename Matrix::Entry;
-    visit.template operator()<Entry>(0, matrix.lower);
-    visit.template operator()<Entry>(1, matrix.diagonal);
-    visit.template operator()<Entry>(2, matrix.upper);
-    visit.template operator()<Entry>(3, matrix.shift);
-    visit.template operator()<bool>(4, matrix.pinned);
+    visit.template operator()<Entry>(lower, matrix.lower);
+    visit.template operator()<Entry>(diagonal, matrix.diagonal);
+    visit.template operator()<Entry>(upper, matrix.upper);
+    visit.template operator()<Entry>(upper_before, matrix.upper_before);
+    visit.template operator()<Entry>(lower_after, matrix.lower_after);
+    visit.template operator()<Entry>(shift, matrix.shift);
+    visit.template operator()<bool>(pinned, matrix.pinned);
+    visit.template operator()<Index>(begin, matrix.bounds.begin);
+    visit.template operator()<Index>(end, matrix.bounds.end);
+  }
+
+  template <class T>
+  Stored<T> stored(Which which, const std::byte* storage, const Traversal& traversal) const {
+    const ArrayCopy& copy = arrays_[which];
+    if (!copy.is_number)
+      return {traversal.lines(reinterpret_cast<const T*>(storage + copy.offset), copy.strides)};
+    if constexpr (Complex<T>) {
+      return {{}, convert<T>(copy.number)};
+    } else {
+      return {{}, static_cast<T>(copy.number.real())};
+    }
   }
 
   template <class Space, class Array, class T>
@@ -174,8 +205,10 @@ class Snapshot {
     }
   }
 
-  std::array<ArrayCopy, 5> arrays_;
+  std::array<ArrayCopy, end + 1> arrays_;
   LineEnds ends_;
+  Adaptors adaptors_;
+  bool pins_zero_shift_ = false;
   Index bytes_ = 0;
 };
 

@@ -3,9 +3,10 @@
 // Checks the arrays of a call from C++ or C, and reduces them to what kernels read. A wrong one
 // throws an Error.
 
+#include <PascalTDMA/Pinned.hpp>
 #include <PascalTDMA/detail/array/MemoryRegion.hpp>
+#include <PascalTDMA/detail/input/AdaptedMatrix.hpp>
 #include <PascalTDMA/detail/input/Fields.hpp>
-#include <PascalTDMA/detail/input/RowMatrix.hpp>
 #include <PascalTDMA/detail/plan/Distribution.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
@@ -37,8 +38,9 @@ class ArgumentReader {
   const Traversal& traversal() const { return traversal_; }
 
   LineEnds line_ends() const {
-    return LineEnds::of(shape().rows(), distribution_.options.cyclic, distribution_.starts_lines,
-                        distribution_.ends_lines);
+    const Index first = distribution_.first_row;
+    return {
+        shape().rows(), {-first, distribution_.all_rows - first}, !distribution_.options.cyclic};
   }
 
   template <class T>
@@ -48,15 +50,18 @@ class ArgumentReader {
 
   /// From now on an array that overlaps x is refused: a solve would overwrite it before reading it.
   template <class T>
-  Fields<T> fields(const ArrayArgument<const T>& rhs, const ArrayArgument<T>& x,
-                   const Blend<T>& blend = {}) {
-    const Stored<T> input = field("rhs", rhs);
+  Output<T> output(const ArrayArgument<T>& x, const Blend<T>& blend) {
     output_ = x.region();
-    if (!coincide(*output_, rhs.region()) && overlap(*output_, rhs.region())) {
+    return {traversal_.lines(x.data, shape().field_strides("x", x.layout)), blend};
+  }
+
+  template <class T>
+  Stored<T> rhs(const ArrayArgument<const T>& array) const {
+    const Stored<T> cells = field("rhs", array);
+    if (output_ && !coincide(*output_, array.region()) && overlap(*output_, array.region())) {
       fail("x overlaps rhs in part but must be the same cells, or share none with it");
     }
-    return fields_of<T>(traversal_, input,
-                        {traversal_.lines(x.data, shape().field_strides("x", x.layout)), blend});
+    return cells;
   }
 
   template <class T>
@@ -68,6 +73,12 @@ class ArgumentReader {
   Stored<T> per_line(std::string_view what, const ArrayArgument<const T>& array) const {
     return input(what, array, shape().per_line_strides(what, array.layout));
   }
+
+  /// Bounds that differ by line are checked in a kernel.
+  Bounds bounds(const Bound& begin, const Bound& end) const;
+
+  /// Throws if the adaptors do not go together, or with the plan.
+  void require_possible(bool is_diffusion, bool is_transposed, Pin pin) const;
 
  private:
   template <class T>

@@ -1,11 +1,13 @@
 #pragma once
 
 // The arrays that kernels read: stored, or computed by a user's callable. Each offers
-// read<Most>(line, run, take), which calls take(k, entry) for every k below Most.
+// at(line, row), and read<Most>(line, run, take), which calls take(k, entry) for every k below
+// Most.
 
 #include <PascalTDMA/detail/array/Lines.hpp>
 #include <PascalTDMA/detail/backend/CompilerHints.hpp>
 #include <PascalTDMA/detail/backend/DeviceHints.hpp>
+#include <PascalTDMA/detail/input/LineEnds.hpp>
 #include <PascalTDMA/detail/numbers/Scalars.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -77,7 +79,7 @@ struct Stored {
 
   /// Past the run's end the entries mean nothing.
   template <int Most, class Take>
-  KOKKOS_FORCEINLINE_FUNCTION void read(Index line, const Run& run, const Take& take) const {
+  PASCALTDMA_DEVICE_INLINE void read(Index line, const Run& run, const Take& take) const {
     if (!is_number() && run.has(Most - 1)) return for_each_row<Most>(cells, line, run, take);
     // Every path must set every entry, or a GPU reserves its register through the whole kernel.
     PASCALTDMA_UNROLL
@@ -90,8 +92,8 @@ struct Stored {
   }
 };
 
-/// A user's callable of the field's own `Rank` indices.
-template <class T, class Function, int Rank>
+/// A user's callable of the field's own `Rank` indices. `Allowed` is SameRows or RaggedRows.
+template <class T, class Function, int Rank, class Allowed>
 struct Computed {
   using Entry = T;
   using Indices = Kokkos::Array<Index, Rank>;
@@ -100,8 +102,7 @@ struct Computed {
   Kokkos::Array<Divisor, Rank> place_strides;
   Kokkos::Array<Divisor, Rank> extents;
   int axis;
-  /// The rows at which it may be called: not an open line's first lower or last upper.
-  Index first_row, last_row;
+  Allowed allowed;
 
   static bool is_number() { return false; }
   static bool differs_at(Index /*place*/) { return true; }
@@ -127,35 +128,43 @@ struct Computed {
   /// from being in flight together.
   template <int Most, class Take>
   KOKKOS_FORCEINLINE_FUNCTION void read(Index line, const Run& run, const Take& take) const {
-    if (!run.has(0) || first_row > last_row) {
+    const RowRange rows = run.has(0) ? allowed.of(line) : RowRange();
+    if (rows.is_empty()) {
       PASCALTDMA_UNROLL
       for (int k = 0; k < Most; ++k) take(k, T(0));
       return;
     }
     const Indices indices = indices_of(line);
-    if (run.has(Most - 1)) return read_whole<Most>(indices, run, take);
+    const bool inner_are_allowed =
+        !Allowed::may_vary || (rows.has(run.row(1)) && rows.has(run.row(Most - 2)));
+    if (run.has(Most - 1) && inner_are_allowed) return read_whole<Most>(indices, run, rows, take);
     PASCALTDMA_UNROLL
-    for (int k = 0; k < Most; ++k) take(k, call(indices, axis, allowed(run.row(k))));
+    for (int k = 0; k < Most; ++k) take(k, call(indices, axis, nearest(rows, run.row(k))));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION T at(Index line, Index row) const {
+    const RowRange rows = allowed.of(line);
+    return rows.is_empty() ? T(0) : call(indices_of(line), axis, nearest(rows, row));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(Index /*line*/, const Run& /*run*/) const {}
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION Index allowed(Index row) const {
-    return Kokkos::clamp(row, first_row, last_row);
+  KOKKOS_FORCEINLINE_FUNCTION static Index nearest(const RowRange& rows, Index row) {
+    return Kokkos::clamp(row, rows.begin, rows.end - 1);
   }
 
   /// With a constant axis and plain indices, neighbouring rows share their addresses and loads.
   template <int Most, int Axis = 0, class Take>
   KOKKOS_FORCEINLINE_FUNCTION void read_whole(const Indices& indices, const Run& run,
-                                              const Take& take) const {
+                                              const RowRange& rows, const Take& take) const {
     if constexpr (Axis + 1 < Rank) {
-      if (axis != Axis) return read_whole<Most, Axis + 1>(indices, run, take);
+      if (axis != Axis) return read_whole<Most, Axis + 1>(indices, run, rows, take);
     }
     PASCALTDMA_UNROLL
     for (int k = 0; k < Most; ++k) {
       const bool is_inner = k > 0 && k + 1 < Most;
-      take(k, call(indices, Axis, is_inner ? run.row(k) : allowed(run.row(k))));
+      take(k, call(indices, Axis, is_inner ? run.row(k) : nearest(rows, run.row(k))));
     }
   }
 
@@ -168,7 +177,7 @@ struct Computed {
 
 template <class Array>
 inline constexpr bool is_computed = false;
-template <class T, class Function, int Rank>
-inline constexpr bool is_computed<Computed<T, Function, Rank>> = true;
+template <class T, class Function, int Rank, class Allowed>
+inline constexpr bool is_computed<Computed<T, Function, Rank, Allowed>> = true;
 
 }  // namespace PascalTDMA::detail

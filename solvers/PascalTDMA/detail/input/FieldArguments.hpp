@@ -1,11 +1,12 @@
 #pragma once
 
-// The Views and numbers of the C++ interface, as an ArgumentReader takes them.
+// The Views, numbers and callables of the C++ interface, as an ArgumentReader takes them.
 
 #include <PascalTDMA/detail/array/Forms.hpp>
 #include <PascalTDMA/detail/input/ArgumentReader.hpp>
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <type_traits>
 
@@ -15,10 +16,10 @@ template <class Field, class Scalar>
 concept FieldOf = View<Field> && Field::rank() >= 1 && Field::rank() <= max_rank &&
                   std::same_as<typename Field::non_const_value_type, Scalar>;
 
-template <class Scalar, class Exec, class Rhs, class Field>
+template <class Scalar, class Exec, class Field>
 constexpr void require_field_types() {
   static_assert(View<Field>, "PascalTDMA::solve: x must be a View");
-  static_assert(View<Rhs>, "PascalTDMA::solve: rhs must be a View");
+
   static_assert(Field::rank() >= 1 && Field::rank() <= max_rank,
                 "PascalTDMA::solve: x must have rank 1 to 4");
   static_assert(!std::is_const_v<typename Field::value_type>,
@@ -28,9 +29,6 @@ constexpr void require_field_types() {
   static_assert(AccessibleFrom<Field, Exec>,
                 "PascalTDMA::solve: x must be in a memory space that the plan's execution space "
                 "can access");
-  static_assert(Rhs::rank() == Field::rank(), "PascalTDMA::solve: rhs must have the rank of x");
-  static_assert(std::same_as<typename Rhs::non_const_value_type, Scalar>,
-                "PascalTDMA::solve: rhs must hold the plan's scalar type");
 }
 
 template <class Exec, class Array>
@@ -52,19 +50,67 @@ InPrecisionOf<Scalar, T> read_number(const T& number) {
   }
 }
 
-template <class Scalar, class Exec, class Rhs, class Target>
-Fields<Scalar> read_fields(ArgumentReader& reader, const Rhs& rhs, const Target& x) {
+/// An array in the type that kernels take.
+template <class Exec, class Entry, class Array>
+auto for_kernels(const Array& array, [[maybe_unused]] Evaluators& evaluators) {
+  if constexpr (Teams<Exec>::exist) {
+    return array;
+  } else if constexpr (std::is_same_v<Array, Stored<Entry>>) {
+    return HostArray<Entry>(array);
+  } else {
+    return HostArray<Entry>(array, evaluators);
+  }
+}
+
+template <class T, int Rank, class Function, class Allowed>
+Computed<T, Function, Rank, Allowed> computed(const ArgumentReader& reader,
+                                              const Function& function, const Allowed& allowed) {
+  const Shape& shape = reader.shape();
+  Computed<T, Function, Rank, Allowed> result{function, {}, {}, shape.axis(), allowed};
+  const PerDimension place_strides = reader.traversal().place_strides();
+  for (int dimension = 0; dimension < Rank; ++dimension) {
+    result.place_strides[dimension] = place_strides[dimension];
+    result.extents[dimension] = std::max<Index>(shape.extent(dimension), 1);
+  }
+  return result;
+}
+
+/// The rows at which the callables of a Matrix, or of Factors, may be called.
+template <class Matrix>
+using AllowedRows =
+    std::conditional_t<Unfactored<Matrix> && count_of<Ragged, Matrix> == 0, SameRows, RaggedRows>;
+
+template <class Scalar, class Exec, int Rank, class Allowed, class Rhs>
+auto read_rhs(const ArgumentReader& reader, const Rhs& rhs, const Bounds& bounds,
+              Evaluators& evaluators) {
+  if constexpr (View<Rhs>) {
+    static_assert(ViewOfRank<Rhs, Rank>, "PascalTDMA: rhs must have the rank of x");
+    static_assert(std::same_as<typename Rhs::non_const_value_type, Scalar>,
+                  "PascalTDMA: rhs must hold the plan's scalar type");
+    return for_kernels<Exec, Scalar>(reader.rhs(input_of<Exec>(rhs)), evaluators);
+  } else if constexpr (CallableOfRank<Rhs, Rank>) {
+    static_assert(Complex<Scalar> || !Complex<CallResult<Rhs, Rank>>,
+                  "PascalTDMA: a complex rhs needs a complex x");
+    return for_kernels<Exec, Scalar>(
+        computed<Scalar, Rank>(reader, rhs, Allowed{reader.line_ends(), bounds, Part::centre}),
+        evaluators);
+  } else {
+    static_assert(
+        View<Rhs>,
+        "PascalTDMA: rhs must be a View, or a callable of x's indices that returns a number");
+    return UniformArray<Exec, Scalar>();
+  }
+}
+
+template <class Scalar, class Target>
+Output<Scalar> read_output(ArgumentReader& reader, const Target& x) {
   Blend<Scalar> blend;  // NOLINT(misc-const-correctness): set for an Into
   if constexpr (is_a<Target, Into>) {
     static_assert(Complex<Scalar> || !(Complex<decltype(x.scale)> || Complex<decltype(x.keep)>),
                   "PascalTDMA::into: complex factors need a complex u");
-    blend.scale = read_number<Scalar>(x.scale);
-    blend.keep = read_number<Scalar>(x.keep);
-    blend.accumulates = blend.keep != Scalar(0);
-    blend.scales = blend.accumulates || blend.scale != Scalar(1);
+    blend = Blend<Scalar>::of(read_number<Scalar>(x.scale), read_number<Scalar>(x.keep));
   }
-  return reader.fields<Scalar>(input_of<Exec>(rhs), {field_of(x).data(), layout_of(field_of(x))},
-                               blend);
+  return reader.output<Scalar>({field_of(x).data(), layout_of(field_of(x))}, blend);
 }
 
 }  // namespace PascalTDMA::detail

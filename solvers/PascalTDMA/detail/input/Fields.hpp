@@ -18,6 +18,10 @@ struct Blend {
   bool scales = false;       ///< whether it changes the solution at all
   bool accumulates = false;  ///< whether it reads the cell
 
+  static Blend of(const Cell& scale, const Cell& keep) {
+    return {scale, keep, keep != Cell(0) || scale != Cell(1), keep != Cell(0)};
+  }
+
   /// `cell` must be 0 unless this accumulates.
   KOKKOS_FORCEINLINE_FUNCTION Cell operator()(const Cell& solution, const Cell& cell) const {
     return scale * solution + keep * cell;
@@ -29,8 +33,10 @@ struct Output {
   Lines<Cell> cells;
   Blend<Cell> blend{};
 
-  template <int Most>
-  KOKKOS_FORCEINLINE_FUNCTION void store(Index line, const Run& run, Cell (&x)[Most]) const {
+  /// Touches only the rows that `solved` has.
+  template <int Most, class Rows>
+  PASCALTDMA_DEVICE_INLINE void store(Index line, const Run& run, const Rows& solved,
+                                      Cell (&x)[Most]) const {
     // A piece's loads come before its stores, or each would wait for the store before it.
     constexpr int piece = Most < 8 ? Most : 8;
     Cell* first = cells.at(line, run.first);
@@ -41,14 +47,17 @@ struct Output {
       const int count = run.count - done;
       if (blend.scales) {
         Cell kept[piece] = {};
-        if (blend.accumulates)
-          for_each_cell<piece>(first, stride, count,
-                               [&](int k, const Cell& cell) { kept[k] = cell; });
+        if (blend.accumulates) {
+          for_each_cell<piece>(first, stride, count, [&](int k, const Cell& cell) {
+            if (solved.has(run.row(done + k))) kept[k] = cell;
+          });
+        }
         PASCALTDMA_UNROLL
         for (int k = 0; k < piece; ++k) part[k] = blend(part[k], kept[k]);
       }
-      for_each_cell<piece>(first, stride, count,
-                           [&](int k, Cell& cell) { store_once(cell, part[k]); });
+      for_each_cell<piece>(first, stride, count, [&](int k, Cell& cell) {
+        if (solved.has(run.row(done + k))) store_once(cell, part[k]);
+      });
     }
   }
 
@@ -59,9 +68,12 @@ struct Output {
 };
 
 /// This rank's rows of the right-hand side and of the solution.
-template <class Cell>
+template <class RhsArray>
 struct Fields {
-  Stored<Cell> rhs;
+  using Rhs = RhsArray;
+  using Cell = typename Rhs::Entry;
+
+  Rhs rhs;
   Output<Cell> output;
   LineMap line_number;
   Index lines;
@@ -69,9 +81,9 @@ struct Fields {
   bool rows_are_fastest;
 };
 
-template <class Cell>
-Fields<Cell> fields_of(const Traversal& traversal, const Stored<Cell>& rhs,
-                       const Output<Cell>& output) {
+template <class Rhs>
+Fields<Rhs> fields_of(const Traversal& traversal, const Rhs& rhs,
+                      const Output<typename Rhs::Entry>& output) {
   const Shape& shape = traversal.shape();
   return {.rhs = rhs,
           .output = output,

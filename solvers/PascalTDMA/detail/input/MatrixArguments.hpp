@@ -1,11 +1,11 @@
 #pragma once
 
+#include <PascalTDMA/detail/input/AdaptedMatrix.hpp>
 #include <PascalTDMA/detail/input/FieldArguments.hpp>
-#include <PascalTDMA/detail/input/RowMatrix.hpp>
 
-#include <algorithm>
 #include <concepts>
 #include <string_view>
+
 #include <type_traits>
 
 namespace PascalTDMA::detail {
@@ -17,51 +17,73 @@ struct Constant {
   T number;
 };
 
-/// Turns a C++ matrix for a field of `Rank` dimensions into the RowMatrix that kernels read.
+/// Turns a C++ matrix for a field of `Rank` dimensions into the AdaptedMatrix that kernels read.
 template <class Scalar, class Exec, int Rank>
 class MatrixReader {
   using Real = RealOf<Scalar>;
 
  public:
-  explicit MatrixReader(const ArgumentReader& reader)
-      : reader_(reader), ends_(reader.line_ends()) {}
+  MatrixReader(const ArgumentReader& reader, Evaluators& evaluators)
+      : reader_(reader), evaluators_(evaluators), ends_(reader.line_ends()) {}
 
   template <class Matrix>
-  auto read(const Matrix& matrix) const {
-    if constexpr (is_a<Matrix, Pinned>) {
-      auto result = read(matrix.matrix);
-      result.pinned = marks(matrix.singular);
-      return result;
-    } else {
-      const Index last = reader_.shape().rows() - 1;
-      const auto a = diagonal("lower", matrix.lower, ends_.without_lower + 1, last);
-      const auto b = diagonal("diagonal", unshifted(matrix.diagonal), 0, last);
-      const auto c =
-          diagonal("upper", matrix.upper, 0, ends_.without_upper == last ? last - 1 : last);
-      return assemble(a, b, c, shift(matrix.diagonal));
-    }
+  auto read(const Matrix& A) {
+    require_sensible_adaptors(A);
+    constexpr bool diffuses = count_of<Diffusion, Matrix> > 0;
+    constexpr bool transposes = count_of<Transposed, Matrix> % 2 == 1;
+    read_adaptors(A);
+    reader_.require_possible(diffuses, transposes, pin_);
+    ends_.pins_last = pin_ == Pin::last_row;
+
+    using Allowed = AllowedRows<Matrix>;
+    const auto given = diagonals_of(A);
+    const auto a = diagonal<Allowed>(diffuses ? "below" : "lower", given.lower, Part::lower);
+    const auto b =
+        diagonal<Allowed>(diffuses ? "mass" : "diagonal", unshifted(given.diagonal), Part::centre);
+    const auto c = diagonal<Allowed>(diffuses ? "above" : "upper", given.upper, Part::upper);
+    auto matrix = assemble(a, b, c, shift(given.diagonal));
+    static_assert(!diffuses || !Complex<typename decltype(matrix)::Entry>,
+                  "PascalTDMA::Diffusion: mass, below and above must be real");
+    matrix.is_diffusion = diffuses;
+    matrix.is_transposed = transposes;
+    return matrix;
   }
 
  private:
+  template <class Matrix>
+  void read_adaptors(const Matrix& A) {
+    if constexpr (is_a<Matrix, Pinned>) {
+      pin_ = A.pin;
+      if constexpr (std::same_as<decltype(A.singular), ZeroShift>) {
+        pins_zero_shift_ = true;
+      } else {
+        pinned_ = marks(A.singular);
+      }
+    } else if constexpr (is_a<Matrix, Ragged>) {
+      bounds_ = reader_.bounds(bound("begin", A.begin), bound("end", A.end));
+    }
+    if constexpr (Adaptor<Matrix>) read_adaptors(A.matrix);
+  }
+
   template <class Lower, class Diagonal, class Upper, class Shift>
   auto assemble(const Lower& a, const Diagonal& b, const Upper& c, const Shift& lambda) const {
     constexpr bool complex = Complex<typename Lower::Entry> || Complex<typename Diagonal::Entry> ||
                              Complex<typename Upper::Entry> || Complex<typename Shift::Entry>;
     static_assert(Complex<Scalar> || !complex, "PascalTDMA: a complex matrix needs a complex x");
     using Entry = std::conditional_t<complex, Scalar, Real>;
-    return RowMatrix<Entry, decltype(as<Entry>(a)), decltype(as<Entry>(b)), decltype(as<Entry>(c)),
-                     decltype(as<Entry>(lambda))>{as<Entry>(a),      as<Entry>(b), as<Entry>(c),
-                                                  as<Entry>(lambda), {},           ends_};
+    using Plain = RowMatrix<Entry, decltype(as<Entry>(a)), decltype(as<Entry>(b)),
+                            decltype(as<Entry>(c)), decltype(as<Entry>(lambda))>;
+    return AdaptedMatrix<Plain>{{as<Entry>(a), as<Entry>(b), as<Entry>(c), as<Entry>(lambda), ends_,
+                                 pinned_, pins_zero_shift_},
+                                bounds_};
   }
 
   template <class Entry, class Array>
-  static auto as(const Array& array) {
+  auto as(const Array& array) const {
     if constexpr (is_a<Array, Constant>) {
       return as<Entry>(Stored<Entry>{{}, Entry(array.number)});
-    } else if constexpr (Teams<Exec>::exist) {
-      return array;
     } else {
-      return HostArray<Entry>(array);
+      return for_kernels<Exec, Entry>(array, evaluators_);
     }
   }
 
@@ -77,9 +99,8 @@ class MatrixReader {
     return Constant<InPrecisionOf<Scalar, T>>{read_number<Scalar>(number)};
   }
 
-  /// A callable is called only from `first_row` to `last_row`.
-  template <class Form>
-  auto diagonal(std::string_view what, const Form& form, Index first_row, Index last_row) const {
+  template <class Allowed, class Form>
+  auto diagonal(std::string_view what, const Form& form, Part part) const {
     if constexpr (View<Form>) {
       static_assert(suits_rank<Form, Rank>(),
                     "PascalTDMA: a coefficient View must have rank 1 or the rank of x");
@@ -87,15 +108,8 @@ class MatrixReader {
     } else if constexpr (Number<Form>) {
       return constant(form);
     } else if constexpr (CallableOfRank<Form, Rank>) {
-      const Shape& shape = reader_.shape();
-      Computed<InPrecisionOf<Scalar, CallResult<Form, Rank>>, Form, Rank> result{
-          form, {}, {}, shape.axis(), first_row, last_row};
-      const PerDimension place_strides = reader_.traversal().place_strides();
-      for (int dimension = 0; dimension < Rank; ++dimension) {
-        result.place_strides[dimension] = place_strides[dimension];
-        result.extents[dimension] = std::max<Index>(shape.extent(dimension), 1);
-      }
-      return result;
+      return computed<InPrecisionOf<Scalar, CallResult<Form, Rank>>, Rank>(
+          reader_, form, Allowed{ends_, bounds_, part});
     } else {
       static_assert(!is_a<Form, Shifted>,
                     "PascalTDMA: only the main diagonal can be shifted, and only once");
@@ -131,15 +145,35 @@ class MatrixReader {
 
   template <class Marks>
   Stored<bool> marks(const Marks& singular) const {
-    static_assert(ViewOfRank<Marks, Rank - 1>,
-                  "PascalTDMA::pinned: singular must be a View of x's rank minus one");
+    static_assert(
+        ViewOfRank<Marks, Rank - 1>,
+        "PascalTDMA::pinned: singular must be ZeroShift(), or a View of x's rank minus one");
     static_assert(std::same_as<typename Marks::non_const_value_type, bool>,
                   "PascalTDMA::pinned: singular must hold bool");
     return reader_.per_line("singular", input_of<Exec>(singular));
   }
 
+  template <class Form>
+  Bound bound(std::string_view what, const Form& form) const {
+    if constexpr (Integer<Form>) {
+      return {.number = static_cast<Index>(form)};
+    } else {
+      static_assert(
+          ViewOfRank<Form, Rank - 1>,
+          "PascalTDMA::ragged: a bound must be an integer, or a View of x's rank minus one");
+      static_assert(Integer<typename Form::non_const_value_type>,
+                    "PascalTDMA::ragged: a View of bounds must hold integers");
+      return Bound::of(reader_.per_line(what, input_of<Exec>(form)).cells);
+    }
+  }
+
   const ArgumentReader& reader_;
+  Evaluators& evaluators_;
   LineEnds ends_;
+  Bounds bounds_;
+  Stored<bool> pinned_;
+  bool pins_zero_shift_ = false;
+  Pin pin_ = Pin::first_row;
 };
 
 /// Collective. For a call without a field: the plan's rank is a run-time value, so this tries each
@@ -150,9 +184,10 @@ void with_matrix(const Distribution& distribution, const Communicator& comm, con
   if constexpr (suits_rank<Matrix, Rank>()) {
     if (distribution.shape.rank() == Rank) {
       const ArgumentReader reader(distribution);
+      Evaluators evaluators;
       use(comm.together_value([&] {
         check();
-        return MatrixReader<Scalar, Exec, Rank>(reader).read(A);
+        return MatrixReader<Scalar, Exec, Rank>(reader, evaluators).read(A);
       }));
       return;
     }

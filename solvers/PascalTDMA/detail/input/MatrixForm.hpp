@@ -1,18 +1,45 @@
 #pragma once
 
-// Which lines share a matrix, so that it is factored and stored once.
+// What ranks must agree on: a matrix's adaptors, and which lines share it.
 
 #include <PascalTDMA/detail/array/Lines.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/input/Arrays.hpp>
 
 #include <bitset>
+#include <optional>
+#include <span>
+#include <string>
 
 namespace PascalTDMA::detail {
+
+struct Adaptors {
+  static constexpr std::size_t words = 6;
+
+  bool diffusion = false, transposed = false, ragged = false, pins_last = false;
+  std::optional<Index> begin{}, end{};  ///< where they are numbers
+
+  template <class Matrix>
+  static Adaptors of(const Matrix& matrix) {
+    const Bounds& bounds = matrix.bounds;
+    const auto number = [&](const Bound& bound) {
+      return bounds.exist && bound.bytes == 0 ? std::optional(bound.number) : std::nullopt;
+    };
+    return {matrix.is_diffusion,   matrix.is_transposed, bounds.exist,
+            matrix.ends.pins_last, number(bounds.begin), number(bounds.end)};
+  }
+
+  /// Writes words whose minima over the ranks show a `difference`.
+  void encode(std::span<Index, words> own) const;
+
+  /// Empty if the ranks agree.
+  static std::string difference(std::span<const Index, words> least);
+};
 
 struct MatrixForm {
   std::bitset<max_rank> varies;  ///< the dimensions along which the lines' matrices differ
   bool complex = false;
+  Adaptors adaptors{};
 
   /// The field with one line for each distinct matrix.
   Shape distinct_lines(const Shape& shape) const;
@@ -40,8 +67,9 @@ MatrixForm form_of(const Matrix& matrix, const Traversal& traversal) {
   const auto varies = [&](const auto&... array) {
     return (form_of_array(array, traversal).varies | ...);
   };
-  return {varies(matrix.lower, matrix.diagonal, matrix.upper, matrix.shift, matrix.pinned),
-          Complex<typename Matrix::Entry>};
+  return {varies(matrix.lower, matrix.diagonal, matrix.upper, matrix.shift, matrix.pinned,
+                 matrix.bounds.begin, matrix.bounds.end),
+          Complex<typename Matrix::Entry>, Adaptors::of(matrix)};
 }
 
 }  // namespace PascalTDMA::detail

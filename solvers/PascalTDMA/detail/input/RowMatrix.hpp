@@ -1,26 +1,22 @@
 #pragma once
 
 // The source of a matrix's rows. Loading a row is apart from completing it, so that a kernel can
-// have many loads in flight. `complete` is the one place of shift, pin and open ends.
+// have many loads in flight. `complete` is the one place of shift, pin and ends.
 
-#include <PascalTDMA/detail/algebra/Elimination.hpp>
-#include <PascalTDMA/detail/array/Forms.hpp>
+#include <PascalTDMA/detail/algebra/RowSums.hpp>
 #include <PascalTDMA/detail/input/Arrays.hpp>
-#include <PascalTDMA/detail/input/HostArray.hpp>
-#include <PascalTDMA/detail/kernels/gpu/Teams.hpp>
+#include <PascalTDMA/detail/input/LineEnds.hpp>
 
 #include <Kokkos_Core.hpp>
-
-#include <type_traits>
 
 namespace PascalTDMA::detail {
 
 /// What the ends of a line do to a row. `Mask` is a bool, or one for each SIMD lane.
 template <class Mask = bool>
 struct RowRole {
-  bool ignores_lower = false;
-  bool ignores_upper = false;
-  Mask pinned{};
+  Mask ignores_lower{};
+  Mask ignores_upper{};
+  Mask pinned{};  ///< it reads x = 0, and so does a row outside a ragged line
 };
 
 template <class Value, class Cell, class Mask>
@@ -35,31 +31,23 @@ KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> complete(const Row<Entry, Cell>& ro
                                                       const Coef& shift,
                                                       const RowRole<Mask>& role) {
   const Entry zero(0);
-  return {convert<Coef>(select(role.pinned, zero, select(role.ignores_lower, zero, row.a))),
-          convert<Coef>(select(role.pinned, Entry(1), row.b)) + select(role.pinned, Coef(0), shift),
-          convert<Coef>(select(role.pinned, zero, select(role.ignores_upper, zero, row.c))),
-          complete_rhs<Value>(row.d, role.pinned)};
+  return in_algebra<Value, Coef>(
+      {convert<Coef>(select(role.pinned, zero, select(role.ignores_lower, zero, row.a))),
+       convert<Coef>(select(role.pinned, Entry(1), row.b)) + select(role.pinned, Coef(0), shift),
+       convert<Coef>(select(role.pinned, zero, select(role.ignores_upper, zero, row.c))),
+       complete_rhs<Unknown<Value>>(row.d, role.pinned)});
 }
 
-/// The rows of this rank at which whole lines start and end.
-struct LineEnds {
-  static constexpr Index no_row = -1;
-
-  Index first = no_row;
-  Index without_lower = no_row;
-  Index without_upper = no_row;
-
-  static LineEnds of(Index rows, bool cyclic, bool starts_lines = true, bool ends_lines = true) {
-    return {starts_lines ? 0 : no_row, starts_lines && !cyclic ? 0 : no_row,
-            ends_lines && !cyclic ? rows - 1 : no_row};
-  }
+struct AllRows {
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr bool has(Index /*row*/) { return true; }
 };
 
-/// This rank's rows of the user's matrix.
+/// This rank's rows of three diagonals, with their shifts and pins.
 template <class EntryType, class Lower, class Diagonal = Lower, class Upper = Lower,
           class Shift = Lower>
 struct RowMatrix {
   using Entry = EntryType;
+  using Plain = RowMatrix;
   static constexpr bool has_callable =
       is_computed<Lower> || is_computed<Diagonal> || is_computed<Upper>;
 
@@ -67,15 +55,28 @@ struct RowMatrix {
   Diagonal diagonal;
   Upper upper;
   Shift shift;
-  Stored<bool> pinned;
   LineEnds ends;
+  Stored<bool> pinned{};
+  bool pins_zero_shift = false;
 
-  /// What `completed` needs to know of a run.
+  /// What `complete` needs to know of a run. A k that the run does not have stands for none.
   template <class Coef>
   struct RunTerms {
     Coef shift;
-    bool ignores_lower, pinned;  ///< of its first row
-    int without_upper;           ///< the k of the row that ignores its upper, if it has that
+    bool ignores_lower, pins_first, pins_last;
+    int without_upper, last;
+
+    KOKKOS_FORCEINLINE_FUNCTION RowRole<> role(int k) const {
+      RowRole<> own = early_role(k);
+      own.pinned = own.pinned || (pins_last && k == last);
+      return own;
+    }
+
+    /// Without `pins_last`. A GPU thread does not know that row's k when it is compiled, and saves
+    /// a choice in every row by pinning it afterwards.
+    KOKKOS_FORCEINLINE_FUNCTION RowRole<> early_role(int k) const {
+      return {k == 0 && ignores_lower, k == without_upper, k == 0 && pins_first};
+    }
   };
 
   /// Starts the loads of a run and uses none of them.
@@ -87,42 +88,49 @@ struct RowMatrix {
     upper.template read<Most>(line, run, [&](int k, const auto& c) { rows[k].c = c; });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool is_pinned(Index line, Index row) const {
-    return row == ends.first && pinned.at(line, 0);
+  KOKKOS_FORCEINLINE_FUNCTION bool has_pins() const {
+    return pins_zero_shift || !pinned.is_number();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_pinned(Index line) const {
+    return pins_zero_shift ? size_is_zero(shift.at(line, 0)) : pinned.at(line, 0);
   }
 
   /// For a run of consecutive rows, of which there is at least one.
   template <class Coef>
   KOKKOS_FORCEINLINE_FUNCTION RunTerms<Coef> terms(Index line, const Run& run) const {
-    const bool ends_open = run.first + run.count - 1 == ends.without_upper;
-    return {convert<Coef>(shift.at(line, 0)), run.first == ends.without_lower,
-            is_pinned(line, run.first), ends_open ? run.count - 1 : -1};
+    const bool starts = run.first == ends.line.begin;
+    const bool stops = run.first + run.count == ends.line.end;
+    const bool pins = (ends.pins_last ? stops : starts) && is_pinned(line);
+    return {convert<Coef>(shift.at(line, 0)),
+            starts && ends.is_open,
+            pins && !ends.pins_last,
+            pins && ends.pins_last,
+            stops && ends.is_open ? run.count - 1 : -1,
+            run.count - 1};
   }
 
-  template <class Value, class Coef, class Cell>
-  KOKKOS_FORCEINLINE_FUNCTION static Row<Coef, Value> completed(const RunTerms<Coef>& terms, int k,
-                                                                const Row<Entry, Cell>& row) {
-    return complete<Value>(
-        row, terms.shift,
-        RowRole<>{k == 0 && terms.ignores_lower, k == terms.without_upper, k == 0 && terms.pinned});
-  }
-
-  /// Loads and completes, for kernels that need not keep the two apart.
-  template <int Most, class Coef>
-  KOKKOS_FORCEINLINE_FUNCTION void read(Index line, const Run& run,
-                                        Row<Coef, Coef> (&rows)[Most]) const {
-    Row<Entry, Entry> loaded[Most] = {};
-    load(line, run, loaded);
-    const RunTerms<Coef> own = terms<Coef>(line, run);
-    PASCALTDMA_UNROLL
-    for (int k = 0; k < Most; ++k) rows[k] = completed<Coef>(own, k, loaded[k]);
-  }
+  KOKKOS_FORCEINLINE_FUNCTION static AllRows solved_rows(Index /*line*/) { return {}; }
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_adapted() { return false; }
 };
 
-/// The matrix for which the library holds compiled kernels: numbers and Views, and on a CPU
-/// callables too.
-template <class Exec, class Entry>
-using UniformMatrix =
-    RowMatrix<Entry, std::conditional_t<Teams<Exec>::exist, Stored<Entry>, HostArray<Entry>>>;
+/// Loads and completes, for kernels that need not keep the two apart. It forms a Diffusion's
+/// diagonal.
+template <int Most, class Matrix, class Coef>
+PASCALTDMA_DEVICE_INLINE void read_rows(const Matrix& matrix, Index line, const Run& run,
+                                        Row<Coef, Coef> (&rows)[Most]) {
+  Row<typename Matrix::Entry, typename Matrix::Entry> loaded[Most] = {};
+  matrix.load(line, run, loaded);
+  const auto terms = matrix.template terms<Coef>(line, run);
+  PASCALTDMA_UNROLL
+  for (int k = 0; k < Most; ++k) {
+    if (!run.has(k)) loaded[k] = {};
+    rows[k] = complete<Coef>(loaded[k], terms.shift, terms.role(k));
+    if constexpr (!std::is_same_v<Matrix, typename Matrix::Plain>) {
+      const auto [a, b, c, d] = rows[k];
+      if (matrix.is_diffusion) rows[k] = {-a, b + a + c, -c, d};
+    }
+  }
+}
 
 }  // namespace PascalTDMA::detail

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <PascalTDMA/detail/factors/RowTable.hpp>
+#include <PascalTDMA/detail/input/AdaptedMatrix.hpp>
 #include <PascalTDMA/detail/input/Fields.hpp>
 #include <PascalTDMA/detail/input/ReducedSystem.hpp>
-#include <PascalTDMA/detail/input/RowMatrix.hpp>
 #include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -12,11 +12,11 @@ namespace PascalTDMA::detail {
 
 /// This rank's rows of the user's problem, or a window of them. Memory holds Entries and Cells; the
 /// arithmetic is on Coefs and Values, which are wider with Precision::extended.
-template <class MatrixType, class ValueType>
-struct RowSystem : Fields<InPrecisionOf<typename MatrixType::Entry, ValueType>> {
+template <class MatrixType, class ValueType, class Rhs>
+struct RowSystem : Fields<Rhs> {
   using Matrix = MatrixType;
   using Entry = typename Matrix::Entry;
-  using Cell = InPrecisionOf<Entry, ValueType>;
+  using Cell = typename Rhs::Entry;
   using Coef = InPrecisionOf<ValueType, Entry>;
   using Value = ValueType;
   using Element = Row<Entry, Cell>;
@@ -34,34 +34,53 @@ struct RowSystem : Fields<InPrecisionOf<typename MatrixType::Entry, ValueType>> 
     return part;
   }
 
+  /// The same problem for other kernels.
+  template <class OtherMatrix, class OtherValue>
+  RowSystem<OtherMatrix, OtherValue, Rhs> as() const {
+    return {*this, matrix, first_row, kind, table};
+  }
+
   template <int Most>
   KOKKOS_FORCEINLINE_FUNCTION void load(Index line, const Run& run, Element (&rows)[Most]) const {
     matrix.load(line, run, rows);
     this->rhs.template read<Most>(line, run, [&](int k, const Cell& d) { rows[k].d = d; });
   }
+
+  template <int Most>
+  KOKKOS_FORCEINLINE_FUNCTION void store(Index line, const Run& run, Cell (&x)[Most]) const {
+    this->output.store(line, run, matrix.solved_rows(line), x);
+  }
 };
 
 template <class Exec, class Entry, class Value>
-using UniformSystem = RowSystem<UniformMatrix<Exec, Entry>, Value>;
+using UniformSystem =
+    RowSystem<UniformMatrix<Exec, Entry>, Value, UniformArray<Exec, InPrecisionOf<Entry, Value>>>;
 
 template <class Entry, class Value>
-using HostSystem = RowSystem<RowMatrix<Entry, HostArray<Entry>>, Value>;
+using HostSystem = RowSystem<AdaptedMatrix<RowMatrix<Entry, HostArray<Entry>>>, Value,
+                             HostArray<InPrecisionOf<Entry, Value>>>;
 
 /// Whether the kernels that read a RowTable are compiled for a System.
-template <class Exec, class System>
+template <class Exec, class System, class Uniform = UniformMatrix<Exec, typename System::Entry>>
 inline constexpr bool has_tables =
-    std::is_same_v<typename System::Matrix, UniformMatrix<Exec, typename System::Entry>>;
+    !has_sum<typename System::Value> &&
+    std::is_same_v<typename System::Matrix,
+                   std::conditional_t<Teams<Exec>::exist, typename Uniform::Plain, Uniform>>;
 
 template <class Matrix>
 MatrixKind kind_of(const Matrix& matrix) {
   const auto is_shared = [](const auto&... array) {
     return (array.cells.line_offset.is_constant() && ...);
   };
-  if (!is_shared(matrix.lower, matrix.diagonal, matrix.upper)) return MatrixKind::per_line;
-  return is_shared(matrix.shift, matrix.pinned) ? MatrixKind::shared : MatrixKind::shifted;
+  if (matrix.is_adapted() || !is_shared(matrix.lower, matrix.diagonal, matrix.upper))
+    return MatrixKind::per_line;
+  // A table's factors can pin only a first row.
+  const bool shares_all = is_shared(matrix.shift, matrix.pinned) && !matrix.ends.pins_last;
+  return shares_all ? MatrixKind::shared : MatrixKind::shifted;
 }
 
 template <class System>
-inline constexpr bool is_extended = !std::is_same_v<typename System::Cell, typename System::Value>;
+inline constexpr bool is_extended =
+    !std::is_same_v<typename System::Cell, Unknown<typename System::Value>>;
 
 }  // namespace PascalTDMA::detail

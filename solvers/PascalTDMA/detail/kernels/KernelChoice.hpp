@@ -20,10 +20,9 @@ inline constexpr int tile_unit = 16;
 /// How the matrices of a system's lines are related.
 enum class MatrixKind {
   per_line,
-  computed,  ///< per line too, and a kernel calls the user's callables
-  shifted,   ///< they differ only by their shifts and pins, and a RowTable has the rows
-  shared,    ///< they are the same, and a RowTable has the factors
-  reduced,   ///< a ReducedSystem
+  shifted,  ///< they differ only by their shifts and pins, and a RowTable has the rows
+  shared,   ///< they are the same, and a RowTable has the factors
+  reduced,  ///< a ReducedSystem
 };
 
 struct KernelProblem {
@@ -32,6 +31,7 @@ struct KernelProblem {
   MatrixKind kind;
   bool rows_are_fastest;
   bool one_pass;  ///< whether the lines are whole here, so that one launch could finish them
+  bool evaluates = false;  ///< whether a CPU fills buffers from callables
   /// The lines over which every array keeps one stride from line to line.
   Index even_lines = lines;
 };

@@ -64,9 +64,8 @@ struct Kernels {
     const auto span = [](const auto& array) { return array.cells.line_offset.inner_lines.value; };
     problem.even_lines = std::min({system.lines, span(matrix.lower), span(matrix.diagonal),
                                    span(matrix.upper), span(system.rhs), span(system.output)});
-    const bool evaluates =
-        matrix.lower.evaluator || matrix.diagonal.evaluator || matrix.upper.evaluator;
-    if (evaluates) problem.kind = MatrixKind::computed;
+    problem.evaluates = matrix.is_transposed || matrix.lower.evaluator ||
+                        matrix.diagonal.evaluator || matrix.upper.evaluator || system.rhs.evaluator;
   }
 
   template <class System>

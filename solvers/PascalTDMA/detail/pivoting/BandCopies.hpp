@@ -4,6 +4,7 @@
 
 #include <PascalTDMA/detail/channel/LineGather.hpp>
 #include <PascalTDMA/detail/input/Fields.hpp>
+#include <PascalTDMA/detail/input/RowSystem.hpp>
 #include <PascalTDMA/detail/kernels/EachRun.hpp>
 #include <PascalTDMA/detail/pivoting/Bands.hpp>
 
@@ -44,11 +45,12 @@ struct CopyMatrix {
 
   KOKKOS_FUNCTION void operator()(Index index, const Run& run) const {
     Row<Coef, Coef> rows[run_length];
-    matrix.read(to_line(index), run, rows);
-    if (matrix.is_pinned(to_line(index), run.first)) rows[0].b = pinned_diagonal<Coef>();
+    read_rows(matrix, to_line(index), run, rows);
+    const auto terms = matrix.template terms<Coef>(to_line(index), run);
     PASCALTDMA_UNROLL
     for (int k = 0; k < run_length; ++k) {
-      if (run.has(k)) sink.set_row(index, run.first + k, {rows[k].a, rows[k].b, rows[k].c});
+      const Coef diagonal = select(terms.role(k).pinned, pinned_diagonal<Coef>(), rows[k].b);
+      if (run.has(k)) sink.set_row(index, run.first + k, {rows[k].a, diagonal, rows[k].c});
     }
   }
 
@@ -58,30 +60,33 @@ struct CopyMatrix {
 };
 
 /// `Copy` is a BandRhs or a SendOrder.
-template <class Value, class Cell, class Copy>
+template <class System, class Copy>
 struct ReadRhs {
+  using Cell = typename System::Cell;
   static constexpr int run_length = copied_run;
 
   KOKKOS_FUNCTION void operator()(Index line, const Run& run) const {
     Cell d[run_length] = {};
-    fields.rhs.template read<run_length>(line, run, [&](int k, const Cell& cell) { d[k] = cell; });
+    system.rhs.template read<run_length>(line, run, [&](int k, const Cell& cell) { d[k] = cell; });
+    const auto terms = system.matrix.template terms<typename System::Coef>(line, run);
     for (int k = 0; k < run_length; ++k) {
       if (!run.has(k)) continue;
       const Index row = run.first + k;
-      const auto value = complete_rhs<Value>(d[k], row == 0 && pinned.at(line, 0));
+      const auto value = complete_rhs<typename System::Value>(d[k], terms.role(k).pinned);
       *copy.at(line, row) = value;
       faults.require_finite(line, value, {row, FaultPlace::in_run});
     }
   }
 
-  Fields<Cell> fields;
-  Stored<bool> pinned;
+  System system;
   FaultFlags faults;
   Copy copy;
 };
 
-template <class Value, class Cell, class Copy>
+template <class System, class Copy>
 struct WriteSolution {
+  using Cell = typename System::Cell;
+  using Value = typename System::Value;
   static constexpr int run_length = copied_run;
 
   KOKKOS_FUNCTION void operator()(Index line, const Run& run) const {
@@ -95,26 +100,25 @@ struct WriteSolution {
         faults.require_finite(line, x[k], {run.first + k, FaultPlace::at_close});
       }
     }
-    fields.output.store(line, run, x);
+    system.store(line, run, x);
   }
 
-  Fields<Cell> fields;
+  System system;
   FaultFlags faults;
   Copy copy;
 };
 
-template <class Value, class Space, class Cell, class Copy>
-void read_rhs(const Space& exec, const Fields<Cell>& fields, const Stored<bool>& pinned,
-              const FaultFlags& faults, const Copy& copy) {
-  for_each_run("PascalTDMA::read right-hand sides", exec, fields.lines, fields.length,
-               fields.rows_are_fastest, ReadRhs<Value, Cell, Copy>{fields, pinned, faults, copy});
+template <class Space, class System, class Copy>
+void copy_rhs(const Space& exec, const System& system, const FaultFlags& faults, const Copy& copy) {
+  for_each_run("PascalTDMA::read right-hand sides", exec, system.lines, system.length,
+               system.rows_are_fastest, ReadRhs<System, Copy>{system, faults, copy});
 }
 
-template <class Value, class Space, class Cell, class Copy>
+template <class Space, class System, class Copy>
 void write_solution(const Space& exec, const Copy& copy, const FaultFlags& faults,
-                    const Fields<Cell>& fields) {
-  for_each_run("PascalTDMA::write solution", exec, fields.lines, fields.length,
-               fields.rows_are_fastest, WriteSolution<Value, Cell, Copy>{fields, faults, copy});
+                    const System& system) {
+  for_each_run("PascalTDMA::write solution", exec, system.lines, system.length,
+               system.rows_are_fastest, WriteSolution<System, Copy>{system, faults, copy});
 }
 
 }  // namespace PascalTDMA::detail

@@ -23,34 +23,30 @@ void unless_refused(PlanState<Exec>& plan, const SolveKind& kind, const Steps& s
   }
 }
 
-template <class Exec, class Matrix, class Value>
+template <class Exec, class System>
 void solve_pivoted(PlanState<Exec>& plan,
                    const BandWorkspace<typename Exec::execution_space>& workspace,
-                   const RowSystem<Matrix, Value>& system, const Traversal& traversal) {
-  using System = RowSystem<Matrix, Value>;
-  using Coef = typename System::Coef;
-  const Matrix& matrix = system.matrix;
-  MatrixForm form = form_of(matrix, traversal);
+                   const System& system, const Traversal& traversal, MatrixForm form,
+                   const SolveKind& kind) {
   // Ranks need not agree on the form of a matrix that is not factored.
   if (plan.distribution.exchanges) form.varies.set();
   const BandLayout layout(plan.distribution, form, traversal);
-  const PivotedSolve<Exec, Coef, Value> steps(plan, workspace, layout, traversal,
-                                              Arena(workspace.matrices));
-  unless_refused(plan, {Complex<Coef>}, [&] {
+  const PivotedSolve<Exec, typename System::Coef, typename System::Value> steps(
+      plan, workspace, layout, traversal, Arena(workspace.matrices));
+  unless_refused(plan, kind, [&] {
     if (steps.can_sweep()) return steps.sweep(system);
-    steps.factor(matrix);
-    steps.template solve<typename System::Cell>(system, matrix.pinned);
+    steps.factor(system.matrix);
+    steps.solve(system);
   });
 }
 
-/// Marks the pinned lines by their numbers.
-struct CopyPin {
-  KOKKOS_FUNCTION void operator()(Index line) const { pins[number(line)] = pinned.at(line, 0); }
-
-  Stored<bool> pinned;
-  LineMap number;
-  bool* pins;
-};
+/// Where the Bands of factors lie.
+template <class Space>
+Arena after_snapshot(const FactorState<Space>& factors) {
+  Arena storage(factors.storage);
+  storage.take<std::byte>(factors.snapshot.bytes());
+  return storage;
+}
 
 /// `matrix` is in the plan's own Traversal.
 template <class Value, class Exec, class Matrix>
@@ -62,35 +58,28 @@ void factor_pivoted(const PlanState<Exec>& plan,
   const Traversal traversal(shape, plan.distribution.strides);
 
   factors.band_layout = BandLayout(plan.distribution, form, traversal);
-  factors.pins = matrix.pinned.is_number() ? 0 : shape.lines();
+  factors.snapshot = Snapshot(matrix, plan.distribution, false);
+  factors.table.reset();
   plan.comm.together([&] {
-    factors.make_room(plan.instance,
-                      Arena::bytes_for<bool>(factors.pins) +
-                          Bands<Coef>::bytes(workspace.shape, factors.band_layout.kept));
+    factors.make_room(
+        plan.instance,
+        factors.snapshot.bytes() + Bands<Coef>::bytes(workspace.shape, factors.band_layout.kept));
   });
-  Arena storage(factors.storage);
-  if (factors.pins > 0) {
-    for_each_index("PascalTDMA::copy pins", plan.exec(), factors.pins,
-                   CopyPin{matrix.pinned, traversal.map(shape.line_number_strides()),
-                           storage.take<bool>(factors.pins)});
-  }
+  factors.snapshot.fill(plan.exec(), matrix, factors.storage.data());
   const PivotedSolve<Exec, Coef, Value> steps(plan, workspace, factors.band_layout, traversal,
-                                              storage);
+                                              after_snapshot(factors));
   steps.factor(matrix);
   steps.flag_failures();
 }
 
-template <class Entry, class Value, class Exec>
+template <class Exec, class System>
 void solve_with_bands(PlanState<Exec>& plan,
                       const BandWorkspace<typename Exec::execution_space>& workspace,
-                      const FactorsOf<Exec>& factors, const Traversal& traversal,
-                      const Fields<InPrecisionOf<Entry, Value>>& fields) {
-  Arena storage(factors.storage);
-  Stored<bool> pinned;
-  if (factors.pins > 0) pinned.cells = {storage.take<bool>(factors.pins), fields.line_number};
-  const PivotedSolve<Exec, InPrecisionOf<Value, Entry>, Value> steps(
-      plan, workspace, factors.band_layout, traversal, storage);
-  unless_refused(plan, {Complex<Entry>, factors.identity}, [&] { steps.solve(fields, pinned); });
+                      const FactorsOf<Exec>& factors, const System& system,
+                      const Traversal& traversal, const SolveKind& kind) {
+  const PivotedSolve<Exec, typename System::Coef, typename System::Value> steps(
+      plan, workspace, factors.band_layout, traversal, after_snapshot(factors));
+  unless_refused(plan, kind, [&] { steps.solve(system); });
 }
 
 }  // namespace PascalTDMA::detail

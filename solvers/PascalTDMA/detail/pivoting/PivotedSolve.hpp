@@ -80,32 +80,33 @@ class PivotedSolve {
                    FlagBandUser<Coef>{lines, bands_});
   }
 
-  template <class Cell>
-  void solve(const Fields<Cell>& fields, const Stored<bool>& pinned) const {
+  /// Of the system's matrix it reads only which rows are solved.
+  template <class System>
+  void solve(const System& system) const {
     if (is_empty()) return;
     if (gather_ == nullptr) {
-      solve_whole(fields, pinned);
+      solve_whole(system);
       return;
     }
-    const auto send_order = gather_->template send_order<Value>(fields.line_number, fields.lines);
-    const FaultFlags faults = plan_.faults.flags(fields.line_number);
+    const auto send_order = gather_->template send_order<Value>(system.line_number, system.lines);
+    const FaultFlags faults = plan_.faults.flags(system.line_number);
     {
       const auto phase = plan_.enter(Phase::reduce);
-      read_rhs<Value>(plan_.exec(), fields,
-                      plan_.distribution.starts_lines ? pinned : Stored<bool>(), faults,
-                      send_order);
+      copy_rhs(plan_.exec(), system, faults, send_order);
     }
     gather_->gather(sizeof(Value));
     {
       const auto phase = plan_.enter(Phase::reduced_solve);
-      solve_whole(gathered_fields(), {});
+      solve_whole(RowSystem<Gathered, Value, Stored<Value>>{gathered_fields(), gathered_matrix()});
     }
     gather_->scatter(sizeof(Value));
     const auto phase = plan_.enter(Phase::reconstruct);
-    write_solution<Value>(plan_.exec(), send_order, faults, fields);
+    write_solution(plan_.exec(), send_order, faults, system);
   }
 
  private:
+  using Gathered = RowMatrix<Coef, Stored<Coef>>;
+
   static constexpr int parts = Complex<Value> && !Complex<Coef> ? 2 : 1;
 
   const Shape& shape() const { return traversal_.shape(); }
@@ -135,28 +136,27 @@ class PivotedSolve {
     BandLU<Space, Coef>::factor(plan_.exec(), bands_);
   }
 
-  template <class Cell>
-  void solve_whole(const Fields<Cell>& fields, const Stored<bool>& pinned) const {
+  template <class System>
+  void solve_whole(const System& system) const {
     const BandUsers lines = users();
-    if constexpr (std::is_same_v<Cell, Value>) {
-      if (pinned.is_number() && suits_as_it_is(fields)) {
-        substitute(lines, fields.output.cells);
-        return;
-      }
+    if constexpr (!is_extended<System> && !is_computed<typename System::Rhs>) {
+      if (suits_as_it_is(system)) return substitute(lines, system.output.cells);
     }
     Arena arena(workspace_.rhs);
     const BandRhs<Value> rhs{
         bands_, Interleaved(lines.count, bands_.rows, bands_.lanes).take<Value>(arena)};
-    read_rhs<Value>(plan_.exec(), fields, pinned, lines.faults, rhs);
+    copy_rhs(plan_.exec(), system, lines.faults, rhs);
     substitute(lines, rhs.cells);
-    write_solution<Value>(plan_.exec(), rhs, lines.faults, fields);
+    write_solution(plan_.exec(), rhs, lines.faults, system);
   }
 
   /// Whether a thread per line can work in x itself, and at speed.
-  bool suits_as_it_is(const Fields<Value>& fields) const {
-    const Lines<Value>& x = fields.output.cells;
-    return !bands_.cyclic && !fields.output.blend.scales && fields.rhs.cells.data == x.data &&
-           fields.rows_are_fastest == runs_on_host<Exec> && x.row_stride >= 0 &&
+  template <class System>
+  bool suits_as_it_is(const System& system) const {
+    const Lines<Value>& x = system.output.cells;
+    return !system.matrix.has_pins() && !system.matrix.is_adapted() && !bands_.cyclic &&
+           !system.output.blend.scales && system.rhs.cells.data == x.data &&
+           system.rows_are_fastest == runs_on_host<Exec> && x.row_stride >= 0 &&
            is_addressable(bands_.rows, parts * x.row_stride);
   }
 
@@ -173,18 +173,18 @@ class PivotedSolve {
             plan_.faults.flags(layout_.read_to_line_number)};
   }
 
-  RowMatrix<Coef, Stored<Coef>> gathered_matrix() const {
+  Gathered gathered_matrix() const {
     const auto diagonal = [&](int which) {
       const auto* const words = reinterpret_cast<const Coef*>(gather_->whole());
       return Stored<Coef>{.cells = {words == nullptr ? nullptr : words + which,
                                     {.inner_stride = 3},
                                     3 * layout_.kept}};
     };
-    return {diagonal(0), diagonal(1), diagonal(2),
-            {},          {},          LineEnds::of(bands_.rows, bands_.cyclic)};
+    return {
+        diagonal(0), diagonal(1), diagonal(2), {}, LineEnds::of_whole(bands_.rows, bands_.cyclic)};
   }
 
-  Fields<Value> gathered_fields() const {
+  Fields<Stored<Value>> gathered_fields() const {
     auto* const cells = reinterpret_cast<Value*>(gather_->whole());
     const Index lines = gather_->owned().count;
     const LineMap adjacent{.inner_stride = 1};

@@ -18,7 +18,6 @@ struct SwappingSweep {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
   using Cell = typename System::Cell;
-  using Matrix = typename System::Matrix;
 
   /// The rows whose loads are in flight together.
   static constexpr int run_length = sizeof(Value) > sizeof(double) ? 4 : 8;
@@ -58,8 +57,8 @@ struct SwappingSweep {
       PASCALTDMA_UNROLL
       for (int k = 0; k < run_length; ++k) {
         if (!run.has(k)) break;
-        Row<Coef, Value> row = Matrix::template completed<Value>(terms, k, rows[k]);
-        if (k == 0 && terms.pinned) row.b = pinned_diagonal<Coef>();
+        Row<Coef, Value> row = complete<Value>(rows[k], terms.shift, terms.role(k));
+        if (terms.role(k).pinned) row.b = pinned_diagonal<Coef>();
         if (!is_finite(row.d))
           status.note(FactorStatus::not_finite, {first + k, FaultPlace::in_run});
         equilibrate(row, first + k, status);
@@ -96,7 +95,7 @@ struct SwappingSweep {
         next = solution;
         growth.require_finite(x[k] = convert<Cell>(solution));
       }
-      system.output.store(line, run, x);
+      system.store(line, run, x);
     }
     return growth.is_finite();
   }

@@ -6,26 +6,39 @@
 #include <PascalTDMA/detail/factors/FactorDriver.hpp>
 #include <PascalTDMA/detail/pivoting/PivotedDriver.hpp>
 #include <PascalTDMA/detail/plan/Driver.hpp>
+#include <PascalTDMA/detail/plan/Specialise.hpp>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 namespace PascalTDMA::detail {
 
-template <class Exec, class System>
-void dispatch_solve(PlanState<Exec>& plan, const System& system,
-                    [[maybe_unused]] const Traversal& traversal) {
-  if constexpr (has_band_lu) {
-    if (plan.bands) return solve_pivoted(plan, *plan.bands, system, traversal);
+template <KnownForm Known, class Exec, class System>
+void dispatch_solve(PlanState<Exec>& plan, System system, const Traversal& traversal) {
+  const SolveKind kind{Complex<typename System::Entry>, 0, Adaptors::of(system.matrix)};
+  if (system.matrix.is_transposed && plan.distribution.exchanges) {
+    // A neighbour that refused, or has no transpose, would not answer.
+    if (agree_on_solve(plan, kind, false) == Agreement::stop) return;
+    plan.fetch_neighbours_entries(system.matrix, system.line_number);
   }
-  solve_system(plan, system, nullptr);
+  plan.faults.check_bounds(plan.exec(), system.matrix, plan.distribution, system.line_number);
+  const MatrixForm form = plan.bands ? form_of(system.matrix, traversal) : MatrixForm();
+  specialise<Known, Exec>(system, [&]<class Special>(const Special& special) {
+    if constexpr (has_band_lu && !has_sum<typename Special::Value>) {
+      if (plan.bands) return solve_pivoted(plan, *plan.bands, special, traversal, form, kind);
+    }
+    solve_system(plan, special, kind, nullptr);
+  });
 }
 
 template <class Value, class Exec, class Matrix>
-void dispatch_factor(PlanState<Exec>& plan, const Matrix& matrix, FactorsOf<Exec>& factors) {
+void dispatch_factor(PlanState<Exec>& plan, Matrix matrix, FactorsOf<Exec>& factors) {
   const Kokkos::Profiling::ScopedRegion region("PascalTDMA::factor");
   const Shape& shape = plan.distribution.shape;
-  const MatrixForm form =
-      agree_on(form_of(matrix, Traversal(shape, plan.distribution.strides)), shape, plan.comm);
+  const Traversal traversal(shape, plan.distribution.strides);
+  const MatrixForm form = agree_on(form_of(matrix, traversal), shape, plan.comm);
+  const LineMap line_number = traversal.map(shape.line_number_strides());
+  plan.fetch_neighbours_entries(matrix, line_number);
+  plan.faults.check_bounds(plan.exec(), matrix, plan.distribution, line_number);
   factors.distribution = plan.distribution;
   factors.identity = new_factor_identity(plan.comm);
   factors.complex = form.complex;
@@ -35,31 +48,38 @@ void dispatch_factor(PlanState<Exec>& plan, const Matrix& matrix, FactorsOf<Exec
   factor_matrix<Value>(plan, matrix, form, factors);
 }
 
-template <class Entry, class Value, class Exec>
+template <class Entry, class Value, class Exec, class Rhs>
 void dispatch_factored(PlanState<Exec>& plan, const FactorsOf<Exec>& factors,
-                       const Traversal& traversal,
-                       const Fields<InPrecisionOf<Entry, Value>>& fields) {
+                       const Traversal& traversal, const Fields<Rhs>& fields) {
   factors.order->before_read(plan.instance);
+  const SolveKind kind{Complex<Entry>, factors.identity};
+  const auto system =
+      factors.template system<RowSystem<UniformMatrix<Exec, Entry>, Value, Rhs>>(traversal, fields);
+  plan.faults.check_bounds(plan.exec(), system.matrix, plan.distribution, system.line_number);
   if constexpr (has_band_lu) {
-    if (plan.bands)
-      return solve_with_bands<Entry, Value>(plan, *plan.bands, factors, traversal, fields);
+    if (plan.bands) return solve_with_bands(plan, *plan.bands, factors, system, traversal, kind);
   }
-  solve_system(plan, factors.template system<UniformSystem<Exec, Entry, Value>>(traversal, fields),
-               &factors);
+  specialise<KnownForm::unknown, Exec>(
+      system, [&](const auto& special) { solve_system(plan, special, kind, &factors); });
 }
 
 /// The calls below are collective, and take the arguments that an ArgumentReader gives.
-template <class Scalar, class Exec, class Matrix>
+template <KnownForm Known = KnownForm::unknown, class Exec, class Matrix, class Rhs>
 void solve_with_matrix(PlanState<Exec>& plan, const Matrix& matrix, const Traversal& traversal,
-                       const Fields<Scalar>& fields) {
-  plan.template with_arithmetic<Scalar>([&]<class Value>() {
-    dispatch_solve(plan, RowSystem<Matrix, Value>{fields, matrix}, traversal);
+                       const Fields<Rhs>& fields) {
+  plan.template with_arithmetic<typename Rhs::Entry>([&]<class Value>() {
+    using System = RowSystem<Matrix, Value, Rhs>;
+    constexpr bool is_precompiled =
+        std::is_same_v<System, UniformSystem<Exec, typename Matrix::Entry, Value>>;
+    constexpr KnownForm known = is_precompiled ? KnownForm::unknown : Known;
+    dispatch_solve<known>(plan, System{fields, matrix}, traversal);
   });
 }
 
-template <class Scalar, class Exec>
+template <class Exec, class Rhs>
 void solve_with_factors(PlanState<Exec>& plan, const FactorsOf<Exec>& factors,
-                        const Traversal& traversal, const Fields<Scalar>& fields) {
+                        const Traversal& traversal, const Fields<Rhs>& fields) {
+  using Scalar = typename Rhs::Entry;
   plan.template with_arithmetic<Scalar>([&]<class Value>() {
     if (factors.complex) {
       dispatch_factored<Scalar, Value>(plan, factors, traversal, fields);

@@ -5,7 +5,6 @@
 #include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/kernels/Tuning.hpp>
 
-#include <numeric>
 #include <string_view>
 #include <vector>
 
@@ -31,11 +30,8 @@ struct Distribution {
   bool exchanges = false;
   Exchange route = Exchange::alltoallv;  ///< or `tree`: the exchange that needs no decay
   Index groups = 1;                      ///< of lines, which take that route one after another
-  bool starts_lines = true;              ///< whether no rank before this one has rows
-  bool ends_lines = true;
-
-  Index first_row() const { return std::reduce(rows_by_rank.begin(), rows_by_rank.begin() + rank); }
-  Index all_rows() const { return std::reduce(rows_by_rank.begin(), rows_by_rank.end()); }
+  Index first_row = 0;                   ///< of this rank, in a whole line
+  Index all_rows = 0;
 
   bool tries_neighbours() const { return exchanges && options.exchange == Exchange::neighbour; }
 };

@@ -17,8 +17,8 @@ namespace PascalTDMA::detail {
 /// rank's own affair: it sends the same either way.
 template <class Exec, class System>
 void prepare_table(const PlanState<Exec>& plan, System& system) {
-  using Coef = typename System::Coef;
   if constexpr (has_tables<Exec, System>) {
+    using Coef = typename System::Coef;
     const MatrixKind kind = kind_of(system.matrix);
     const bool pays =
         kind == MatrixKind::shared || (kind == MatrixKind::shifted && Teams<Exec>::exist);
@@ -37,22 +37,26 @@ void prepare_table(const PlanState<Exec>& plan, System& system) {
 
 /// The five steps of PaScaL_TDMA, unless the plan's neighbours suffice. `factors` may be null.
 template <class Exec, class System>
-void solve_across_ranks(PlanState<Exec>& plan, const System& system,
+void solve_across_ranks(PlanState<Exec>& plan, const System& system, const SolveKind& kind,
                         const FactorsOf<Exec>* factors) {
   const bool has_cells = system.lines > 0 && system.length > 0;
   // Factors hold the reduced systems of the Rounds of all lines.
   const auto groups = factors ? plan.exchange->together() : plan.exchange->in_groups();
   const GroupSweeps sweeps(plan, system, groups, factors != nullptr);
 
-  const bool has_decayed = plan.distribution.tries_neighbours() &&
-                           (!has_cells || NeighbourSolve(plan, system).reduce(factors));
+  bool has_decayed = false;  // NOLINT(misc-const-correctness): set unless rows carry sums
+  if constexpr (may_drop_couplings<System>) {
+    has_decayed = plan.distribution.tries_neighbours() &&
+                  (!has_cells || NeighbourSolve(plan, system).reduce(factors));
+  }
   if (!has_decayed) sweeps.reduce(0);
-  const Agreement agreement = agree_on_solve(
-      plan, {Complex<typename System::Coef>, factors ? factors->identity : 0}, has_decayed);
+  const Agreement agreement = agree_on_solve(plan, kind, has_decayed);
   if (agreement == Agreement::stop) return;
   if (agreement == Agreement::neighbours_suffice) {
     plan.last_exchange = Exchange::neighbour;
-    if (has_cells) NeighbourSolve(plan, system).solve();
+    if constexpr (may_drop_couplings<System>) {
+      if (has_cells) NeighbourSolve(plan, system).solve();
+    }
     return;
   }
 
@@ -69,13 +73,14 @@ void solve_across_ranks(PlanState<Exec>& plan, const System& system,
 }
 
 template <class Exec, class System>
-void solve_system(PlanState<Exec>& plan, System system, const FactorsOf<Exec>* factors) {
+void solve_system(PlanState<Exec>& plan, System system, const SolveKind& kind,
+                  const FactorsOf<Exec>* factors) {
   if (plan.exchange) {
     {
       const auto phase = plan.enter(Phase::reduce);
       prepare_table(plan, system);
     }
-    solve_across_ranks(plan, system, factors);
+    solve_across_ranks(plan, system, kind, factors);
   } else if (system.lines > 0 && system.length > 0) {
     const auto phase = plan.enter(Phase::local_solve);
     prepare_table(plan, system);

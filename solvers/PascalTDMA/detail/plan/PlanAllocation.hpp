@@ -43,9 +43,11 @@ void PlanState<Exec>::allocate_sweeps(Workspace<Space>& workspace) {
       rounds.insert(rounds.end(), group.rounds.begin(), group.rounds.end());
     }
   }
-  const WorkspaceSizes sizes(distribution, rounds, ScalarBytes::of<Value, Value, Cell>(),
-                             ScalarBytes::of<RealOf<Value>, Value, Cell>(), kernels.device,
-                             kernels.tuning);
+  const WorkspaceSizes sizes(
+      distribution, rounds,
+      {ScalarBytes::of<Value, Value, Cell>(), ScalarBytes::of<RealOf<Value>, Value, Cell>(),
+       ScalarBytes::of<RealOf<Value>, WithSum<Value>, Cell>()},
+      kernels.device, kernels.tuning);
   row_levels_ = workspace.take("row levels", sizes.row_levels);
   rank_levels_ = workspace.take("rank levels", sizes.rank_levels);
   kernels.workspace = workspace.take("kernel workspace", sizes.kernels);
@@ -58,7 +60,8 @@ void PlanState<Exec>::allocate_sweeps(Workspace<Space>& workspace) {
 template <class Exec>
 template <class Value>
 void PlanState<Exec>::allocate_exchanges(Workspace<Space>& workspace, Index lines) {
-  constexpr std::size_t request_bytes = sizeof(SegmentRecord<Value, Value>);
+  constexpr std::size_t request_bytes = std::max(
+      sizeof(SegmentRecord<Value, Value>), sizeof(SegmentRecord<RealOf<Value>, WithSum<Value>>));
   require_countable(lines, comm.size(), request_bytes);
   const std::vector<Index>& rows = distribution.rows_by_rank;
   const auto groups = [&](Index count) {
@@ -70,7 +73,7 @@ void PlanState<Exec>::allocate_exchanges(Workspace<Space>& workspace, Index line
   if (!distribution.tries_neighbours() || rows[comm.rank()] == 0) return;
   neighbours = std::make_unique<NeighbourExchange<Space>>(
       workspace, neighbours_of(comm.rank(), rows, distribution.options.cyclic), lines,
-      2 * lines * sizeof(Edge<Value, Value>), lines * request_bytes);
+      2 * lines * sizeof(Edge<Value, Value>), lines * sizeof(SegmentRecord<Value, Value>));
   window_requests_ = workspace.template take<Kokkos::SharedHostPinnedSpace>(
       "window requests", WindowRequests::words * sizeof(std::uint32_t));
 }

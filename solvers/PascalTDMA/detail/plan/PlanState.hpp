@@ -5,6 +5,7 @@
 #include <PascalTDMA/detail/diagnostics/FaultLog.hpp>
 #include <PascalTDMA/detail/distributed/Decay.hpp>
 #include <PascalTDMA/detail/distributed/Edges.hpp>
+#include <PascalTDMA/detail/distributed/RowSwap.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/kernels/Levels.hpp>
 #include <PascalTDMA/detail/pivoting/BandWorkspace.hpp>
@@ -46,7 +47,8 @@ class PlanState {
             {field, scalar_name<Scalar>(), runs_on_host<Exec>, Teams<Exec>::exist, options, tuning},
             comm)),
         kernels{space, {}, tuning, {}, {}},
-        last_exchange(distribution.options.exchange) {
+        last_exchange(distribution.options.exchange),
+        cell_bytes_(sizeof(Scalar)) {
     comm.together(
         [&] { with_arithmetic<Scalar>([&]<class Value>() { allocate<Scalar, Value>(); }); });
   }
@@ -86,6 +88,18 @@ class PlanState {
     return WindowRequests(reinterpret_cast<std::uint32_t*>(window_requests_.data()));
   }
 
+  /// Collective. Gives a transpose the entries that other ranks hold. Their buffers are allocated
+  /// at the first call, so that other users do not pay for them.
+  template <class Matrix>
+  void fetch_neighbours_entries(Matrix& matrix, const LineMap& line_number) {
+    if (!matrix.is_transposed || !distribution.exchanges) return;
+    if (!row_swap_) allocate_row_swap();
+    const auto [before, after] =
+        row_swap_->template swap<typename Matrix::Entry>(matrix.lower, matrix.upper, line_number);
+    matrix.upper_before = before;
+    matrix.lower_after = after;
+  }
+
   Communicator comm;
   Distribution distribution;
   Kernels<Exec>
@@ -110,6 +124,16 @@ class PlanState {
   template <class Value>
   void allocate_exchanges(Workspace<Space>& workspace, Index lines);
 
+  void allocate_row_swap() {
+    Workspace<Space> workspace(exec());
+    auto made = std::make_unique<RowSwap<Space>>(workspace, distribution, comm, cell_bytes_);
+    comm.together([&] { workspace.require_all_taken(); });
+    workspace_bytes += workspace.bytes();
+    row_swap_ = std::move(made);
+  }
+
+  std::size_t cell_bytes_;
+  std::unique_ptr<RowSwap<Space>> row_swap_;
   Bytes<Memory> row_levels_;
   Bytes<Memory> rank_levels_;
   Bytes<Kokkos::SharedHostPinnedSpace> window_requests_;

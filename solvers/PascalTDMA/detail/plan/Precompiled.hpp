@@ -18,23 +18,22 @@ using DefaultFactors = FactorsOf<Kokkos::DefaultExecutionSpace>;
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a keyword and types
 
 /// For a matrix of Entry and arithmetic on Value.
-#define PASCALTDMA_KERNELS(linkage, Exec, Entry, Value)                                            \
-  linkage template void dispatch_solve(PlanState<Exec>&, const UniformSystem<Exec, Entry, Value>&, \
-                                       const Traversal&);                                          \
-  linkage template void dispatch_factor<Value>(                                                    \
-      PlanState<Exec>&, const UniformMatrix<Exec, Entry>&, FactorsOf<Exec>&);                      \
-  linkage template void sweep_factors<Exec, Entry, Value>(PlanState<Exec>&, FactorsOf<Exec>&);     \
-  linkage template void dispatch_factored<Entry, Value>(                                           \
-      PlanState<Exec>&, const FactorsOf<Exec>&, const Traversal&,                                  \
-      const Fields<InPrecisionOf<Entry, Value>>&);
+#define PASCALTDMA_KERNELS(linkage, Exec, Entry, Value)                                        \
+  linkage template void dispatch_solve<KnownForm::unknown>(                                    \
+      PlanState<Exec>&, UniformSystem<Exec, Entry, Value>, const Traversal&);                  \
+  linkage template void dispatch_factor<Value>(PlanState<Exec>&, UniformMatrix<Exec, Entry>,   \
+                                               FactorsOf<Exec>&);                              \
+  linkage template void sweep_factors<Exec, Entry, Value>(PlanState<Exec>&, FactorsOf<Exec>&); \
+  linkage template void dispatch_factored<Entry, Value>(                                       \
+      PlanState<Exec>&, const FactorsOf<Exec>&, const Traversal&,                              \
+      const Fields<UniformArray<Exec, InPrecisionOf<Entry, Value>>>&);
 
 /// For a matrix of Entry and a field of Scalar.
 #define PASCALTDMA_DIAGNOSTICS(linkage, Exec, Entry, Scalar)                                       \
-  linkage template double worst_residual(const PlanState<Exec>&,                                   \
-                                         const UniformMatrix<Exec, Entry>&, const Stored<Scalar>&, \
-                                         const Stored<Scalar>&, const Traversal&);                 \
-  linkage template Condition worst_condition<Scalar>(PlanState<Exec>&,                             \
-                                                     const UniformMatrix<Exec, Entry>&);
+  linkage template double worst_residual(PlanState<Exec>&, UniformMatrix<Exec, Entry>,             \
+                                         const UniformArray<Exec, Scalar>&, const Stored<Scalar>&, \
+                                         const Traversal&);                                        \
+  linkage template Condition worst_condition<Scalar>(PlanState<Exec>&, UniformMatrix<Exec, Entry>);
 
 /// For a field of Cell and arithmetic on Value.
 #define PASCALTDMA_PLANS(linkage, Exec, Cell, Value) \

@@ -4,6 +4,7 @@
 #include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 #include <PascalTDMA/detail/plan/Distribution.hpp>
 #include <PascalTDMA/detail/schedule/Rounds.hpp>
+#include <initializer_list>
 
 #include <span>
 
@@ -12,9 +13,9 @@ namespace PascalTDMA::detail {
 /// The bytes that the kernels of a plan need at most. A plan serves every layout and every kind of
 /// matrix, and a complex field takes a real matrix too.
 struct WorkspaceSizes {
-  /// `complex` has the sizes with the plan's widest matrix, and `real` those with a real one.
+  /// `algebras` has the sizes with each kind of matrix.
   WorkspaceSizes(const Distribution& distribution, std::span<const Round> rounds,
-                 const ScalarBytes& complex, const ScalarBytes& real, const DeviceTraits& device,
+                 std::initializer_list<ScalarBytes> algebras, const DeviceTraits& device,
                  const Tuning& tuning);
 
   Index row_levels = 0;

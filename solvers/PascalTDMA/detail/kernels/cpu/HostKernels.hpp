@@ -60,9 +60,9 @@ struct SerialKernel {
       pivots.rows[k] = merge(merged, system.segment(line, first + k), growth);
     const Ends<Value> ends = pass.conclude(line, chunk, merged, growth);
     if (pass.writes_solution()) {
-      Value last = ends.last;
+      Unknown<Value> last = ends.last;
       for (int k = count - 1; k >= 0; --k) {
-        const Value before =
+        const Unknown<Value> before =
             k > 0 ? back_substitute(pivots.rows[k], ends.before, last) : ends.before;
         *system.ends.at(line, first + k) = {before, last};
         growth.require_finite(last);

@@ -20,17 +20,22 @@ enum class Operation {
 /// The sizes of the numbers in memory (entry, cell) and in the arithmetic (coef, value).
 struct ScalarBytes {
   int entry, cell, coef, value, real;
+  int sum = 0;  ///< what a row's sum adds to a value
 
   template <class Coef, class Value, class Cell>
   static constexpr ScalarBytes of() {
-    return {sizeof(InPrecisionOf<Cell, Coef>), sizeof(Cell), sizeof(Coef), sizeof(Value),
-            sizeof(RealOf<Value>)};
+    return {sizeof(InPrecisionOf<Cell, Coef>),
+            sizeof(Cell),
+            sizeof(Coef),
+            sizeof(Unknown<Value>),
+            sizeof(RealOf<Value>),
+            sizeof(Value) - sizeof(Unknown<Value>)};
   }
 
   constexpr int segment() const {
-    return static_cast<int>(round_up(Index{5} * coef, value)) + 2 * value;
+    return sum > 0 ? record() : static_cast<int>(round_up(Index{5} * coef, value)) + 2 * value;
   }
-  constexpr int record() const { return 4 * coef + 2 * value; }
+  constexpr int record() const { return 4 * coef + 2 * (value + sum); }
 };
 
 /// The level-0 scratch that Kokkos gives a team on every GPU, less the 8 bytes a thread that it

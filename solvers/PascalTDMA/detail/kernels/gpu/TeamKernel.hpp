@@ -44,10 +44,10 @@ class TeamKernel {
   static void run(const typename Exec::execution_space& exec, const System& system,
                   const PassOver<System>& pass, const KernelChoice& choice,
                   const TeamLinks& links) {
-    using Bounds = Kokkos::LaunchBounds<budget.resident_threads, 1>;
+    using Limits = Kokkos::LaunchBounds<budget.resident_threads, 1>;
     const TeamKernel kernel(system, pass, choice, links);
     launch(kernel_label(pass.step, choice),
-           Team::template policy<Bounds>(exec, kernel.grid_.teams, kernel.grid_.threads(),
+           Team::template policy<Limits>(exec, kernel.grid_.teams, kernel.grid_.threads(),
                                          kernel.scratch_bytes_),
            kernel);
   }
@@ -292,7 +292,7 @@ class TeamKernel {
         return;
       }
       const bool finite = own.finish(system_, line, run, tree.ends(own.run, own.lane));
-      if constexpr (has_rows && !AlongRows) system_.output.store(line, run, own.x);
+      if constexpr (has_rows && !AlongRows) system_.store(line, run, own.x);
       if (!finite) pass_.faults.raise(line, Fault::breakdown, {});
     });
     if constexpr (AlongRows) {
@@ -304,7 +304,7 @@ class TeamKernel {
         const Run turns = Grid::turns_of(tile, own);
         if (!turns.has(0)) return;
         stage<Cell>(team, tile, own).in_turn([&](int k, const Cell& place) { own.x[k] = place; });
-        system_.output.store(tile.first_line + own.lane, turns, own.x);
+        system_.store(tile.first_line + own.lane, turns, own.x);
       });
     }
   }

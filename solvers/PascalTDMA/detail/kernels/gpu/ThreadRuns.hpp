@@ -21,16 +21,22 @@ KOKKOS_FORCEINLINE_FUNCTION void round_to_cell(const Value& value, Cell& cell, i
   if (k == 0 || sizeof(Cell) < sizeof(Value)) growth.require_finite(cell);
 }
 
+/// No other row of a run has been changed by its last.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void pin_last_row(Segment<Coef, Value>& run) {
+  run.last = in_algebra<Value, Coef>({Coef(0), Coef(1), Coef(0), Unknown<Value>(0)});
+}
+
 /// Each row gives way to its pivot row.
 template <class System, int Length>
 struct EliminateRun {
   using Coef = typename System::Coef;
   using Value = typename System::Value;
   using Cell = typename System::Cell;
-  using Matrix = typename System::Matrix;
 
   /// A callable reads its fields well only if neighbouring threads take neighbouring rows.
-  static constexpr bool loads_in_turn = Matrix::has_callable;
+  static constexpr bool loads_in_turn =
+      System::Matrix::has_callable || is_computed<typename System::Rhs>;
 
   KOKKOS_FORCEINLINE_FUNCTION static void prefetch(const System& system, Index line,
                                                    const Run& run) {
@@ -56,24 +62,26 @@ struct EliminateRun {
                                                           const Run& run,
                                                           RunGrowth<RealOf<Value>>& growth) {
     const auto terms = system.matrix.template terms<Coef>(line, run);
-    Segment<Coef, Value> segment = as_segment(Matrix::template completed<Value>(terms, 0, rows[0]));
+    Segment<Coef, Value> segment = as_segment(completed(terms, 0));
     PASCALTDMA_UNROLL
     for (int k = 1; k < Length; ++k) {
       if (!run.has(k)) break;
       [[maybe_unused]] const PivotRow<Coef, Value> pivot =
-          merge(segment, Matrix::template completed<Value>(terms, k, rows[k]), growth);
+          merge(segment, completed(terms, k), growth);
       growth.end_row();
-      if constexpr (!is_extended<System>) rows[k - 1] = {pivot.a, rows[k - 1].b, pivot.c, pivot.d};
+      if constexpr (!is_extended<System>)
+        rows[k - 1] = {pivot.a, rows[k - 1].b, pivot.c, without_sum(pivot.d)};
     }
+    if (terms.pins_last) pin_last_row(segment);
     return segment;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool finish(const System& system, Index line, const Run& run,
                                           const Ends<Value>& ends) {
-    PivotRow<Coef, Value> pivots[Length - 1];
+    OpenPivot pivots[Length - 1];
     recall_pivots(system, line, run, ends.before, pivots);
     Growth<RealOf<Cell>> growth;
-    Value after = ends.last;
+    Unknown<Value> after = ends.last;
     round_to_cell(after, x[Length - 1], Length - 1, growth);
     PASCALTDMA_UNROLL
     for (int k = Length - 2; k >= 0; --k) {
@@ -87,19 +95,26 @@ struct EliminateRun {
   Cell x[Length];
 
  private:
+  using OpenPivot = PivotRow<Coef, Unknown<Value>>;
+
+  template <class Terms>
+  KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> completed(const Terms& terms, int k) const {
+    return complete<Value>(rows[k], terms.shift, terms.early_role(k));
+  }
+
   /// With x_before put in, so that a pivot row is only c and d. Pivot rows in double would not fit
   /// where rows of floats do, so extended precision eliminates again.
   KOKKOS_FORCEINLINE_FUNCTION void recall_pivots(const System& system, Index line, const Run& run,
-                                                 const Value& before,
-                                                 PivotRow<Coef, Value> (&pivots)[Length - 1]) {
+                                                 const Unknown<Value>& before,
+                                                 OpenPivot (&pivots)[Length - 1]) {
     if constexpr (is_extended<System>) {
       const auto terms = system.matrix.template terms<Coef>(line, run);
-      PivotRow<Coef, Value> previous{Coef(0), Coef(0), before};
+      PivotRow<Coef, Value> previous{Coef(0), Coef(0), as_rhs<Value>(before)};
       PASCALTDMA_UNROLL
       for (int k = 0; k < Length - 1; ++k) {
         hide_value<float>(rows[k]);
-        const auto row = Matrix::template completed<Value>(terms, k, rows[k]);
-        pivots[k] = previous = divide_by_pivot(eliminate_before(row, previous));
+        previous = divide_by_pivot(eliminate_before(completed(terms, k), previous));
+        pivots[k] = {Coef(0), previous.c, without_sum(previous.d)};
       }
     } else {
       PASCALTDMA_UNROLL
@@ -177,7 +192,7 @@ struct SubstituteRun : TableRun<System, Length> {
                                                           const Run& run,
                                                           RunGrowth<RealOf<Value>>& growth) {
     const auto words = system.table.template run<table_block>(run.first / Length);
-    const bool pinned = system.matrix.is_pinned(line, run.first);
+    const bool pinned = system.matrix.template terms<Coef>(line, run).pins_first;
     SegmentRhs<Value> rhs{};
     RunGrowth<RealOf<Value>> of_rhs;
     for_each_table_row<Length>(run, [&](int k) {
@@ -223,8 +238,9 @@ struct ShiftedRun : TableRun<System, Length> {
                                                           const Run& run,
                                                           RunGrowth<RealOf<Value>>& growth) {
     const auto words = system.table.template run<table_block>(run.first / Length);
-    const Coef shift = convert<Coef>(system.matrix.shift.at(line, 0));
-    const RowRole<> first{.pinned = system.matrix.is_pinned(line, run.first)};
+    const auto terms = system.matrix.template terms<Coef>(line, run);
+    const Coef shift = terms.shift;
+    const RowRole<> first{.pinned = terms.pins_first};
     Segment<Coef, Value> segment =
         as_segment(complete<Value>(words.row(0, this->x[0]), shift, first));
     PASCALTDMA_UNROLL
@@ -235,13 +251,14 @@ struct ShiftedRun : TableRun<System, Length> {
           merge(segment, complete<Value>(words.row(k, this->x[k]), shift, RowRole<>{}), growth).d;
       growth.end_row();
     }
+    if (terms.pins_last) pin_last_row(segment);
     return segment;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool finish(const System& system, Index line, const Run& run,
                                           const Ends<Value>& ends) {
     const auto words = system.table.template run<table_block>(run.first / Length);
-    const RowRole<> first{.pinned = system.matrix.is_pinned(line, run.first)};
+    const RowRole<> first{.pinned = system.matrix.template terms<Coef>(line, run).pins_first};
     Coef a(-1);
     for_each_table_row<Length>(run, [&](int k) {
       if (k == Length - 1) return;
@@ -291,11 +308,11 @@ struct MergeRun {
 
   KOKKOS_FORCEINLINE_FUNCTION bool finish(const System& system, Index line, const Run& run,
                                           const Ends<Value>& ends) {
-    Value last = ends.last;
+    Unknown<Value> last = ends.last;
     PASCALTDMA_UNROLL
     for (int k = Length - 1; k > 0; --k) {
       if (!run.has(k)) continue;
-      const Value before = back_substitute(segments[k].first, ends.before, last);
+      const Unknown<Value> before = back_substitute(segments[k].first, ends.before, last);
       *system.ends.at(line, run.first + k) = {before, last};
       last = before;
     }

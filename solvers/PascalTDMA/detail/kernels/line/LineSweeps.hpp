@@ -1,165 +1,154 @@
 #pragma once
 
-// Solves one UserLine inside the user's kernel. Its length is not known when the kernel compiles,
-// so pivot rows go to memory that the user provides.
-
-#include <PascalTDMA/detail/algebra/Elimination.hpp>
-#include <PascalTDMA/detail/algebra/SegmentTree.hpp>
-
-#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
+// Solves one UserLine inside the user's kernel, by one thread or by a team.
 
 #include <Kokkos_Core.hpp>
-
-#include <cstddef>
+#include <PascalTDMA/detail/algebra/SegmentTree.hpp>
+#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
+#include <PascalTDMA/detail/kernels/line/LineRuns.hpp>
+#include <algorithm>
 
 namespace PascalTDMA::detail {
 
-inline constexpr int words_per_pivot = 3;
-
-/// One pivot row per row of the line, in an array of Values of any stride.
-template <class Coef, class Value>
-struct PivotRows {
-  Value* words;
-  Index stride;
-
-  KOKKOS_FORCEINLINE_FUNCTION void set(int row, const PivotRow<Coef, Value>& pivot) const {
-    word(row, 0) = pivot.a;
-    word(row, 1) = pivot.c;
-    word(row, 2) = pivot.d;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> get(int row) const {
-    if constexpr (Complex<Value> && !Complex<Coef>) {
-      return {word(row, 0).real(), word(row, 1).real(), word(row, 2)};
-    } else {
-      return {word(row, 0), word(row, 1), word(row, 2)};
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Value& word(int row, int which) const {
-    return words[(Index{row} * words_per_pivot + which) * stride];
-  }
-};
-
-/// A line cut into runs of Length rows.
-template <class Line, int Length>
-struct LineRuns {
-  using Coef = typename Line::Coef;
-  using Value = typename Line::Value;
-
-  const Line& line;
-  PivotRows<Coef, Value> pivots;
-
-  KOKKOS_FUNCTION int count() const { return static_cast<int>(divide_up(line.rows(), Length)); }
-  KOKKOS_FUNCTION int last_row(int run) const {
-    return run * Length + Kokkos::min(line.rows() - run * Length, Length) - 1;
-  }
-
-  KOKKOS_FUNCTION Segment<Coef, Value> reduce(int run, Growth<RealOf<Value>>& growth) const {
-    Segment<Coef, Value> segment = as_segment(line.row(run * Length));
-    for (int row = run * Length; row < last_row(run); ++row) {
-      pivots.set(row, merge(segment, line.row(row + 1), growth));
-    }
-    return segment;
-  }
-
-  KOKKOS_FUNCTION void finish(int run, const Ends<Value>& ends,
-                              Growth<RealOf<Value>>& growth) const {
-    Value x = ends.last;
-    line.store(last_row(run), x);
-    for (int row = last_row(run) - 1; row >= run * Length; --row) {
-      x = back_substitute(pivots.get(row), ends.before, x);
-      line.store(row, x);
-    }
-    growth.require_finite(x);
-  }
-};
-
 /// Runs are merged one by one. They are short for the reason given at `serial_run`.
-template <class Line, class Value>
-KOKKOS_FUNCTION bool sweep_alone(const Line& line, Value* work, Index stride) {
-  const LineRuns<Line, serial_run> runs{line, {work, stride}};
-  Growth<RealOf<Value>> growth;
-  auto merged = runs.reduce(0, growth);
+template <class Runs, class Real>
+KOKKOS_FUNCTION void sweep_tracer(const Runs& runs, int tracer, Growth<Real>& growth) {
+  auto merged = runs.reduce(0, tracer, growth);
   for (int run = 1; run < runs.count(); ++run) {
-    const auto next = runs.reduce(run, growth);
-    runs.pivots.set(runs.last_row(run - 1), merge(merged, next, growth));
+    const auto next = runs.reduce(run, tracer, growth);
+    runs.memory.set_pivot(run - 1, Runs::spare_word, merge(merged, next, growth));
   }
-  const Ends<Value> whole = close_line(merged, line.cyclic, growth);
-  Value last = whole.last;
+  const auto whole = close_line(merged, runs.line.is_cyclic(), growth);
+  auto last = whole.last;
   for (int run = runs.count() - 1; run > 0; --run) {
-    const Value before =
-        back_substitute(runs.pivots.get(runs.last_row(run - 1)), whole.before, last);
-    runs.finish(run, {before, last}, growth);
+    const auto before =
+        back_substitute(runs.memory.template pivot<typename Runs::Coef>(run - 1, Runs::spare_word),
+                        whole.before, last);
+    runs.finish(run, tracer, {before, last}, growth);
     last = before;
   }
-  runs.finish(0, {whole.before, last}, growth);
+  runs.finish(0, tracer, {whole.before, last}, growth);
+}
+
+KOKKOS_FUNCTION constexpr Index words_for_thread(Index rows, Index tracers) {
+  return words_for(divide_up(rows, serial_run), rows, tracers > 1 ? 1 : 0);
+}
+
+template <class Line>
+KOKKOS_FUNCTION bool sweep_alone(const Line& line, typename Line::Cell* work, Index stride) {
+  const RunMemory<typename Line::Cell> memory{
+      work, words_for_thread(serial_run, line.tracers()) * stride, stride};
+  Growth<typename Line::Real> growth;
+  if (line.tracers() == 1) {
+    sweep_tracer(EliminatedRuns<Line, serial_run>{{line, memory}}, 0, growth);
+  } else if constexpr (Line::may_have_tracers) {
+    const FactoredRuns<Line, serial_run> runs{{line, memory}, 1};
+    for (int run = 0; run < runs.count(); ++run) runs.factor(run, growth);
+    for (int tracer = 0; tracer < line.tracers(); ++tracer) sweep_tracer(runs, tracer, growth);
+  }
   return growth.is_reliable();
 }
 
-/// Short, to occupy a team with a few dozen rows; odd, to spread runs over the memory banks.
+/// Short, to occupy a team with a few dozen rows.
 inline constexpr int team_line_run = 5;
+/// A team solves this many tracers at a time, which bounds its scratch.
+inline constexpr int team_tracers = 8;
 
-/// A team's arrays for a line of `rows` rows.
+/// A team's arrays for one line. Neighbouring runs have neighbouring words, in different banks.
 template <class Coef, class Value>
 struct TeamLineScratch {
-  KOKKOS_FUNCTION static constexpr std::size_t bytes(Index rows) {
-    const Index runs = divide_up(rows, team_line_run);
-    return rows * words_per_pivot * sizeof(Value) +
-           runs * (sizeof(Segment<Coef, Value>) + sizeof(Growth<RealOf<Value>>));
+  using Cell = Unknown<Value>;
+  using Slot = Segment<Coef, Value>;
+
+  KOKKOS_FUNCTION constexpr TeamLineScratch(Index rows, Index tracers)
+      : runs(static_cast<int>(divide_up(rows, team_line_run))),
+        lanes(static_cast<int>(tracers < team_tracers ? tracers : team_tracers)),
+        words(tracers == 1 ? words_for(runs, Index{runs} * (team_line_run - 1), 0)
+                           : words_for(runs, Index{runs} * team_line_run, lanes)) {}
+
+  KOKKOS_FUNCTION constexpr std::size_t bytes() const {
+    return Index{runs} * lanes * (sizeof(Slot) + sizeof(Growth<RealOf<Value>>)) +
+           words * sizeof(Cell);
   }
 
-  KOKKOS_FUNCTION TeamLineScratch(void* base, int rows)
-      : pivots(static_cast<Value*>(base)),
-        slots(reinterpret_cast<Segment<Coef, Value>*>(pivots + Index{rows} * words_per_pivot)),
-        growths(reinterpret_cast<Growth<RealOf<Value>>*>(slots + divide_up(rows, team_line_run))) {}
+  KOKKOS_FUNCTION SegmentTree<Coef, Value, false> tree(void* base) const {
+    return {static_cast<Slot*>(base), lanes, runs};
+  }
 
-  Value* pivots;
-  Segment<Coef, Value>* slots;
-  Growth<RealOf<Value>>* growths;
+  KOKKOS_FUNCTION RunMemory<Cell> memory(void* base) const {
+    return {reinterpret_cast<Cell*>(static_cast<Slot*>(base) + Index{runs} * lanes), 1, runs};
+  }
+
+  /// [run][lane]
+  KOKKOS_FUNCTION Growth<RealOf<Value>>* growths(void* base) const {
+    return reinterpret_cast<Growth<RealOf<Value>>*>(memory(base).words + words);
+  }
+
+  int runs, lanes;
+  Index words;
 };
 
-/// Runs are merged in a tree. The arithmetic does not depend on the size of the team.
-template <class Member, class Line>
-KOKKOS_FUNCTION bool sweep_together(const Member& member, const Line& line, void* memory) {
-  using Coef = typename Line::Coef;
-  using Value = typename Line::Value;
-  const TeamLineScratch<Coef, Value> scratch(memory, line.rows());
-  const LineRuns<Line, team_line_run> runs{line, {scratch.pivots, 1}};
-  const SegmentTree<Coef, Value, false> tree{scratch.slots, 1, runs.count()};
+/// Solves `lanes` tracers from `first` on. Runs are merged in a tree, so the arithmetic does not
+/// depend on the size of the team.
+template <class Member, class Runs, class Tree, class Real>
+KOKKOS_FUNCTION void sweep_tracers(const Member& member, const Runs& runs, const Tree& tree,
+                                   int first, int lanes, Growth<Real>* growths) {
   const auto each = [&](int count, const auto& step) {
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(member, count), step);
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(member, count * lanes),
+                         [&](int item) { step(item / lanes, item % lanes); });
     member.team_barrier();
   };
+  const auto growth = [&](int run, int lane) -> auto& { return growths[run * tree.lanes + lane]; };
   const auto pairs = [&](int gap) { return static_cast<int>(divide_up(tree.runs, gap) / 2); };
 
-  member.team_barrier();
-  each(tree.runs, [&](int run) {
-    scratch.growths[run] = {};
-    tree.slot(run, 0) = runs.reduce(run, scratch.growths[run]);
+  each(tree.runs, [&](int run, int lane) {
+    tree.slot(run, lane) = runs.reduce(run, first + lane, growth(run, lane));
   });
   int gap = 1;
   for (; gap < tree.runs; gap *= 2) {
-    each(pairs(gap), [&](int pair) {
-      tree.merge_pair(2 * gap * pair, gap, 0, scratch.growths[2 * gap * pair]);
+    each(pairs(gap), [&](int pair, int lane) {
+      tree.merge_pair(2 * gap * pair, gap, lane, growth(2 * gap * pair, lane));
     });
   }
-  each(1, [&](int) {
-    tree.set_ends(0, close_line(tree.slot(0, 0), line.cyclic, scratch.growths[0]));
+  each(1, [&](int, int lane) {
+    tree.set_ends(lane, close_line(tree.slot(0, lane), runs.line.is_cyclic(), growth(0, lane)));
   });
   for (gap /= 2; gap > 0; gap /= 2) {
-    each(pairs(gap), [&](int pair) { tree.split_pair(2 * gap * pair, gap, 0); });
+    each(pairs(gap), [&](int pair, int lane) { tree.split_pair(2 * gap * pair, gap, lane); });
   }
-  int unreliable_runs = 0;
-  Kokkos::parallel_reduce(
-      Kokkos::TeamVectorRange(member, tree.runs),
-      [&](int run, int& count) {
-        runs.finish(run, tree.ends(run, 0), scratch.growths[run]);
-        count += scratch.growths[run].is_reliable() ? 0 : 1;
-      },
-      unreliable_runs);
+  each(tree.runs, [&](int run, int lane) {
+    runs.finish(run, first + lane, tree.ends(run, lane), growth(run, lane));
+  });
+}
+
+template <class Member, class Line, class Scratch>
+KOKKOS_FUNCTION bool sweep_together(const Member& member, const Line& line, const Scratch& scratch,
+                                    void* base) {
+  const auto tree = scratch.tree(base);
+  auto* const growths = scratch.growths(base);
+  const auto all_slots = Kokkos::TeamVectorRange(member, tree.runs * tree.lanes);
   member.team_barrier();
-  return unreliable_runs == 0;
+  Kokkos::parallel_for(all_slots, [&](int slot) { growths[slot] = {}; });
+  member.team_barrier();
+  if (line.tracers() == 1) {
+    sweep_tracers(member, EliminatedRuns<Line, team_line_run>{{line, scratch.memory(base)}}, tree,
+                  0, 1, growths);
+  } else if constexpr (Line::may_have_tracers) {
+    const FactoredRuns<Line, team_line_run> runs{{line, scratch.memory(base)}, tree.lanes};
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(member, tree.runs),
+                         [&](int run) { runs.factor(run, growths[run * tree.lanes]); });
+    member.team_barrier();
+    for (int first = 0; first < line.tracers(); first += tree.lanes) {
+      sweep_tracers(member, runs, tree, first, Kokkos::min(tree.lanes, line.tracers() - first),
+                    growths);
+    }
+  }
+  int unreliable = 0;
+  Kokkos::parallel_reduce(
+      all_slots, [&](int slot, int& count) { count += growths[slot].is_reliable() ? 0 : 1; },
+      unreliable);
+  member.team_barrier();
+  return unreliable == 0;
 }
 
 }  // namespace PascalTDMA::detail

@@ -1,7 +1,9 @@
 #pragma once
 
-#include <PascalTDMA/detail/algebra/Elimination.hpp>
+#include <PascalTDMA/detail/algebra/RowSums.hpp>
 #include <PascalTDMA/detail/array/Forms.hpp>
+#include <PascalTDMA/detail/input/LineEnds.hpp>
+#include <PascalTDMA/detail/numbers/FloatBits.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -38,79 +40,161 @@ KOKKOS_FORCEINLINE_FUNCTION bool has_rows(const Form& form, int rows) {
   }
 }
 
-/// The arguments of team_solve and thread_solve, as rows.
+/// The arguments of team_solve and thread_solve, as rows. These count from the first that is
+/// solved.
 template <class Matrix, class Rhs, class Target>
-struct UserLine {
+class UserLine {
   using Field = std::remove_cvref_t<decltype(field_of(std::declval<Target>()))>;
-  static_assert(ViewOfRank<Field, 1> && ViewOfRank<Rhs, 1>,
-                "PascalTDMA: on a single line, x and rhs must be Views of rank 1");
-  static_assert(is_a<Matrix, Tridiagonal>,
-                "PascalTDMA: on a single line, A must be a Tridiagonal, or the result of pinned");
+  static_assert(
+      ViewOfRank<Field, 1> || ViewOfRank<Field, 2>,
+      "PascalTDMA: on a single line, x must be a View of rank 1, or of rank 2 for tracers");
+  static_assert(Unfactored<Matrix>,
+                "PascalTDMA: on a single line, A must be a matrix, such as a Tridiagonal");
+  static constexpr int rank = Field::rank();
+  static constexpr bool diffuses = count_of<Diffusion, Matrix> > 0;
+  static constexpr bool transposes = count_of<Transposed, Matrix> % 2 == 1;
+  static_assert(!diffuses || !transposes, "PascalTDMA: a Diffusion cannot be transposed");
+  using Diagonals = decltype(diagonals_of(std::declval<const Matrix&>()));
 
-  using Value = typename Field::value_type;
-  static_assert(FieldScalar<Value>,
+ public:
+  using Cell = typename Field::value_type;
+  static_assert(FieldScalar<Cell>,
                 "PascalTDMA: x must hold float, double or a Kokkos::complex of either, not const");
-  static_assert(std::same_as<typename Rhs::non_const_value_type, Value>,
-                "PascalTDMA: rhs must hold the scalar type of x");
-
-  using Real = RealOf<Value>;
+  using Real = RealOf<Cell>;
   template <class Form>
   using EntryOf = decltype(line_entry<Real>(std::declval<Form>(), 0));
-  static constexpr bool complex = Complex<EntryOf<decltype(Matrix::lower)>> ||
-                                  Complex<EntryOf<decltype(Matrix::diagonal)>> ||
-                                  Complex<EntryOf<decltype(Matrix::upper)>>;
-  static_assert(Complex<Value> || !complex, "PascalTDMA: a complex matrix needs a complex x");
-  using Coef = std::conditional_t<complex, Value, Real>;
+  static constexpr bool complex = Complex<EntryOf<decltype(Diagonals::lower)>> ||
+                                  Complex<EntryOf<decltype(Diagonals::diagonal)>> ||
+                                  Complex<EntryOf<decltype(Diagonals::upper)>>;
+  static_assert(Complex<Cell> || !complex, "PascalTDMA: a complex matrix needs a complex x");
+  static_assert(!diffuses || !complex, "PascalTDMA::Diffusion: mass, below and above must be real");
+  using Coef = std::conditional_t<complex, Cell, Real>;
+  template <class T>
+  using InAlgebra = std::conditional_t<diffuses, WithSum<T>, T>;
+  using Value = InAlgebra<Cell>;
+  static constexpr bool may_have_tracers = rank == 2;
 
-  const Matrix& matrix;
-  const Rhs& rhs;
-  const Target& x;
-  bool cyclic;
-  bool pinned;
+  KOKKOS_FUNCTION UserLine(const Matrix& A, const Rhs& rhs, const Target& x, bool cyclic)
+      : given_(diagonals_of(A)),
+        rhs_(rhs),
+        x_(x),
+        end_(field_of(x).extent_int(0)),
+        cyclic_(cyclic) {
+    require_sensible_adaptors(A);
+    require_equal_extents();
+    read_adaptors(A);
+  }
 
-  KOKKOS_FUNCTION int rows() const { return field_of(x).extent_int(0); }
+  /// A line whose bounds do not fit has no rows.
+  KOKKOS_FUNCTION bool has_good_bounds() const { return has_good_bounds_; }
+  KOKKOS_FUNCTION int rows() const { return end_ - begin_; }
+  KOKKOS_FUNCTION int tracers() const { return rank == 2 ? field_of(x_).extent_int(rank - 1) : 1; }
+  KOKKOS_FUNCTION bool is_cyclic() const { return cyclic_; }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION Row<Coef, InAlgebra<T>> row(int k, const T& d) const {
+    if (is_pinned(k)) return in_algebra<InAlgebra<T>, Coef>({Coef(0), Coef(1), Coef(0), d});
+    const auto entry = [&](const auto& form, int row) {
+      return Coef(line_entry<Real>(form, begin_ + row));
+    };
+    Row<Coef, T> given{Coef(0), entry(given_.diagonal, k), Coef(0), d};
+    if (cyclic_ || k > 0) {
+      given.a = transposes ? entry(given_.upper, (k > 0 ? k : rows()) - 1) : entry(given_.lower, k);
+    }
+    if (cyclic_ || k + 1 < rows()) {
+      given.c =
+          transposes ? entry(given_.lower, k + 1 < rows() ? k + 1 : 0) : entry(given_.upper, k);
+    }
+    return in_algebra<InAlgebra<T>, Coef>(given);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Cell rhs(int k, int tracer) const {
+    return is_pinned(k) ? Cell(0) : convert<Cell>(cell(rhs_, k, tracer));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(int k, int tracer, const Cell& solution) const {
+    Cell& place = cell(field_of(x_), k, tracer);
+    if constexpr (is_a<Target, Into>) {
+      static_assert(Complex<Cell> || !(Complex<decltype(x_.scale)> || Complex<decltype(x_.keep)>),
+                    "PascalTDMA::into: complex factors need a complex u");
+      const Cell scaled = line_entry<Real>(x_.scale, k) * solution;
+      const auto keep = line_entry<Real>(x_.keep, k);
+      place = magnitude(keep) == 0 ? scaled : scaled + keep * place;
+    } else {
+      place = solution;
+    }
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION bool is_pinned(int k) const {
+    return count_of<Pinned, Matrix> > 0 && is_singular_ && k == (pins_last_ ? rows() - 1 : 0);
+  }
+
+  template <class Array>
+  KOKKOS_FORCEINLINE_FUNCTION decltype(auto) cell(const Array& array, int k,
+                                                  [[maybe_unused]] int tracer) const {
+    if constexpr (rank == 1) {
+      return array(begin_ + k);
+    } else {
+      return array(begin_ + k, tracer);
+    }
+  }
 
   /// A kernel cannot throw.
   KOKKOS_FUNCTION void require_equal_extents() const {
-    if (has_rows(rhs, rows()) && has_rows(matrix.lower, rows()) &&
-        has_rows(matrix.diagonal, rows()) && has_rows(matrix.upper, rows())) {
+    if constexpr (View<Rhs>) {
+      static_assert(ViewOfRank<Rhs, rank>, "PascalTDMA: rhs must have the rank of x");
+      static_assert(std::same_as<typename Rhs::non_const_value_type, Cell>,
+                    "PascalTDMA: rhs must hold the scalar type of x");
+      if (rank == 2 && rhs_.extent_int(rank - 1) != tracers())
+        Kokkos::abort("PascalTDMA: rhs must have as many tracers as x");
+    } else {
+      static_assert(
+          CallableOfRank<Rhs, rank>,
+          "PascalTDMA: rhs must be a View, or a callable of x's indices that returns a number");
+      static_assert(Complex<Cell> || !Complex<CallResult<Rhs, rank>>,
+                    "PascalTDMA: a complex rhs needs a complex x");
+    }
+    if (has_rows(rhs_, end_) && has_rows(given_.lower, end_) && has_rows(given_.diagonal, end_) &&
+        has_rows(given_.upper, end_)) {
       return;
     }
     Kokkos::abort("PascalTDMA: rhs and the coefficient Views must have as many rows as x");
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> row(int k) const {
-    if (pinned && k == 0) return {Coef(0), Coef(1), Coef(0), Value(0)};
-    return {cyclic || k > 0 ? Coef(line_entry<Real>(matrix.lower, k)) : Coef(0),
-            Coef(line_entry<Real>(matrix.diagonal, k)),
-            cyclic || k + 1 < rows() ? Coef(line_entry<Real>(matrix.upper, k)) : Coef(0), rhs(k)};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void store(int k, const Value& solution) const {
-    if constexpr (is_a<Target, Into>) {
-      static_assert(Complex<Value> || !(Complex<decltype(x.scale)> || Complex<decltype(x.keep)>),
-                    "PascalTDMA::into: complex factors need a complex u");
-      const Value scaled = line_entry<Real>(x.scale, k) * solution;
-      const auto keep = line_entry<Real>(x.keep, k);
-      x.field(k) = magnitude(keep) == 0 ? scaled : scaled + keep * x.field(k);
-    } else {
-      x(k) = solution;
+  template <class Form>
+  KOKKOS_FUNCTION void read_adaptors(const Form& A) {
+    if constexpr (is_a<Form, Pinned>) {
+      pins_last_ = A.pin == Pin::last_row;
+      if constexpr (std::same_as<decltype(A.singular), ZeroShift>) {
+        is_singular_ = size_is_zero(line_entry<Real>(given_.diagonal.shift, 0));
+      } else {
+        static_assert(
+            std::same_as<decltype(A.singular), bool>,
+            "PascalTDMA::pinned: on a single line, singular must be a bool or ZeroShift()");
+        is_singular_ = A.singular;
+      }
+    } else if constexpr (is_a<Form, Ragged>) {
+      static_assert(Integer<decltype(A.begin)> && Integer<decltype(A.end)>,
+                    "PascalTDMA::ragged: on a single line, the bounds must be integers");
+      const RowRange own{static_cast<Index>(A.begin), static_cast<Index>(A.end)};
+      has_good_bounds_ = Bounds::fit(own, {end_, {0, end_}});
+      begin_ = has_good_bounds_ ? static_cast<int>(own.begin) : 0;
+      end_ = has_good_bounds_ ? static_cast<int>(own.end) : 0;
+      cyclic_ = false;
     }
+    if constexpr (Adaptor<Form>) read_adaptors(A.matrix);
   }
-};
 
-template <class Matrix, class Rhs, class Target>
-KOKKOS_FUNCTION auto user_line(const Matrix& A, const Rhs& rhs, const Target& x, bool cyclic,
-                               bool pinned = false) {
-  if constexpr (is_a<Matrix, Pinned>) {
-    static_assert(std::same_as<decltype(A.singular), bool>,
-                  "PascalTDMA::pinned: on a single line, singular must be a bool");
-    return user_line(A.matrix, rhs, x, cyclic, A.singular);
-  } else {
-    const UserLine<Matrix, Rhs, Target> line{A, rhs, x, cyclic, pinned};
-    line.require_equal_extents();
-    return line;
-  }
-}
+  Diagonals given_;
+  const Rhs& rhs_;
+  const Target& x_;
+  int begin_ = 0;
+  int end_;
+  bool cyclic_;
+  bool has_good_bounds_ = true;
+  bool is_singular_ = false;
+  bool pins_last_ = false;
+};
 
 }  // namespace PascalTDMA::detail

@@ -1,0 +1,177 @@
+#pragma once
+
+// The loops that fill a CPU's buffers from an array that is not read where it lies.
+
+#include <PascalTDMA/detail/input/Arrays.hpp>
+#include <memory>
+#include <vector>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace PascalTDMA::detail {
+
+/// Consecutive rows of consecutive lines, for a buffer whose rows are `pitch` apart.
+struct Patch {
+  Index line, row;
+  int lines, rows;
+  Index pitch;
+};
+
+template <class T>
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+
+  /// Writes the entries of `count` consecutive rows of a line.
+  virtual void along_rows(Index line, Index row, int count, T* entries) const = 0;
+
+  virtual void across_lines(const Patch& patch, T* entries) const = 0;
+};
+
+/// Keeps the Evaluators of a call, so that the arrays that point to them are plain to copy.
+class Evaluators {
+ public:
+  template <class Made, class Array>
+  const Made* make(const Array& array) {
+    return static_cast<const Made*>(made_.emplace_back(std::make_shared<Made>(array)).get());
+  }
+
+ private:
+  std::vector<std::shared_ptr<const void>> made_;
+};
+
+/// Reads a Stored array as entries of another type, or of its own.
+template <class T, class From>
+class StoredEvaluator final : public Evaluator<T> {
+ public:
+  explicit StoredEvaluator(const Stored<From>& array) : array_(array) {}
+
+  void along_rows(Index line, Index row, int count, T* entries) const override {
+    copy(line, row, array_.cells.row_stride, count, entries);
+  }
+
+  void across_lines(const Patch& patch, T* entries) const override {
+    const LineMap& lines = array_.cells.line_offset;
+    for (int done = 0, even = 0; done < patch.lines; done += even) {
+      even = lines.even_lines(patch.line + done, patch.lines - done);
+      for (int k = 0; k < patch.rows; ++k) {
+        copy(patch.line + done, patch.row + k, lines.inner_stride, even,
+             entries + k * patch.pitch + done);
+      }
+    }
+  }
+
+ private:
+  void copy(Index line, Index row, Index stride, int count, T* to) const {
+    if (array_.is_number()) {
+      std::fill_n(to, count, array_.number);
+      return;
+    }
+    const From* const from = array_.cells.at(line, row);
+    if (stride == 1) {
+      std::copy_n(from, count, to);
+    } else {
+      for (int k = 0; k < count; ++k) to[k] = from[k * stride];
+    }
+  }
+
+  Stored<From> array_;
+};
+
+/// Cells at which the callable may not be called get 0.
+template <class T, class Array>
+class ComputedEvaluator final : public Evaluator<T> {
+  using Indices = typename Array::Indices;
+  static constexpr int rank = Indices::size();
+
+ public:
+  explicit ComputedEvaluator(const Array& array) : array_(array), inner_(array.axis) {
+    for (int dimension = 0; dimension < rank; ++dimension) {
+      const bool counts_lines = dimension != array.axis && array.extents[dimension].value > 1;
+      if (counts_lines && array.place_strides[dimension].value == 1) inner_ = dimension;
+    }
+  }
+
+  void along_rows(Index line, Index row, int count, T* entries) const override {
+    const RowRange allowed = array_.allowed.of(line);
+    const Index first = std::clamp<Index>(allowed.begin - row, 0, count);
+    const Index end = std::clamp<Index>(allowed.end - row, first, count);
+    std::fill(entries, entries + first, T(0));
+    std::fill(entries + end, entries + count, T(0));
+    Indices indices = array_.indices_of(line);
+    indices[array_.axis] = row + first;
+    fill(indices, array_.axis, static_cast<int>(end - first), entries + first);
+  }
+
+  void across_lines(const Patch& patch, T* entries) const override {
+    const int most = array_.allowed.vary() ? ragged_lines : patch.lines;
+    for (int done = 0, even = 0; done < patch.lines; done += even) {
+      const Indices indices = array_.indices_of(patch.line + done);
+      even = static_cast<int>(std::min<Index>(std::min(most, patch.lines - done),
+                                              array_.extents[inner_].value - indices[inner_]));
+      const Patch part{patch.line + done, patch.row, even, patch.rows, patch.pitch};
+      if (array_.allowed.vary()) {
+        fill_ragged(indices, part, entries + done);
+        continue;
+      }
+      const RowRange allowed = array_.allowed.of(part.line);
+      for (int k = 0; k < part.rows; ++k) {
+        fill_row(indices, part.row + k, allowed.has(part.row + k), even,
+                 entries + k * part.pitch + done);
+      }
+    }
+  }
+
+ private:
+  /// Whose bounds are read together.
+  static constexpr int ragged_lines = 128;
+
+  void fill_ragged(const Indices& first, const Patch& patch, T* entries) const {
+    std::array<RowRange, ragged_lines> allowed;
+    for (int k = 0; k < patch.lines; ++k) allowed[k] = array_.allowed.of(patch.line + k);
+    for (Index row = patch.row; row < patch.row + patch.rows; ++row, entries += patch.pitch) {
+      for (int begin = 0, end = 0; begin < patch.lines; begin = end) {
+        const bool is_allowed = allowed[begin].has(row);
+        while (end < patch.lines && allowed[end].has(row) == is_allowed) ++end;
+        Indices indices = first;
+        indices[inner_] += begin;
+        fill_row(indices, row, is_allowed, end - begin, entries + begin);
+      }
+    }
+  }
+
+  void fill_row(Indices indices, Index row, bool is_allowed, int lines, T* entries) const {
+    indices[array_.axis] = row;
+    if (is_allowed) return fill(indices, inner_, lines, entries);
+    std::fill_n(entries, lines, T(0));
+  }
+
+  /// From `indices` on, along the dimension `varied`.
+  template <int Dimension = 0>
+  void fill(const Indices& indices, int varied, int count, T* entries) const {
+    if constexpr (Dimension < rank) {
+      if (varied != Dimension) return fill<Dimension + 1>(indices, varied, count, entries);
+      const bool fits_int = indices[Dimension] + count <= std::numeric_limits<int>::max();
+      if (fits_int && PASCALTDMA_HAS_AVX2())
+        return fill_vectors<Dimension>(indices, count, entries);
+      for (int k = 0; k < count; ++k) {
+        entries[k] = array_.call(indices, Dimension, indices[Dimension] + k);
+      }
+    }
+  }
+
+  /// It counts in an int, as most callables do: a compiler cannot follow a narrowed index.
+  template <int Dimension>
+  PASCALTDMA_WITH_AVX2 PASCALTDMA_FLATTEN void fill_vectors(const Indices indices, int count,
+                                                            T* __restrict entries) const {
+    const auto first = static_cast<int>(indices[Dimension]);
+    for (int k = 0; k < count; ++k) entries[k] = array_.call(indices, Dimension, first + k);
+  }
+
+  Array array_;
+  int inner_;  // the dimension in which consecutive lines differ
+};
+
+}  // namespace PascalTDMA::detail
