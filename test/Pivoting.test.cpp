@@ -140,7 +140,7 @@ TEST_CASE("Pivoting refuses sizes that 32 bits cannot count", "[ranks]") {
   };
   CHECK_THAT(error_for(1, Index{1} << 30), ContainsSubstring("allows at most 536870911"));
   CHECK_THAT(error_for(1 << 20, 1 << 20),
-             ContainsSubstring("MPI's counts allow at most 357913941"));
+             ContainsSubstring("MPI's counts allow at most 715827882"));
 }
 
 }  // namespace
