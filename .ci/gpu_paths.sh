@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Checks that the Cuda and HIP code paths compile, short of making device code. It needs no GPU, and no
+# Kokkos that was built for one. Takes a configured build folder with MPI, and a CUDA toolkit's folder.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+build=$1 toolkit=$2
+
+# shellcheck source=cmake/quickstart/dependencies.sh
+source cmake/quickstart/dependencies.sh
+
+hip_recipe() {
+  use_suite unstable
+  unpack "$staging" libamdhip64-dev
+}
+# Outside the prefix, where CMake could take these headers for an installed HIP.
+prefix=$cache/checks provide HIP hip_recipe
+
+# The packaged Kokkos has the headers of every back end, and only its configuration names OpenMP.
+# Takes the name of an execution space, and more macros for that configuration.
+configure_headers() {
+  local space=$1 name=${1^^} kokkos=$build/kokkos-$1
+  rm -rf "$kokkos"
+  cp -r "$prefix/Kokkos/include/kokkos" "$kokkos"
+  sed -i '/^#define KOKKOS_ENABLE_OPENMP$/d' "$kokkos/KokkosCore_config.h"
+  printf '#define KOKKOS_%s\n' ENABLE_SERIAL "ENABLE_$name" "${@:2}" >>"$kokkos/KokkosCore_config.h"
+  sed -i -E "s/^(.*_)OPENMP(.*)$/\1SERIAL\2\n\1$name\2/" "$kokkos"/KokkosCore_Config_{Fwd,Declare}Backend.hpp
+  echo "#include <setup/Kokkos_Setup_$space.hpp>" >>"$kokkos/KokkosCore_Config_SetupBackend.hpp"
+  echo "#define DESUL_ATOMICS_ENABLE_$name" >>"$kokkos/desul/atomics/Config.hpp"
+  echo "static_assert(std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::$space>);" \
+    >>"$kokkos/Kokkos_Core.hpp"
+}
+
+read -ra mpi <<<"$(mpicxx -show | grep -oE -- '-I[^ ]+' | tr '\n' ' ')"
+common=(-std=c++20 "${mpi[@]}" -Icore -Icomm -Isolvers -Isolvers/bindings/include -I"$build/include")
+
+configure_headers HIP ARCH_AMD_GFX90A 'ARCH_AMD_GPU "gfx90a"'
+clang++-22 -x hip -fsyntax-only --offload-arch=gfx90a -nogpulib --rocm-path="$cache/checks/HIP" \
+  -D__AMDGCN_WAVEFRONT_SIZE=64 -Wall -Wextra -Werror -isystem "$build/kokkos-HIP" "${common[@]}" \
+  "$build/solvers/Kernels_double__double.cpp" solvers/bindings/c/OtherDevice.cpp &
+hip=$!
+
+configure_headers Cuda ARCH_HOPPER ARCH_HOPPER90
+for source in "$build/solvers/Kernels_double__double.cpp" solvers/bindings/c/CudaDevice.cpp \
+  docs/examples/heat_adi.cpp; do
+  "$toolkit/bin/nvcc" -x cu -cuda --fdevice-syntax-only -arch=sm_90 --extended-lambda --Werror all-warnings \
+    -DPASCALTDMA_HAS_CUDA -isystem "$build/kokkos-Cuda" "${common[@]}" "$source" -o "$build/cuda.ii"
+done
+wait "$hip"
