@@ -4,15 +4,12 @@
 
 #include <array>
 #include <bit>
-#include <limits>
 #include <string>
 
 namespace PascalTDMA::detail {
 namespace {
 
 using Dimensions = std::bitset<max_rank>;
-
-constexpr Index no_opinion = std::numeric_limits<Index>::max();
 
 std::string describe(Index bits) {
   const Dimensions varies(bits);

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <new>
 #include <optional>
 #include <span>
@@ -15,6 +16,9 @@
 #include <vector>
 
 namespace PascalTDMA::detail {
+
+/// The word of a rank that takes no part in a `minimum`.
+inline constexpr Index no_opinion = std::numeric_limits<Index>::max();
 
 /// A private duplicate of the user's communicator, and the calls that the library uses.
 /// Without one it stands for one rank, and never calls MPI.

@@ -75,7 +75,7 @@ class FaultLog {
   Status take(const Space& exec, const Distribution& distribution, const Communicator& comm) {
     Head own{};
     read(exec, 0, sizeof(own), &own);
-    constexpr Index no_opinion = std::numeric_limits<Index>::max();
+
     const auto checksum = static_cast<Index>(own.checksum >> 2U);
     const bool has_rows = distribution.shape.rows() > 0;
     std::array<Index, 3> least{own.first != 0 || !refusal_.empty() ? 0 : 1,
