@@ -156,6 +156,8 @@ class Parser {
                   "periodic lines; laplace is then shifted to be regular");
     app_.add_flag("--distributed", flags_.distributed,
                   "take the distributed path on one rank too, to time a rank's kernels");
+    app_.add_flag("--warm", flags_.warm,
+                  "measure the bandwidth before the solves, so that these stay in the caches");
     add("--transport", "", "automatic, host or device", [this](const Setting& given) {
       flags_.transport = given.choice<PascalTDMA::Transport>(given.value);
     });

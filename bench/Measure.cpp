@@ -57,13 +57,16 @@ class CaseRunner {
     Result result;
     result.solver = solver;
     result.spec = spec_;
-    // The probe alternates with the solves, since a shared machine's bandwidth drifts.
+    // Unless --warm, the probe alternates with the solves, since a shared machine's bandwidth
+    // drifts.
     std::vector<double> solves;
     std::vector<double> probes;
     std::vector<double> launches;
+    const auto probe = [&] { probes.push_back(time_once([] {}, [&] { probe_.run(); })); };
+    for (int run = 0; flags_.warm && run < 3; ++run) probe();
     time_once(restore, calls.timed);
     for (int run = 0; run < flags_.repeats; ++run) {
-      probes.push_back(time_once([] {}, [&] { probe_.run(); }));
+      if (!flags_.warm) probe();
       launches.push_back(time_once([] {}, launch_empty_kernel));
       solves.push_back(time_once(restore, calls.timed));
     }
