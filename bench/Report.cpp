@@ -57,8 +57,8 @@ Record result_record(const Result& result) {
   record.push_back({"sent_bytes", exchanges ? fixed(result.sent_bytes, 0) : ""});
   record.push_back({"pivoting", word(result.spec.pivoting), true});
   record.push_back({"precision", word(result.spec.precision), true});
-  record.push_back({"kernel", result.kernel, true});
-  record.push_back({"system", word(result.spec.system), true});
+  record.push_back({"kernel", result.kernel, true, true});
+  record.push_back({"system", word(result.spec.system), true, true});
   return record;
 }
 

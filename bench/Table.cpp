@@ -30,9 +30,9 @@ void print_table(std::ostream& out, const Record& run, const std::vector<Record>
 }
 
 void print_csv(std::ostream& out, const Record& run, const std::vector<Record>& records) {
-  const auto print_row = [&](const Record& record, std::string Cell::* part) {
-    for (const Cell& cell : record) out << cell.*part << ',';
-    for (const Cell& cell : run) out << cell.*part << (&cell == &run.back() ? '\n' : ',');
+  const auto print_row = [&](Record record, std::string Cell::* part) {
+    record.insert(std::ranges::find_if(record, &Cell::follows_run), run.begin(), run.end());
+    for (const Cell& cell : record) out << cell.*part << (&cell == &record.back() ? '\n' : ',');
   };
   print_row(records.front(), &Cell::column);
   for (const Record& record : records) print_row(record, &Cell::value);
@@ -40,10 +40,11 @@ void print_csv(std::ostream& out, const Record& run, const std::vector<Record>& 
 
 nlohmann::ordered_json as_json(const Record& record) {
   nlohmann::ordered_json object;
-  for (const auto& [column, value, is_text] : record) {
-    auto& member = object[column];
-    if (!value.empty())
-      member = is_text ? nlohmann::ordered_json(value) : nlohmann::ordered_json::parse(value);
+  for (const Cell& cell : record) {
+    auto& member = object[cell.column];
+    if (cell.value.empty()) continue;
+    member = cell.is_text ? nlohmann::ordered_json(cell.value)
+                          : nlohmann::ordered_json::parse(cell.value);
   }
   return object;
 }

@@ -33,6 +33,8 @@ set(small --shape 70x33 --repeats 2)
 bench(0 "floor_pct.*\nPascalTDMA +70 +33 .* eliminate on .*\nthread-per-line " ${BENCH} ${small})
 bench(0 "^solver,lines,[^\n]*\nPascalTDMA,70,33,row,[^\n]*,true,host,[^\n]*\n$"
       ${BENCH} ${small} --layout row --distributed --transport host --peers none --format csv)
+bench(0 ",precision,backend,ranks,concurrency,cyclic,kernel,system\nPascalTDMA,[^\n]*,true," ${BENCH} ${small}
+      --warm --format csv)
 bench(0 "\nc-interface,[^\n]*,true,[^\n]*\n2.1-interface,[^\n]*,true," ${BENCH} ${small}
       --peers bindings --format csv)
 bench(0 "ranks=3 .*PascalTDMA +5 +2 .*true" ${LAUNCHER} ${BENCH} --shape 70x33,5x2 --repeats 1 --cyclic)
