@@ -208,6 +208,17 @@ class Parser {
   std::map<std::string, Action> actions_;
 };
 
+void require_possible_system(const Case& spec) {
+  const auto refuse = [&](const char* flag, auto value, const std::string& allowed) {
+    Setting{flag, word(value)}.refuse(allowed + " with --system " + word(spec.system));
+  };
+  if (spec.is_complex()) refuse("--type", spec.type, "double or float");
+  if (spec.form != Form::cell) refuse("--form", spec.form, "cell");
+  if (spec.matrix != Matrix::random) refuse("--matrix", spec.matrix, "random");
+  if (spec.is_in_kernel()) refuse("--method", spec.method, "solve, factored or refactor");
+  if (spec.has_mass() && spec.pivots()) refuse("--pivoting", spec.pivoting, "none");
+}
+
 void require_possible(const Case& spec, bool distributed) {
   const Setting type{"--type", word(spec.type)};
   const Setting form{"--form", word(spec.form)};
@@ -219,15 +230,7 @@ void require_possible(const Case& spec, bool distributed) {
   const Setting matrix{"--matrix", word(spec.matrix)};
   if ((spec.form == Form::diffusion || spec.form == Form::compact) && spec.matrix != Matrix::random)
     matrix.refuse("random with --form " + form.value);
-  if (spec.system != System::tridiagonal) {
-    const std::string with = std::string(" with --system ") + word(spec.system);
-    if (spec.is_complex()) type.refuse("double or float" + with);
-    if (spec.form != Form::cell) form.refuse("cell" + with);
-    if (spec.matrix != Matrix::random) matrix.refuse("random" + with);
-    if (spec.is_in_kernel()) method.refuse("solve, factored or refactor" + with);
-    if (spec.has_mass() && spec.pivots())
-      Setting{"--pivoting", word(spec.pivoting)}.refuse("none" + with);
-  }
+  if (spec.system != System::tridiagonal) require_possible_system(spec);
   if (spec.matrix == Matrix::swapped && spec.form == Form::number) {
     form.refuse("one that varies by row with --matrix swapped");
   }

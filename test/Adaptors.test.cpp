@@ -77,15 +77,15 @@ TEST_CASE("A transpose satisfies the dot-product identity", "[ranks]") {
   const auto ends = per_line<int>([](Index line) { return 1 + 5 * line % all_rows(); });
   for (const tdma::Options& options : every_path()) {
     const tdma::Plan plan(Exec(), MPI_COMM_WORLD, u, options);
-    const auto check_identity = [&](const auto& A) {
+    const auto check_identity = [&](const auto& matrix) {
       const Field forward = filled(lines, rows, 0);
       const Field adjoint = filled(lines, rows, 0);
-      tdma::solve(plan, A, u, forward);
-      tdma::solve(plan, tdma::transposed(A), v, adjoint);
+      tdma::solve(plan, matrix, u, forward);
+      tdma::solve(plan, tdma::transposed(matrix), v, adjoint);
       CHECK(std::abs(dot(forward, v) - dot(u, adjoint)) < 1e-12);
-      CHECK(tdma::residual(plan, tdma::transposed(A), v, adjoint) < 30);
-      CHECK(tdma::residual(plan, A, v, adjoint) > 1e10);
-      tdma::solve(plan, tdma::factor(plan, tdma::transposed(A)), v, adjoint);
+      CHECK(tdma::residual(plan, tdma::transposed(matrix), v, adjoint) < 30);
+      CHECK(tdma::residual(plan, matrix, v, adjoint) > 1e10);
+      tdma::solve(plan, tdma::factor(plan, tdma::transposed(matrix)), v, adjoint);
       CHECK(std::abs(dot(forward, v) - dot(u, adjoint)) < 1e-12);
     };
     CAPTURE(options.cyclic, options.pivoting);
@@ -136,20 +136,20 @@ TEST_CASE("Cells outside a ragged line keep their bits, and are never computed",
     return Guarded{strays, begin, end, first_row(), skips_first, skips_last, value};
   };
   // x = 3 solves it.
-  const auto A = tdma::ragged(tdma::Diffusion{guarded(0, 0, 2), guarded(1, 0, 5), guarded(0, 1, 7)},
-                              begin, end);
+  const auto matrix = tdma::ragged(
+      tdma::Diffusion{guarded(0, 0, 2), guarded(1, 0, 5), guarded(0, 1, 7)}, begin, end);
   for (const bool factored : {false, true}) {
     const Field x =
         whole_field([&](Index line, Index row) { return is_wet(line, row) ? 1 : dry(line, row); });
     const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.cyclic = true});
     if (factored) {
-      tdma::solve(plan, tdma::factor(plan, A), guarded(0, 0, 6), tdma::into(x, 2, -3));
+      tdma::solve(plan, tdma::factor(plan, matrix), guarded(0, 0, 6), tdma::into(x, 2, -3));
     } else {
-      tdma::solve(plan, A, guarded(0, 0, 6), tdma::into(x, 2, -3));
+      tdma::solve(plan, matrix, guarded(0, 0, 6), tdma::into(x, 2, -3));
     }
     CHECK(tdma::check(plan).ok());
-    CHECK(tdma::residual(plan, A, guarded(0, 0, 6), x) < 30);
-    CHECK(std::abs(tdma::condition(plan, A).estimate - 11) < 2.5);
+    CHECK(tdma::residual(plan, matrix, guarded(0, 0, 6), x) < 30);
+    CHECK(std::abs(tdma::condition(plan, matrix).estimate - 11) < 2.5);
     const auto host = on_host(x);
     int wrong = 0;
     for (Index cell = 0; cell < lines * rows; ++cell) {
@@ -158,7 +158,8 @@ TEST_CASE("Cells outside a ragged line keep their bits, and are never computed",
       const double value = host(line, cell % rows);
       const bool keeps_bits =
           std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(dry(line, row));
-      wrong += (is_wet(line, row) ? std::abs(value - 3) < 1e-14 : keeps_bits) ? 0 : 1;
+      const bool is_right = is_wet(line, row) ? std::abs(value - 3) < 1e-14 : keeps_bits;
+      if (!is_right) ++wrong;
     }
     CHECK(wrong == 0);
   }
@@ -172,11 +173,11 @@ TEST_CASE("A computed right-hand side gives the bits of a stored one", "[ranks]"
         .shared_lines = 2, .shared_cells = 8, .shared_cells_on_host = 8};
     const auto plan =
         tdma::detail::PlanAccess::tuned(with_table, Exec(), MPI_COMM_WORLD, rhs, options);
-    const auto compare = [&](const auto& A) {
+    const auto compare = [&](const auto& matrix) {
       const Field stored = filled(lines, rows, 0);
       const Field computed = filled(lines, rows, std::nan(""));
-      tdma::solve(plan, A, rhs, stored);
-      tdma::solve(plan, A, Reader{rhs}, computed);
+      tdma::solve(plan, matrix, rhs, stored);
+      tdma::solve(plan, matrix, Reader{rhs}, computed);
       CHECK(distance(computed, on_host(stored)) == 0);
     };
     const tdma::Tridiagonal compact{1.0 / 3, 1, 1.0 / 3};
@@ -190,7 +191,7 @@ TEST_CASE("Lines whose shift is zero are pinned without marks, in either row", "
   const auto shifts = per_line<double>(
       [](Index line) { return line % 5 == 0 ? -0.0 : -1e-300 - static_cast<double>(line % 2); });
   const auto marks = per_line<bool>([](Index line) { return line % 5 == 0; });
-  const tdma::Tridiagonal A{1, tdma::shifted(-2.5, shifts), 1};
+  const tdma::Tridiagonal matrix{1, tdma::shifted(-2.5, shifts), 1};
   const Field rhs = wavy(1, 1);
   for (const tdma::Options& options : every_path()) {
     const tdma::detail::Tuning with_table{.shared_lines = 2, .shared_cells = 8};
@@ -199,10 +200,10 @@ TEST_CASE("Lines whose shift is zero are pinned without marks, in either row", "
     for (const tdma::Pin pin : {tdma::Pin::first_row, tdma::Pin::last_row}) {
       CAPTURE(options.cyclic, options.pivoting, pin);
       const Field x = filled(lines, rows, 0);
-      tdma::solve(plan, tdma::pinned(A, tdma::ZeroShift(), pin), rhs, x);
-      CHECK(tdma::residual(plan, tdma::pinned(A, marks, pin), rhs, x) < 30);
-      tdma::solve(plan, tdma::factor(plan, tdma::pinned(A, tdma::ZeroShift(), pin)), rhs, x);
-      CHECK(tdma::residual(plan, tdma::pinned(A, marks, pin), rhs, x) < 30);
+      tdma::solve(plan, tdma::pinned(matrix, tdma::ZeroShift(), pin), rhs, x);
+      CHECK(tdma::residual(plan, tdma::pinned(matrix, marks, pin), rhs, x) < 30);
+      tdma::solve(plan, tdma::factor(plan, tdma::pinned(matrix, tdma::ZeroShift(), pin)), rhs, x);
+      CHECK(tdma::residual(plan, tdma::pinned(matrix, marks, pin), rhs, x) < 30);
       const Index row = (pin == tdma::Pin::first_row ? 0 : all_rows() - 1) - first_row();
       if (row >= 0 && row < rows) CHECK(on_host(x)(5, row) == 0);
     }
@@ -212,10 +213,9 @@ TEST_CASE("Lines whose shift is zero are pinned without marks, in either row", "
 TEST_CASE("Wrong bounds change nothing, and are reported", "[ranks]") {
   const Field x = filled(lines, rows, 6);
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
-  const tdma::Diffusion A{2, 1, 1};
+  const tdma::Diffusion matrix{2, 1, 1};
   const auto refusal = [&](const auto& begin, const auto& end) {
-    const std::string message =
-        error_of([&] { tdma::solve(plan, tdma::ragged(A, begin, end), x); });
+    std::string message = error_of([&] { tdma::solve(plan, tdma::ragged(matrix, begin, end), x); });
     CHECK_FALSE(tdma::check(plan).ok());
     return message;
   };
@@ -228,20 +228,23 @@ TEST_CASE("Wrong bounds change nothing, and are reported", "[ranks]") {
   CHECK(distance(x, 6.0) == 0);
 
   const auto begin = per_line<std::int64_t>([](Index line) {
-    return line == 4 ? std::numeric_limits<Index>::min() : line == 9 ? 8 : 0;
+    if (line == 4) return std::numeric_limits<Index>::min();
+    return Index{line == 9 ? 8 : 0};
   });
   const auto end = per_line<unsigned>([](Index line) {
-    return line == 9 ? 7 : line == 20 ? -1 : all_rows();
+    if (line == 9) return Index{7};
+    return Index{line == 20 ? -1 : all_rows()};
   });
-  tdma::solve(plan, tdma::ragged(A, begin, end), x);
+  tdma::solve(plan, tdma::ragged(matrix, begin, end), x);
   CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("line 4, x(4, :), has wrong bounds") &&
                                               ContainsSubstring("3 of 21 lines"));
   CHECK(distance(x, [](Index line, Index) {
           return line == 4 || line == 9 || line == 20 ? 6.0 : 3.0;
         }) < 1e-14);
-  CHECK(std::isinf(tdma::residual(plan, tdma::ragged(A, begin, end), filled(lines, rows, 6), x)));
-  CHECK(tdma::condition(plan, tdma::ragged(A, begin, end)).line == 4);
-  const auto factors = tdma::factor(plan, tdma::ragged(A, begin, end));
+  CHECK(std::isinf(
+      tdma::residual(plan, tdma::ragged(matrix, begin, end), filled(lines, rows, 6), x)));
+  CHECK(tdma::condition(plan, tdma::ragged(matrix, begin, end)).line == 4);
+  const auto factors = tdma::factor(plan, tdma::ragged(matrix, begin, end));
   CHECK_FALSE(tdma::check(plan).ok());
   tdma::solve(plan, factors, x);
   CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("has wrong bounds"));
@@ -249,13 +252,13 @@ TEST_CASE("Wrong bounds change nothing, and are reported", "[ranks]") {
 
 TEST_CASE("Forms that make no sense are refused", "[ranks]") {
   const Field x = filled(lines, rows, 6);
-  const tdma::Diffusion A{2, 1, 1};
+  const tdma::Diffusion matrix{2, 1, 1};
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
-  CHECK_THAT(error_of([&] { tdma::solve(plan, tdma::transposed(A), x); }),
+  CHECK_THAT(error_of([&] { tdma::solve(plan, tdma::transposed(matrix), x); }),
              ContainsSubstring("a Diffusion cannot be transposed"));
   if (tdma::detail::has_band_lu) {
     const tdma::Plan pivoting(Exec(), MPI_COMM_WORLD, x, {.pivoting = tdma::Pivoting::partial});
-    CHECK_THAT(error_of([&] { return tdma::factor(pivoting, A); }),
+    CHECK_THAT(error_of([&] { return tdma::factor(pivoting, matrix); }),
                ContainsSubstring("needs a plan without pivoting"));
   }
   CHECK(distance(x, 6.0) == 0);
@@ -264,33 +267,34 @@ TEST_CASE("Forms that make no sense are refused", "[ranks]") {
 TEST_CASE("Ranks that disagree on a form get an error, and none waits", "[ranks]") {
   if (rank_count() == 1) return;
   const Field x = filled(lines, rows, 6);
-  const tdma::Tridiagonal A{1, 4, 1};
+  const tdma::Tridiagonal matrix{1, 4, 1};
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
   const auto check_refused = [&](const auto& usual, const auto& odd, const std::string& reason) {
     const auto each = [&](const auto& call) {
       CHECK_THAT(error_of([&] { is_last_rank() ? call(odd) : call(usual); }),
                  ContainsSubstring(reason));
     };
-    each([&](const auto& matrix) { tdma::solve(plan, matrix, x); });
+    each([&](const auto& own) { tdma::solve(plan, own, x); });
     CHECK_THAT(tdma::check(plan).message(), ContainsSubstring(reason));
-    each([&](const auto& matrix) { static_cast<void>(tdma::factor(plan, matrix)); });
-    each([&](const auto& matrix) { static_cast<void>(tdma::residual(plan, matrix, x, x)); });
-    each([&](const auto& matrix) { static_cast<void>(tdma::condition(plan, matrix)); });
+    each([&](const auto& own) { static_cast<void>(tdma::factor(plan, own)); });
+    each([&](const auto& own) { static_cast<void>(tdma::residual(plan, own, x, x)); });
+    each([&](const auto& own) { static_cast<void>(tdma::condition(plan, own)); });
   };
-  check_refused(A, tdma::transposed(A), "transposed on some ranks");
-  check_refused(tdma::Diffusion{1, 1, 1}, A, "a Diffusion on some ranks");
-  check_refused(A, tdma::ragged(A, 0, 5), "ragged on some ranks");
-  check_refused(tdma::ragged(A, 0, 4), tdma::ragged(A, 0, 5), "end is 4 on some ranks but 5");
+  check_refused(matrix, tdma::transposed(matrix), "transposed on some ranks");
+  check_refused(tdma::Diffusion{1, 1, 1}, matrix, "a Diffusion on some ranks");
+  check_refused(matrix, tdma::ragged(matrix, 0, 5), "ragged on some ranks");
+  check_refused(tdma::ragged(matrix, 0, 4), tdma::ragged(matrix, 0, 5),
+                "end is 4 on some ranks but 5");
 
   // The others would wait for this rank's entries.
   const Field wrong = is_last_rank() ? filled(lines + 1, rows, 0) : x;
-  CHECK((error_of([&] { tdma::solve(plan, tdma::transposed(A), wrong); }) != "no error") ==
+  CHECK((error_of([&] { tdma::solve(plan, tdma::transposed(matrix), wrong); }) != "no error") ==
         is_last_rank());
   CHECK_FALSE(tdma::check(plan).ok());
   CHECK(distance(x, 6.0) == 0);
 
   const auto end = per_line<int>([](Index line) { return line == 7 && is_last_rank() ? 3 : 4; });
-  tdma::solve(plan, tdma::ragged(A, 0, end), x);
+  tdma::solve(plan, tdma::ragged(matrix, 0, end), x);
   CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("the bounds differed between ranks"));
   CHECK(tdma::check(plan).ok());
 }

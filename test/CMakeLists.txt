@@ -103,6 +103,8 @@ endif()
 # The long part stands apart, since under the sanitizers it takes many minutes.
 add_mpi_test(ranks_1 1 2 pascal_tdma_tests --filenames-as-tags "~[#Sizes.test]~[#Properties.test]~[long]")
 add_mpi_test(ranks_1_long 1 2 pascal_tdma_tests --filenames-as-tags "[#Sizes.test],[#Properties.test],[long]")
+# Its second thread mostly waits for the reference solves, so another test may have that core.
+set_tests_properties(ranks_1_long PROPERTIES PROCESSORS 1 ENVIRONMENT_MODIFICATION OMP_WAIT_POLICY=set:passive)
 add_mpi_test(ranks_3 3 1 pascal_tdma_tests [ranks]~[long])
 add_mpi_test(ranks_3_long 3 1 pascal_tdma_tests [ranks][long])
 foreach(ranks 2 4 7)

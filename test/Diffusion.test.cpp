@@ -65,7 +65,7 @@ std::vector<long double> exact_line(const Batch& batch, Index line) {
 }
 
 /// Cells are compared each with itself, so none is negative.
-void check_cells_and_totals(std::vector<Trial> trials, const Batch& batch) {
+void check_cells_and_totals(const std::vector<Trial>& trials, const Batch& batch) {
   std::vector<std::vector<long double>> exact(batch.lines);
   for (Index line = 0; line < batch.lines; ++line) exact[line] = exact_line(batch, line);
   for (const Trial& trial : trials) {

@@ -91,7 +91,7 @@ TEST_CASE("With any options, a solve allocates nothing and keeps to its instance
   }
 }
 
-TEST_CASE("Two plans on two instances run at once", "[serial]") {
+TEST_CASE("Two plans on two instances run at once", "[serial][long]") {
   const std::array fields{filled(300, 3000, 1), filled(300, 3000, 2)};
   const tdma::Plan first(new_instance(), fields[0], {.cyclic = true});
   const tdma::Plan second(new_instance(), fields[1], {.cyclic = true});

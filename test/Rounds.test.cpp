@@ -66,7 +66,7 @@ class PaperRun {
   std::vector<std::vector<int>> finished_;
 };
 
-TEST_CASE("Every line meets all its ranks once and in order", "[serial]") {
+TEST_CASE("Every line meets all its ranks once and in order", "[serial][long]") {
   std::vector<int> counts{1000, 4096};
   for (int ranks = 1; ranks <= 130; ++ranks) counts.push_back(ranks);
   for (const int ranks : counts) {

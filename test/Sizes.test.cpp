@@ -83,7 +83,7 @@ TEST_CASE("Enough lines for teams of full width on a GPU", "[serial]") {
   }
 }
 
-TEST_CASE("Each rank's rows around the limits of a chunk", "[ranks]") {
+TEST_CASE("Each rank's rows around the limits of a chunk", "[ranks][long]") {
   const Index ranks = rank_count();
   for (const Index local_rows : {4, 8, 128, 512, 2048}) {
     // Some ranks get one row more than the limit.

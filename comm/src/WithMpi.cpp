@@ -188,11 +188,10 @@ void Communicator::move_collectively(const MessageBuffer& out, const MessageBuff
                                      std::size_t record_bytes) const {
   const Blocks sent(out, size_, record_bytes);
   const Blocks received(in, size_, record_bytes);
-  MPI_Datatype word = word_type(record_bytes);
-  require_success(
-      MPI_Alltoallv(out.buffer, sent.counts.data(), sent.offsets.data(), word, in.buffer,
-                    received.counts.data(), received.offsets.data(), word, comm_),
-      "MPI_Alltoallv");
+  require_success(MPI_Alltoallv(out.buffer, sent.counts.data(), sent.offsets.data(),
+                                word_type(record_bytes), in.buffer, received.counts.data(),
+                                received.offsets.data(), word_type(record_bytes), comm_),
+                  "MPI_Alltoallv");
 }
 
 void Communicator::move_pairwise(const MessageBuffer& out, const MessageBuffer& in,

@@ -64,6 +64,16 @@ Images blank_images(const Trial& trial, Index rows) {
           per_line};
 }
 
+void fill_lines(const Trial& trial, const Batch& batch, Images& images) {
+  for (Index line = 0; line < batch.lines; ++line) {
+    const Indices indices = line_indices(trial, line);
+    images.shifts[indices] = batch.shifts.empty() ? 0 : batch.shifts[line];
+    images.pinned[indices] = !batch.pinned.empty() && batch.pinned[line] ? 1 : 0;
+    images.begin[indices] = batch.begin.empty() ? 0 : batch.begin[line];
+    images.end[indices] = batch.end.empty() ? 0 : batch.end[line];
+  }
+}
+
 template <class View>
 struct CellReader {
   View cells;
@@ -73,94 +83,120 @@ struct CellReader {
   }
 };
 
-template <class Coef, class Scalar, int Rank, class Space = Exec>
-Outcome solve_images(const Trial& trial, const Batch& batch, Images& images) {
-  const DeviceArray<Coef> a(images.a);
-  const DeviceArray<Coef> b(images.b);
-  const DeviceArray<Coef> c(images.c);
-  const DeviceArray<Coef> shifts(images.shifts);
-  const DeviceArray<bool> pinned(images.pinned);
-  const DeviceArray<int> begin(images.begin);
-  const DeviceArray<std::int64_t> end(images.end);
-  const DeviceArray<Scalar> rhs(images.rhs);
-  const DeviceArray<Scalar> x(images.x);
-  const auto field = x.template view<Rank>();
-  // Made from rhs, whose layout may differ from that of x.
-  const auto plan = tdma::detail::PlanAccess::tuned(trial.tuning, Space(), MPI_COMM_WORLD,
-                                                    rhs.template view<Rank>(),
-                                                    {.axis = trial.axis,
-                                                     .cyclic = batch.cyclic,
-                                                     .pivoting = trial.pivoting,
-                                                     .precision = trial.precision,
-                                                     .exchange = trial.exchange,
-                                                     .transport = trial.transport});
+/// This rank's arrays on the device, and the calls that give them to a plan in each form.
+template <class Coef, class Scalar, int Rank, class Space>
+class TrialSolver {
+ public:
+  TrialSolver(const Trial& trial, const Batch& batch, const Images& images)
+      : trial_(trial),
+        batch_(batch),
+        a_(images.a),
+        b_(images.b),
+        c_(images.c),
+        shifts_(images.shifts),
+        pinned_(images.pinned),
+        begin_(images.begin),
+        end_(images.end),
+        rhs_(images.rhs),
+        x_(images.x),
+        // Made from rhs, whose layout may differ from that of x.
+        plan_(tdma::detail::PlanAccess::tuned(trial.tuning, Space(), MPI_COMM_WORLD, cells(rhs_),
+                                              {.axis = trial.axis,
+                                               .cyclic = batch.cyclic,
+                                               .pivoting = trial.pivoting,
+                                               .precision = trial.precision,
+                                               .exchange = trial.exchange,
+                                               .transport = trial.transport})) {}
 
-  const auto solve_with = [&](const auto& matrix, const auto& given) {
-    if (trial.target == Target::in_place) return tdma::solve(plan, matrix, field);
-    const double keep = trial.target == Target::accumulated ? into_keep : 0;
-    tdma::solve(plan, matrix, given,
-                tdma::into(field, trial.target == Target::out_of_place ? 1 : into_scale, keep));
-  };
-  const auto solve = [&](const auto& matrix, const auto& given) {
-    if (trial.factored) return solve_with(tdma::factor(plan, matrix), given);
-    solve_with(matrix, given);
-  };
-  const auto upper = c.template view<Rank>();
-  const auto sum = tdma::shifted(b.template view<Rank>(), shifts.template view<Rank - 1>());
-  const auto with_pins = [&](const auto& matrix) {
-    return tdma::pinned(matrix, pinned.template view<Rank - 1>(),
-                        batch.pins_last ? tdma::Pin::last_row : tdma::Pin::first_row);
-  };
-  const auto solve_forms = [&](const auto& lower, const auto& above, const auto& given) {
-    if (batch.shifts.empty() && batch.pinned.empty()) {
-      return solve(tdma::Tridiagonal{lower, b.template view<Rank>(), above}, given);
-    }
-    solve(with_pins(tdma::Tridiagonal{lower, sum, above}), given);
-  };
-  const auto solve_adapted = [&](const auto& lower, const auto& given) {
-    const auto with_bounds = [&](const auto& matrix) {
-      if constexpr (tdma::detail::View<std::remove_cvref_t<decltype(lower)>>) {
-        if (batch.begin.empty()) return solve(with_pins(matrix), given);
-      }
-      solve(tdma::ragged(with_pins(matrix), begin.template view<Rank - 1>(),
-                         end.template view<Rank - 1>()),
-            given);
-    };
-    if constexpr (std::is_floating_point_v<Coef>) {
-      if (batch.diffusion) return with_bounds(tdma::Diffusion{sum, lower, upper});
-    }
-    if (batch.transposed)
-      return with_bounds(tdma::transposed(tdma::Tridiagonal{lower, sum, upper}));
-    with_bounds(tdma::Tridiagonal{lower, sum, upper});
-  };
-
-  const auto lower = a.template view<Rank>();
-  const auto given = rhs.template view<Rank>();
-  if (trial.forms == Forms::callable) {
-    if constexpr (Rank == 4 && std::is_same_v<Scalar, double>) {
-      using Reader = CellReader<decltype(upper)>;
-      if (batch.is_adapted()) {
-        solve_adapted(Reader{lower}, Reader{given});
-      } else {
-        solve_forms(Reader{lower}, upper, Reader{given});
-      }
-    }
-  } else if (batch.is_adapted()) {
-    if constexpr (Rank == 4) solve_adapted(lower, given);
-  } else if (trial.forms == Forms::mixed) {
-    const Kokkos::LayoutStride rows(upper.extent(trial.axis), upper.stride(trial.axis));
-    solve_forms(narrowed<Coef>(batch.a.empty() ? 0 : batch.a.front()),
-                Kokkos::View<Coef*, Kokkos::LayoutStride>(upper.data(), rows), given);
-  } else {
-    solve_forms(lower, upper, given);
+  Outcome solve_into(Image& x) const {
+    solve_in_its_form();
+    tdma::Status status = tdma::check(plan_);
+    const bool inputs_keep_their_bits = a_.is_unchanged() && b_.is_unchanged() &&
+                                        c_.is_unchanged() && shifts_.is_unchanged() &&
+                                        rhs_.is_unchanged();
+    CHECK(inputs_keep_their_bits);
+    x_.read_into(x);
+    return {{}, std::move(status), plan_.last_exchange()};
   }
 
-  tdma::Status status = tdma::check(plan);
-  const bool inputs_keep_their_bits = a.is_unchanged() && b.is_unchanged() && c.is_unchanged() &&
-                                      shifts.is_unchanged() && rhs.is_unchanged();
-  CHECK(inputs_keep_their_bits);
-  x.read_into(images.x);
-  return {{}, std::move(status), plan.last_exchange()};
+ private:
+  static auto cells(const auto& array) { return array.template view<Rank>(); }
+  static auto lines(const auto& array) { return array.template view<Rank - 1>(); }
+
+  void solve_in_its_form() const {
+    const auto upper = cells(c_);
+    if (trial_.forms == Forms::callable) {
+      if constexpr (Rank == 4 && std::is_same_v<Scalar, double>) {
+        using Reader = CellReader<decltype(upper)>;
+        if (batch_.is_adapted()) return solve_adapted(Reader{cells(a_)}, Reader{cells(rhs_)});
+        solve_plain(Reader{cells(a_)}, upper, Reader{cells(rhs_)});
+      }
+    } else if (batch_.is_adapted()) {
+      if constexpr (Rank == 4) solve_adapted(cells(a_), cells(rhs_));
+    } else if (trial_.forms == Forms::mixed) {
+      const Kokkos::LayoutStride rows(upper.extent(trial_.axis), upper.stride(trial_.axis));
+      solve_plain(narrowed<Coef>(batch_.a.empty() ? 0 : batch_.a.front()),
+                  Kokkos::View<Coef*, Kokkos::LayoutStride>(upper.data(), rows), cells(rhs_));
+    } else {
+      solve_plain(cells(a_), upper, cells(rhs_));
+    }
+  }
+
+  auto shifted_diagonal() const { return tdma::shifted(cells(b_), lines(shifts_)); }
+
+  auto with_pins(const auto& matrix) const {
+    return tdma::pinned(matrix, lines(pinned_),
+                        batch_.pins_last ? tdma::Pin::last_row : tdma::Pin::first_row);
+  }
+
+  void solve_plain(const auto& lower, const auto& upper, const auto& rhs) const {
+    if (batch_.shifts.empty() && batch_.pinned.empty())
+      return solve(tdma::Tridiagonal{lower, cells(b_), upper}, rhs);
+    solve(with_pins(tdma::Tridiagonal{lower, shifted_diagonal(), upper}), rhs);
+  }
+
+  template <class Lower>
+  void solve_adapted(const Lower& lower, const auto& rhs) const {
+    const auto with_bounds = [&](const auto& matrix) {
+      if constexpr (tdma::detail::View<Lower>) {
+        if (batch_.begin.empty()) return solve(with_pins(matrix), rhs);
+      }
+      solve(tdma::ragged(with_pins(matrix), lines(begin_), lines(end_)), rhs);
+    };
+    if constexpr (std::is_floating_point_v<Coef>) {
+      if (batch_.diffusion)
+        return with_bounds(tdma::Diffusion{shifted_diagonal(), lower, cells(c_)});
+    }
+    const tdma::Tridiagonal matrix{lower, shifted_diagonal(), cells(c_)};
+    if (batch_.transposed) return with_bounds(tdma::transposed(matrix));
+    with_bounds(matrix);
+  }
+
+  void solve(const auto& matrix, const auto& rhs) const {
+    if (trial_.factored) return solve_for_target(tdma::factor(plan_, matrix), rhs);
+    solve_for_target(matrix, rhs);
+  }
+
+  void solve_for_target(const auto& matrix, const auto& rhs) const {
+    if (trial_.target == Target::in_place) return tdma::solve(plan_, matrix, cells(x_));
+    const double scale = trial_.target == Target::out_of_place ? 1 : into_scale;
+    const double keep = trial_.target == Target::accumulated ? into_keep : 0;
+    tdma::solve(plan_, matrix, rhs, tdma::into(cells(x_), scale, keep));
+  }
+
+  const Trial& trial_;
+  const Batch& batch_;
+  DeviceArray<Coef> a_, b_, c_, shifts_;
+  DeviceArray<bool> pinned_;
+  DeviceArray<int> begin_;
+  DeviceArray<std::int64_t> end_;
+  DeviceArray<Scalar> rhs_, x_;
+  tdma::Plan<Scalar, Space> plan_;
+};
+
+template <class Coef, class Scalar, int Rank, class Space = Exec>
+Outcome solve_images(const Trial& trial, const Batch& batch, Images& images) {
+  return TrialSolver<Coef, Scalar, Rank, Space>(trial, batch, images).solve_into(images.x);
 }
 
 /// A View's rank does not reach the kernels, so to save compile time only double has every rank.
@@ -312,13 +348,7 @@ Outcome run(const Trial& trial, const Batch& batch) {
     images.rhs[indices] = batch.d[cell];
     if (trial.target == Target::in_place || accumulates) images.x[indices] = batch.d[cell];
   });
-  for (Index line = 0; line < batch.lines; ++line) {
-    const Indices indices = line_indices(trial, line);
-    images.shifts[indices] = batch.shifts.empty() ? 0 : batch.shifts[line];
-    images.pinned[indices] = !batch.pinned.empty() && batch.pinned[line] ? 1 : 0;
-    images.begin[indices] = batch.begin.empty() ? 0 : batch.begin[line];
-    images.end[indices] = batch.end.empty() ? 0 : batch.end[line];
-  }
+  fill_lines(trial, batch, images);
 
   Outcome outcome = batch.scalars.single ? solve_any_scalar<float>(trial, batch, images)
                                          : solve_any_scalar<double>(trial, batch, images);

@@ -36,17 +36,7 @@ class RaggedMasks {
       for (int k = 0; k < N; ++k) {
         const int lane =
             vectors.start(vector) + k < tile.lanes ? vectors.start(vector) + k : tile.lanes - 1;
-        const LineEnds ends = matrix.ends_of(tile.line_of(lane));
-        if (ends.line.is_empty()) continue;
-        const auto change = [&](Index row, std::uint16_t Masks::* which) {
-          row -= tile.row_of(lane);
-          if (row <= tile.rows) at(row < 0 ? -1 : row)[vector].*which ^= 1U << k;
-        };
-        const int pins = matrix.is_pinned(tile.line_of(lane)) ? 1 : 0;
-        change(ends.line.begin, &Masks::outside);
-        change(ends.line.end, &Masks::outside);
-        change(ends.line.begin + (ends.pins_last ? 0 : pins), &Masks::zero);
-        change(ends.line.end - (ends.pins_last ? pins : 0), &Masks::zero);
+        mark_changes(matrix, tile, lane, vector, 1U << k);
       }
     }
     for (int row = 0; row <= tile.rows; ++row) {
@@ -67,6 +57,22 @@ class RaggedMasks {
   }
 
  private:
+  template <class Matrix>
+  PASCALTDMA_INLINE void mark_changes(const Matrix& matrix, const Tile& tile, int lane, int vector,
+                                      unsigned bit) {
+    const LineEnds ends = matrix.ends_of(tile.line_of(lane));
+    if (ends.line.is_empty()) return;
+    const auto change = [&](Index row, std::uint16_t Masks::* which) {
+      row -= tile.row_of(lane);
+      if (row <= tile.rows) at(row < 0 ? -1 : row)[vector].*which ^= bit;
+    };
+    const int pins = matrix.is_pinned(tile.line_of(lane)) ? 1 : 0;
+    change(ends.line.begin, &Masks::outside);
+    change(ends.line.end, &Masks::outside);
+    change(ends.line.begin + (ends.pins_last ? 0 : pins), &Masks::zero);
+    change(ends.line.end - (ends.pins_last ? pins : 0), &Masks::zero);
+  }
+
   static constexpr auto all = static_cast<std::uint16_t>((1U << N) - 1);
 
   Index pitch_;

@@ -42,7 +42,7 @@ struct Ends {
 
 template <class Value>
 KOKKOS_FORCEINLINE_FUNCTION Value& without_sum(Value& d) {
-  return d;
+  return d;  // NOLINT(bugprone-return-const-ref-from-parameter): always a member of a row
 }
 
 template <class Coef, class Value>

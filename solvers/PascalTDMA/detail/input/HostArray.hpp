@@ -29,10 +29,10 @@ struct HostArray : Stored<T> {
       : Stored<T>{{nullptr, {.inner_stride = 1}, 1}},
         evaluator(owner.make<ComputedEvaluator<T, Array>>(array)) {}
 
-  bool is_number() const { return !evaluator && Stored<T>::is_number(); }
+  bool is_number() const { return evaluator == nullptr && Stored<T>::is_number(); }
 
   KOKKOS_FORCEINLINE_FUNCTION T at(Index line, Index row) const {
-    if (!evaluator) return Stored<T>::at(line, row);
+    if (evaluator == nullptr) return Stored<T>::at(line, row);
     T entry;
     copy_run(line, Run{row, 1}, &entry);
     return entry;
@@ -53,8 +53,8 @@ struct HostArray : Stored<T> {
 
  private:
   PASCALTDMA_DEVICE_INLINE void copy_run(Index line, const Run& run, T* entries) const {
-    KOKKOS_IF_ON_HOST(
-        (if (evaluator) return evaluator->along_rows(line, run.first, run.count, entries);))
+    KOKKOS_IF_ON_HOST((if (evaluator != nullptr) return evaluator->along_rows(line, run.first,
+                                                                              run.count, entries);))
     for (int k = 0; k < run.count; ++k) entries[k] = Stored<T>::at(line, run.first + k);
   }
 };
@@ -67,7 +67,7 @@ class BesideEvaluator final : public Evaluator<T> {
   BesideEvaluator(const HostArray<T>& array, int offset, const Stored<T>& outside, Index rows)
       : stored_(array),
         outside_(outside),
-        inside_(array.evaluator ? *array.evaluator : stored_),
+        inside_(array.evaluator != nullptr ? *array.evaluator : stored_),
         beyond_(outside.is_number() ? inside_ : outside_),
         offset_(offset),
         rows_(rows) {}
@@ -76,8 +76,8 @@ class BesideEvaluator final : public Evaluator<T> {
   BesideEvaluator& operator=(const BesideEvaluator&) = delete;
 
   void along_rows(Index line, Index row, int count, T* entries) const override {
-    in_parts(row, count, [&](const Evaluator<T>& source, Index from, int skipped, int rows) {
-      source.along_rows(line, from, rows, entries + skipped);
+    in_parts(row, count, [&](const Evaluator<T>& source, Index from, int skipped, int length) {
+      source.along_rows(line, from, length, entries + skipped);
     });
   }
 
