@@ -17,7 +17,8 @@ class BandwidthProbe {
  public:
   BandwidthProbe()
       : words_((Index{1} << (on_host ? 24 : 27)) / std::min(rank_count(), 4)),
-        arrays_("bandwidth probe", words_, on_host ? 4 : 2) {
+        arrays_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "bandwidth probe"), words_,
+                on_host ? 4 : 2) {
     Kokkos::deep_copy(arrays_, 0.7);
   }
 

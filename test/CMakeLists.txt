@@ -48,12 +48,17 @@ add_library(test_main OBJECT Main.cpp)
 target_link_libraries(test_main PRIVATE PascalTDMA::PascalTDMA Catch2::Catch2)
 pascal_tdma_warn(test_main)
 
+# Inputs and reference answers take most of the tests' time, so they are optimised in every build.
+add_library(test_references OBJECT support/Batch.cpp support/LapackTypes.cpp support/Trial.cpp)
+target_link_libraries(test_references PRIVATE PascalTDMA::PascalTDMA Catch2::Catch2)
+target_compile_options(test_references PRIVATE $<$<NOT:$<CONFIG:Release>>:-O2>)
+pascal_tdma_warn(test_references)
+
 add_test_program(
   pascal_tdma_tests
   $<TARGET_OBJECTS:test_main>
-  support/Batch.cpp
-  support/LapackTypes.cpp
-  support/Trial.cpp
+  $<TARGET_OBJECTS:test_references>
+  support/TrialSolver.cpp
   support/WatchedMpi.cpp
   bindings/CInterface.test.cpp
   bindings/Compat.test.cpp
@@ -86,7 +91,7 @@ endif()
 if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
   target_sources(pascal_tdma_tests PRIVATE support/EmulatedGpu.cpp FloatingPoint.test.cpp)
   target_compile_definitions(pascal_tdma_tests PRIVATE TEST_EMULATES_GPU)
-  set_source_files_properties(support/EmulatedGpu.cpp support/Trial.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(support/EmulatedGpu.cpp support/TrialSolver.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 if(PascalTDMA_WITH_KOKKOS_KERNELS)
   target_sources(pascal_tdma_tests PRIVATE Pivoting.test.cpp)
