@@ -8,7 +8,10 @@ target_sources(
           src/FaultLog.cpp
           src/HostKernels.cpp
           src/KernelChoice.cpp
+          src/KernelLabel.cpp
           src/MatrixForm.cpp
+          src/TeamRule.cpp
+          src/TileRule.cpp
           src/Tiling.cpp
           src/WorkspaceSizes.cpp)
 target_include_directories(PascalTDMA PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> PRIVATE src)

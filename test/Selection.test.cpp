@@ -31,7 +31,7 @@ void for_each_problem(const auto& check) {
         for (const int mode : {0, 1, 2, 3}) {
           CAPTURE(lines, rows, kind, mode, turn);
           check(detail::KernelProblem{lines, rows, scalars.at(++turn % scalars.size()), kind,
-                                      mode % 2 == 0, mode < 2});
+                                      mode % 2 == 0, mode < 2, turn % 3 == 0});
         }
       }
     }
@@ -43,15 +43,17 @@ TEST_CASE("Teams cover a system exactly, within what the device allows", "[seria
     const detail::DeviceTraits device{processors * 2048, largest};
     for_each_problem([&](const detail::KernelProblem& problem) {
       const auto choice = detail::choose_kernel(problem, device, {});
-      const auto budget =
-          detail::TeamBudget::of(choice.operation, problem.bytes, problem.rows_are_fastest);
-      const Index slots = choice.lanes * (choice.runs + (choice.linked ? choice.chunks : 0));
+      const detail::TeamBudget budget(choice.operation, problem.bytes, problem.rows_are_fastest,
+                                      problem.evaluates);
       const bool fits =
           choice.lanes >= 1 &&
-          choice.lanes * choice.runs <= std::min(budget.threads, device.largest_team) &&
-          slots * problem.bytes.segment() * 17 / 16 < detail::team_scratch_bytes;
+          choice.lanes * choice.runs <= std::min(budget.resident_threads, device.largest_team) &&
+          budget.scratch_bytes(choice.lanes, choice.runs, choice.linked_chunks()) <=
+              detail::team_scratch_bytes;
+      const Index run_rows = choice.chunk_rows / choice.runs;
       const bool covers =
-          choice.chunks == detail::divide_up(problem.rows, Index{choice.runs} * budget.run_length);
+          choice.chunks == detail::divide_up(problem.rows, choice.runs * run_rows) &&
+          (budget.shortens_runs ? run_rows <= budget.run_length : run_rows == budget.run_length);
       // Linked teams need a thread for each other's Segments, and are fast only on half the device.
       const bool may_link = problem.one_pass &&
                             choice.chunks <= std::min({choice.runs, 64, device.concurrency / 4096});

@@ -7,8 +7,14 @@ namespace PascalTDMA::detail {
 
 Traversal::Traversal(const Shape& shape, const PerDimension& solution_strides) : shape_(shape) {
   const auto distance = [&](int dimension) { return std::abs(solution_strides[dimension]); };
+  int last = shape.rank() - 1;
+  order_[last] = shape.axis();
   for (int dimension = 0; dimension < shape.rank(); ++dimension) {
-    if (dimension == shape.axis() || shape.extent(dimension) <= 1) continue;
+    if (dimension == shape.axis()) continue;
+    if (shape.extent(dimension) <= 1) {
+      order_[--last] = dimension;
+      continue;
+    }
     int place = dimensions_++;
     order_[place] = dimension;
     for (; place > 0 && distance(dimension) < distance(order_[place - 1]); --place) {

@@ -20,7 +20,9 @@ class Sizer {
     for (const MatrixKind kind : {per_line, shifted, shared}) {
       if (bytes_.sum > 0 && kind != per_line) return;
       for (const bool rows_are_fastest : {false, true}) {
-        fit({lines, rows, bytes_, kind, rows_are_fastest, one_pass, true}, sizes_.row_levels);
+        for (const bool evaluates : {false, true})
+          fit({lines, rows, bytes_, kind, rows_are_fastest, one_pass, evaluates},
+              sizes_.row_levels);
       }
     }
   }
@@ -87,11 +89,13 @@ WorkspaceSizes::WorkspaceSizes(const Distribution& distribution, std::span<const
   has_table = lines >= tuning.shared_lines && lines * rows >= least_cells;
 }
 
-TableLayout table_layout(Index rows, const ScalarBytes& bytes, const DeviceTraits& device) {
+TableLayout table_layout(Index rows, const ScalarBytes& bytes, const DeviceTraits& device,
+                         bool rows_are_fastest) {
   const bool on_teams = device.largest_team > 0;
   const int length =
-      on_teams ? TeamBudget::of(Operation::substitute, bytes, false).run_length : serial_run;
-  return {divide_up(rows, length), length, on_teams ? table_block : 1};
+      on_teams ? TeamBudget(Operation::substitute, bytes, rows_are_fastest, false).run_length
+               : serial_run;
+  return {divide_up(rows, length), length, on_teams && rows_are_fastest ? table_block : 1};
 }
 
 }  // namespace PascalTDMA::detail

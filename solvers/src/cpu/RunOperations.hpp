@@ -112,7 +112,8 @@ struct BorderedElimination {
 
   PASCALTDMA_INLINE static Kept step(State& run, int /*k*/, const Row<Coef, Value>& row,
                                      Growth<RealOf<Value>>& growth) {
-    run.previous = make_pivot(eliminate_before(row, run.previous), run.first.c, growth);
+    const auto reduced = eliminate_before(row, run.previous);
+    run.previous = make_pivot(reduced, inverse_pivot(reduced), run.first.c, growth);
     run.previous.a = without_subnormals(run.previous.a);
     run.first = eliminate_after(run.first, run.previous);
     run.first.c = without_subnormals(run.first.c);

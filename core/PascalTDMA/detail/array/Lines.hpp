@@ -70,13 +70,16 @@ class Traversal {
     return {data, map(strides), strides[shape_.axis()]};
   }
 
+  /// Those longer than 1 come first, fastest first, and the axis comes last.
+  int dimension_at(int place) const { return order_[place]; }
+
   /// For each dimension, the step in a line's place when that index grows by one.
   PerDimension place_strides() const;
 
  private:
   Shape shape_;
-  std::array<int, max_rank - 1> order_{};  // the line dimensions longer than 1, fastest first
-  int dimensions_ = 0;
+  std::array<int, max_rank> order_{};
+  int dimensions_ = 0;  // the line dimensions longer than 1
   bool rows_are_fastest_ = true;
 };
 

@@ -78,6 +78,14 @@ KOKKOS_FORCEINLINE_FUNCTION void hide_value([[maybe_unused]] T& value) {
 #endif
 }
 
+/// The same for an index.
+KOKKOS_FORCEINLINE_FUNCTION int hidden(int index) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(index));
+#endif
+  return index;
+}
+
 // Kokkos' atomics have no memory order, and under Cuda its loads and stores are swap loops.
 
 KOKKOS_FORCEINLINE_FUNCTION void set_flag(std::uint32_t* flag) {

@@ -47,6 +47,12 @@ KOKKOS_FORCEINLINE_FUNCTION T without_subnormals(const T& value) {
   return T(without_subnormals(value.real()), without_subnormals(value.imag()));
 }
 
+/// One fused instruction; a compiler would negate the product in a second.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T minus_product(const T& a, const T& b) {
+  return T(0) - a * b;
+}
+
 /// `b` if either is NaN.
 template <std::floating_point Real>
 KOKKOS_FORCEINLINE_FUNCTION Real larger(Real a, Real b) {
@@ -61,9 +67,11 @@ KOKKOS_FORCEINLINE_FUNCTION double reciprocal(double value) {
 #ifdef __CUDA_ARCH__
   double guess = 0;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(value));
+  // A guess that was flushed to 0 becomes NaN.
+  const float high = __int_as_float(__double2hiint(guess));
+  guess = __hiloint2double(high == 0 ? -1 : __double2hiint(guess), 0);
   const double error = fma(-value, guess, 1.0);
-  const double result = fma(guess, fma(error, error, error), guess);
-  return __hiloint2double(error < 0.5 ? __double2hiint(result) : -1, __double2loint(result));
+  return fma(guess, fma(error, error, error), guess);
 #else
   return 1 / value;
 #endif

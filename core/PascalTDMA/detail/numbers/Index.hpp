@@ -16,6 +16,9 @@ KOKKOS_FUNCTION constexpr Index round_up(Index count, Index size) {
   return divide_up(count, size) * size;
 }
 
+/// The padding spreads a tree's power-of-two strides over a GPU's memory banks.
+KOKKOS_FUNCTION constexpr int padded_slot(int index) { return index + (index >> 4); }
+
 /// Divides numbers from 0 to 2^50 by a multiplication; a GPU's 64-bit division takes 100
 /// instructions. The half keeps the product away from whole numbers, where rounding would matter.
 struct Divisor {

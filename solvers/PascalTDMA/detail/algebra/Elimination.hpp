@@ -61,9 +61,19 @@ KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> as_row(const PivotRow<Coef, Value>&
 }
 
 template <class Coef, class Value>
-KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> divide_by_pivot(const Row<Coef, Value>& row) {
-  const Coef inverse = reciprocal(diagonal_of(row));
+KOKKOS_FORCEINLINE_FUNCTION Coef inverse_pivot(const Row<Coef, Value>& row) {
+  return reciprocal(diagonal_of(row));
+}
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> divide_by_pivot(const Row<Coef, Value>& row,
+                                                                  const Coef& inverse) {
   return {inverse * row.a, inverse * row.c, inverse * row.d};
+}
+
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> divide_by_pivot(const Row<Coef, Value>& row) {
+  return divide_by_pivot(row, inverse_pivot(row));
 }
 
 /// The factor by which a row amplifies rounding errors when it is substituted into others.
@@ -76,9 +86,10 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<Value> amplification(const PivotRow<Coef, Val
 /// makes d infinite or NaN.
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_pivot(const Row<Coef, Value>& row,
+                                                             const Coef& inverse,
                                                              const Coef& first_c,
                                                              Growth<RealOf<Value>>& growth) {
-  const PivotRow<Coef, Value> pivot = divide_by_pivot(row);
+  const PivotRow<Coef, Value> pivot = divide_by_pivot(row, inverse);
   growth.observe(amplification(pivot) + magnitude(first_c));
   growth.require_finite(diagonal_of(row));
   growth.require_finite(without_sum(pivot.d));
@@ -100,20 +111,21 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_open_pivot(const Row<Coef
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> eliminate_before(const Row<Coef, Value>& row,
                                                               const PivotRow<Coef, Value>& pivot) {
-  return {-row.a * pivot.a, row.b - row.a * pivot.c, row.c, row.d - row.a * pivot.d};
+  return {minus_product(row.a, pivot.a), row.b - row.a * pivot.c, row.c, row.d - row.a * pivot.d};
 }
 
 /// Removes from `row` the unknown after it, which `pivot` expresses.
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> eliminate_after(const Row<Coef, Value>& row,
                                                              const PivotRow<Coef, Value>& pivot) {
-  return {row.a, row.b - row.c * pivot.a, -row.c * pivot.c, row.d - row.c * pivot.d};
+  return {row.a, row.b - row.c * pivot.a, minus_product(row.c, pivot.c), row.d - row.c * pivot.d};
 }
 
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> eliminate_after(
     const PivotRow<Coef, Value>& first, const PivotRow<Coef, Value>& pivot) {
-  return {first.a - first.c * pivot.a, -first.c * pivot.c, first.d - first.c * pivot.d};
+  return {first.a - first.c * pivot.a, minus_product(first.c, pivot.c),
+          first.d - first.c * pivot.d};
 }
 
 /// x = x_before
@@ -140,8 +152,8 @@ template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& run,
                                                         const Segment<Coef, Value>& next,
                                                         Growth<RealOf<Value>>& growth) {
-  const PivotRow<Coef, Value> pivot =
-      make_pivot(eliminate_after(run.last, next.first), run.first.c, growth);
+  const Row<Coef, Value> row = eliminate_after(run.last, next.first);
+  const PivotRow<Coef, Value> pivot = make_pivot(row, inverse_pivot(row), run.first.c, growth);
   // The small pivots that inflate a run's first row inflate its last too, so the factors multiply.
   growth.observe(amplification(next.first) *
                  larger(amplification(pivot) + magnitude(run.first.c), RealOf<Value>(1)));
@@ -149,14 +161,23 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& ru
   return pivot;
 }
 
-/// The same for a single row: one step of the modified Thomas algorithm.
+/// The same for a single row: one step of the modified Thomas algorithm. `inverse` is the
+/// inverse_pivot of the run's last row.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& run,
+                                                        const Coef& inverse,
+                                                        const Row<Coef, Value>& next,
+                                                        Growth<RealOf<Value>>& growth) {
+  const PivotRow<Coef, Value> pivot = make_pivot(run.last, inverse, run.first.c, growth);
+  run = {eliminate_after(run.first, pivot), eliminate_before(next, pivot)};
+  return pivot;
+}
+
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& run,
                                                         const Row<Coef, Value>& next,
                                                         Growth<RealOf<Value>>& growth) {
-  const PivotRow<Coef, Value> pivot = make_pivot(run.last, run.first.c, growth);
-  run = {eliminate_after(run.first, pivot), eliminate_before(next, pivot)};
-  return pivot;
+  return merge(run, inverse_pivot(run.last), next, growth);
 }
 
 template <class Coef, class Value>

@@ -44,7 +44,9 @@ template <class Real>
 struct RunGrowth : Growth<Real> {
   int reliable_rows = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION void end_row() { reliable_rows += this->is_reliable() ? 1 : 0; }
+  KOKKOS_FORCEINLINE_FUNCTION void end_row(int k) {
+    reliable_rows = this->is_reliable() ? k + 1 : reliable_rows;
+  }
 };
 
 }  // namespace PascalTDMA::detail

@@ -69,13 +69,13 @@ KOKKOS_FORCEINLINE_FUNCTION Row<Coef, WithSum<T>> as_row(const PivotRow<Coef, Wi
 template <class Coef, class T>
 KOKKOS_FORCEINLINE_FUNCTION Row<Coef, WithSum<T>> eliminate_before(
     const Row<Coef, WithSum<T>>& row, const PivotRow<Coef, WithSum<T>>& pivot) {
-  return {-row.a * pivot.a, row.c, row.d - row.a * pivot.d};
+  return {minus_product(row.a, pivot.a), row.c, row.d - row.a * pivot.d};
 }
 
 template <class Coef, class T>
 KOKKOS_FORCEINLINE_FUNCTION Row<Coef, WithSum<T>> eliminate_after(
     const Row<Coef, WithSum<T>>& row, const PivotRow<Coef, WithSum<T>>& pivot) {
-  return {row.a, -row.c * pivot.c, row.d - row.c * pivot.d};
+  return {row.a, minus_product(row.c, pivot.c), row.d - row.c * pivot.d};
 }
 
 /// The d of the pivot row x = `known`, whose sum is 1.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <PascalTDMA/detail/algebra/RowSums.hpp>
+#include <PascalTDMA/detail/numbers/Index.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -15,19 +16,17 @@ struct SegmentTree {
   Segment<Coef, Value>* slots;
   int lanes, runs;
 
-  /// The padding spreads the tree's power-of-two strides over the memory banks.
-  KOKKOS_FORCEINLINE_FUNCTION static int padded(int index) {
-    return Padded ? index + (index >> 4) : index;
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION Segment<Coef, Value>& slot(int run, int lane) const {
-    return slots[padded(run * lanes + lane)];
+    return slots[Padded ? padded_slot(run * lanes + lane) : run * lanes + lane];
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void merge_pair(int left, int gap, int lane,
                                               Growth<RealOf<Value>>& growth) const {
-    Segment<Coef, Value>& right = slot(left + gap, lane);
-    right.first = merge(slot(left, lane), right, growth);
+    // Copies, or each store would hold back the loads after it.
+    Segment<Coef, Value> merged = slot(left, lane);
+    const Segment<Coef, Value> right = slot(left + gap, lane);
+    slot(left + gap, lane).first = merge(merged, right, growth);
+    slot(left, lane) = merged;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void set_ends(int lane, const Ends<Value>& ends) const {

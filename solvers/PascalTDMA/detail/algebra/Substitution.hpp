@@ -49,8 +49,8 @@ KOKKOS_FORCEINLINE_FUNCTION RowFactors<Coef> factor_row(Segment<Coef, Zero>& run
                                                         const Row<Coef, Zero>& next,
                                                         Growth<RealOf<Coef>>& growth) {
   const Coef first_c = run.first.c;
-  const Coef inverse = reciprocal(diagonal_of(run.last));
-  const PivotRow<Coef, Zero> pivot = merge(run, next, growth);
+  const Coef inverse = inverse_pivot(run.last);
+  const PivotRow<Coef, Zero> pivot = merge(run, inverse, next, growth);
   return {{inverse, inverse * a, without_subnormals(first_c)},
           {without_subnormals(pivot.a), pivot.c}};
 }

@@ -62,7 +62,8 @@ void factor_matrix(PlanState<Exec>& plan, const Matrix& matrix, const MatrixForm
     const bool table_pays = Teams<Exec>::exist ? plan.table.size() > 0 : shape.lines() > 1;
     const bool is_shared = form.varies.none() && !matrix.is_adapted() && !matrix.ends.pins_last;
     if (is_shared && table_pays && shape.rows() > 0) {
-      factors.table = plan.template table_layout<Coef, Value, typename System::Cell>();
+      factors.table = plan.template table_layout<Coef, Value, typename System::Cell>(
+          Traversal(shape, plan.distribution.strides).rows_are_fastest());
       bytes += RowTable<Coef>::bytes(*factors.table);
     }
     factors.couplings.clear();

@@ -18,8 +18,8 @@ struct RunSummary {
   RunGrowth<RealOf<Coef>> growth;
 };
 
-/// For a team, whose neighbouring threads take neighbouring runs, the same word of this many runs
-/// lies side by side.
+/// For teams along rows, whose neighbouring threads take neighbouring runs, the same word of this
+/// many runs lies side by side.
 inline constexpr int table_block = 16;
 
 /// The words of one run. They are its factors; or, where lines differ by a shift, its a, b and c.
@@ -29,9 +29,10 @@ struct RunWords {
 
   Coef* words;
   int stride;
+  int row_words = per_row;
 
   KOKKOS_FORCEINLINE_FUNCTION Coef& at(int k, int word) const {
-    return words[Index{k * per_row + word} * stride];
+    return words[Index{k * row_words + word} * stride];
   }
 
   KOKKOS_FORCEINLINE_FUNCTION ForwardFactors<Coef> forward(int k) const {
@@ -58,6 +59,8 @@ struct TableLayout {
   int run_length = 0;
   int block = 1;  ///< 1 or table_block
 
+  bool operator==(const TableLayout&) const = default;
+
   Index words() const { return round_up(runs, block) * run_length * RunWords<float>::per_row; }
 };
 
@@ -74,6 +77,11 @@ struct RowTable {
 
   static Index bytes(const TableLayout& layout) {
     return Arena::bytes_for<Coef>(layout.words()) + Arena::bytes_for<RunSummary<Coef>>(layout.runs);
+  }
+
+  /// For a layout without blocks, in which rows follow each other whatever their runs.
+  KOKKOS_FORCEINLINE_FUNCTION RunWords<Coef> from_row(Index row) const {
+    return {words + row * RunWords<Coef>::per_row, 1};
   }
 
   /// Block is the layout's. As a constant, it makes the offsets of the words constants too.
@@ -114,7 +122,7 @@ struct FillTable {
     for (int k = 0; k + 1 < count; ++k) {
       const Row<Coef, Coef> next = words.row(k + 1, Coef(0));
       write(k, factor_row(run.segment, a, next, run.growth));
-      run.growth.end_row();
+      run.growth.end_row(k);
       a = next.a;
     }
     write(count - 1, factor_last_row(a));

@@ -44,6 +44,12 @@ struct AdaptedMatrix : PlainMatrix {
     is_transposed ? load_transposed(line, run, rows) : PlainMatrix::load(line, run, rows);
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_terms(Index line) const {
+    PlainMatrix::prefetch_terms(line);
+    if (!bounds.begin.is_number()) prefetch_to_l2(bounds.begin.cells.at(line, 0));
+    if (!bounds.end.is_number()) prefetch_to_l2(bounds.end.cells.at(line, 0));
+  }
+
   PASCALTDMA_DEVICE_INLINE LineEnds ends_of(Index line) const {
     return bounds.narrow(this->ends, line);
   }
@@ -71,36 +77,33 @@ struct AdaptedMatrix : PlainMatrix {
   }
 
  private:
+  /// A row's a is the upper of the row before it, and its c the lower of the row after it.
   template <int Most, class Cell>
   PASCALTDMA_DEVICE_INLINE void load_transposed(Index line, const Run& run,
                                                 Row<Entry, Cell> (&rows)[Most]) const {
-    read_beside<Most>(this->upper, -1, upper_before, line, run,
-                      [&](int k, const auto& a) { rows[k].a = a; });
+    const bool reaches_end = run.has(0) && run.row(run.count - 1) + 1 == this->ends.rows;
+    const int inside = run.count - (reaches_end ? 1 : 0);
+    rows[0].a =
+        run.has(0) ? entry_beside(this->upper, upper_before, line, run.first - 1) : Entry(0);
+    this->upper.template read<Most - 1>(line, {run.row(1) - 1, run.count - 1, run.step},
+                                        [&](int k, const auto& a) { rows[k + 1].a = a; });
     this->diagonal.template read<Most>(line, run, [&](int k, const auto& b) { rows[k].b = b; });
-    read_beside<Most>(this->lower, 1, lower_after, line, run,
-                      [&](int k, const auto& c) { rows[k].c = c; });
+    this->lower.template read<Most>(line, {run.first + 1, inside, run.step},
+                                    [&](int k, const auto& c) { rows[k].c = c; });
+    if (!reaches_end) return;
+    const Entry last = entry_beside(this->lower, lower_after, line, this->ends.rows);
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k) rows[k].c = select(k == inside, last, rows[k].c);
   }
 
-  /// Reads the rows `offset` further on. No load depends on a branch, so all are in flight
-  /// together.
-  template <int Most, class Array, class Take>
-  KOKKOS_FORCEINLINE_FUNCTION void read_beside(const Array& array, int offset,
-                                               const Stored<Entry>& outside, Index line,
-                                               const Run& run, const Take& take) const {
-    if (!run.has(0)) {
-      PASCALTDMA_UNROLL
-      for (int k = 0; k < Most; ++k) take(k, Entry(0));
-      return;
-    }
-    const RowRange inside{0, this->ends.rows};
-    const Index wrapped = offset < 0 ? inside.end - 1 : 0;
-    const Entry given = outside.at(line, 0);
-    PASCALTDMA_UNROLL
-    for (int k = 0; k < Most; ++k) {
-      const Index row = run.row(k) + offset;
-      const Entry entry(array.at(line, inside.has(row) ? row : wrapped));
-      take(k, select(inside.has(row) || outside.is_number(), entry, given));
-    }
+  /// The row may lie just outside this rank's. If no other rank has it, the line wraps around.
+  template <class Array>
+  KOKKOS_FORCEINLINE_FUNCTION Entry entry_beside(const Array& array, const Stored<Entry>& outside,
+                                                 Index line, Index row) const {
+    const Index rows = this->ends.rows;
+    if (row >= 0 && row < rows) return Entry(array.at(line, row));
+    return outside.is_number() ? Entry(array.at(line, row < 0 ? rows - 1 : 0))
+                               : outside.at(line, 0);
   }
 };
 

@@ -99,8 +99,8 @@ struct Computed {
   using Indices = Kokkos::Array<Index, Rank>;
 
   Function function;
-  Kokkos::Array<Divisor, Rank> place_strides;
-  Kokkos::Array<Divisor, Rank> extents;
+  Kokkos::Array<int, Rank> order;        ///< of the dimensions, as the Traversal has it
+  Kokkos::Array<Divisor, Rank> extents;  ///< in that order
   int axis;
   Allowed allowed;
 
@@ -112,9 +112,14 @@ struct Computed {
   KOKKOS_FORCEINLINE_FUNCTION Indices indices_of(Index line) const {
     Indices indices{};
     PASCALTDMA_UNROLL
-    for (int dimension = 0; dimension < Rank; ++dimension) {
-      const Index place = place_strides[dimension].into(line);
-      indices[dimension] = place - extents[dimension].into(place) * extents[dimension].value;
+    for (int place = 0; place + 1 < Rank; ++place) {
+      const Index slower = place + 2 < Rank ? extents[place].into(line) : 0;
+      PASCALTDMA_UNROLL
+      for (int dimension = 0; dimension < Rank; ++dimension) {
+        indices[dimension] =
+            dimension == order[place] ? line - slower * extents[place].value : indices[dimension];
+      }
+      line = slower;
     }
     return indices;
   }
@@ -134,12 +139,7 @@ struct Computed {
       for (int k = 0; k < Most; ++k) take(k, T(0));
       return;
     }
-    const Indices indices = indices_of(line);
-    const bool inner_are_allowed =
-        !Allowed::may_vary || (rows.has(run.row(1)) && rows.has(run.row(Most - 2)));
-    if (run.has(Most - 1) && inner_are_allowed) return read_whole<Most>(indices, run, rows, take);
-    PASCALTDMA_UNROLL
-    for (int k = 0; k < Most; ++k) take(k, call(indices, axis, nearest(rows, run.row(k))));
+    read_along<Most>(indices_of(line), run, rows, take);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T at(Index line, Index row) const {
@@ -154,18 +154,28 @@ struct Computed {
     return Kokkos::clamp(row, rows.begin, rows.end - 1);
   }
 
-  /// With a constant axis and plain indices, neighbouring rows share their addresses and loads.
+  /// With a constant axis, rows share most of their addresses. Plain indices also share loads.
   template <int Most, int Axis = 0, class Take>
-  KOKKOS_FORCEINLINE_FUNCTION void read_whole(const Indices& indices, const Run& run,
+  KOKKOS_FORCEINLINE_FUNCTION void read_along(const Indices& indices, const Run& run,
                                               const RowRange& rows, const Take& take) const {
     if constexpr (Axis + 1 < Rank) {
-      if (axis != Axis) return read_whole<Most, Axis + 1>(indices, run, rows, take);
+      if (axis != Axis) return read_along<Most, Axis + 1>(indices, run, rows, take);
     }
+    const Index first = nearest(rows, run.first);
+    const Index last = nearest(rows, run.row(Most - 1));
+    if (rows.has(run.row(1)) && rows.has(run.row(Most - 2))) {
+      PASCALTDMA_UNROLL
+      for (int k = 0; k < Most; ++k)
+        take(k, call(indices, Axis, k == 0 ? first : k + 1 == Most ? last : run.row(k)));
+      return;
+    }
+    // Counted from `first`, the rows fit an int.
+    const auto span = static_cast<int>(last - first);
+    const auto start =
+        static_cast<int>(Kokkos::clamp<Index>(run.first - first, -Index{Most} * run.step, 0));
     PASCALTDMA_UNROLL
-    for (int k = 0; k < Most; ++k) {
-      const bool is_inner = k > 0 && k + 1 < Most;
-      take(k, call(indices, Axis, is_inner ? run.row(k) : nearest(rows, run.row(k))));
-    }
+    for (int k = 0; k < Most; ++k)
+      take(k, call(indices, Axis, first + Kokkos::clamp(start + k * run.step, 0, span)));
   }
 
   template <int... Dimension>

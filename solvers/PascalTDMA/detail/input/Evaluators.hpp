@@ -87,12 +87,7 @@ class ComputedEvaluator final : public Evaluator<T> {
   static constexpr int rank = Indices::size();
 
  public:
-  explicit ComputedEvaluator(const Array& array) : array_(array), inner_(array.axis) {
-    for (int dimension = 0; dimension < rank; ++dimension) {
-      const bool counts_lines = dimension != array.axis && array.extents[dimension].value > 1;
-      if (counts_lines && array.place_strides[dimension].value == 1) inner_ = dimension;
-    }
-  }
+  explicit ComputedEvaluator(const Array& array) : array_(array), inner_(array.order[0]) {}
 
   void along_rows(Index line, Index row, int count, T* entries) const override {
     const RowRange allowed = array_.allowed.of(line);
@@ -110,7 +105,7 @@ class ComputedEvaluator final : public Evaluator<T> {
     for (int done = 0, even = 0; done < patch.lines; done += even) {
       const Indices indices = array_.indices_of(patch.line + done);
       even = static_cast<int>(std::min<Index>(std::min(most, patch.lines - done),
-                                              array_.extents[inner_].value - indices[inner_]));
+                                              array_.extents[0].value - indices[inner_]));
       const Patch part{patch.line + done, patch.row, even, patch.rows, patch.pitch};
       if (array_.allowed.vary()) {
         fill_ragged(indices, part, entries + done);

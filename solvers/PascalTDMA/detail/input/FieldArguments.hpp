@@ -67,10 +67,9 @@ Computed<T, Function, Rank, Allowed> computed(const ArgumentReader& reader,
                                               const Function& function, const Allowed& allowed) {
   const Shape& shape = reader.shape();
   Computed<T, Function, Rank, Allowed> result{function, {}, {}, shape.axis(), allowed};
-  const PerDimension place_strides = reader.traversal().place_strides();
-  for (int dimension = 0; dimension < Rank; ++dimension) {
-    result.place_strides[dimension] = place_strides[dimension];
-    result.extents[dimension] = std::max<Index>(shape.extent(dimension), 1);
+  for (int place = 0; place < Rank; ++place) {
+    result.order[place] = reader.traversal().dimension_at(place);
+    result.extents[place] = std::max<Index>(shape.extent(result.order[place]), 1);
   }
   return result;
 }

@@ -108,8 +108,6 @@ struct Bounds {
 
 /// The rows at which a callable may be called, where they are the same in all lines.
 struct SameRows {
-  static constexpr bool may_vary = false;
-
   SameRows(const LineEnds& ends, const Bounds& /*none*/, Part part) : rows(ends.rows_with(part)) {}
 
   static bool vary() { return false; }
@@ -120,8 +118,6 @@ struct SameRows {
 
 /// The same where lines may be ragged.
 struct RaggedRows {
-  static constexpr bool may_vary = true;
-
   bool vary() const { return !bounds.begin.is_number() || !bounds.end.is_number(); }
   KOKKOS_FORCEINLINE_FUNCTION RowRange of(Index line) const {
     return bounds.narrow(ends, line).rows_with(part);

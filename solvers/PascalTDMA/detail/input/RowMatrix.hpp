@@ -88,6 +88,18 @@ struct RowMatrix {
     upper.template read<Most>(line, run, [&](int k, const auto& c) { rows[k].c = c; });
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Index line, const Run& run) const {
+    lower.prefetch(line, run);
+    diagonal.prefetch(line, run);
+    upper.prefetch(line, run);
+  }
+
+  /// What `terms` reads, which a run's first row must wait for.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_terms(Index line) const {
+    shift.prefetch(line, {0, 1});
+    pinned.prefetch(line, {0, 1});
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION bool has_pins() const {
     return pins_zero_shift || !pinned.is_number();
   }

@@ -40,10 +40,11 @@ struct RowSystem : Fields<Rhs> {
     return {*this, matrix, first_row, kind, table};
   }
 
+  /// The right-hand side comes first, since a callable diagonal waits for its loads.
   template <int Most>
   KOKKOS_FORCEINLINE_FUNCTION void load(Index line, const Run& run, Element (&rows)[Most]) const {
-    matrix.load(line, run, rows);
     this->rhs.template read<Most>(line, run, [&](int k, const Cell& d) { rows[k].d = d; });
+    matrix.load(line, run, rows);
   }
 
   template <int Most>
@@ -78,6 +79,12 @@ MatrixKind kind_of(const Matrix& matrix) {
   const bool shares_all = is_shared(matrix.shift, matrix.pinned) && !matrix.ends.pins_last;
   return shares_all ? MatrixKind::shared : MatrixKind::shifted;
 }
+
+template <class System>
+inline constexpr bool has_callable = false;
+template <class Matrix, class Value, class Rhs>
+inline constexpr bool has_callable<RowSystem<Matrix, Value, Rhs>> =
+    Matrix::has_callable || is_computed<Rhs>;
 
 template <class System>
 inline constexpr bool is_extended =

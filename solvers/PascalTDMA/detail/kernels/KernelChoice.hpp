@@ -31,7 +31,7 @@ struct KernelProblem {
   MatrixKind kind;
   bool rows_are_fastest;
   bool one_pass;  ///< whether the lines are whole here, so that one launch could finish them
-  bool evaluates = false;  ///< whether a CPU fills buffers from callables
+  bool evaluates = false;  ///< whether there are callables, for which a CPU fills buffers
   /// The lines over which every array keeps one stride from line to line.
   Index even_lines = lines;
 };
@@ -66,9 +66,9 @@ struct KernelChoice {
   Index chunk_rows;  ///< of every chunk but the last
   Index chunks;      ///< per line
 
-  int runs = 0;         ///< of a team's chunk: one for each thread of a lane
+  int runs = 0;         ///< of a team's chunk: one for each thread of a lane, all equally long
   bool linked = false;  ///< the teams of a line swap their Segments, and finish it in one pass
-  int teams_ahead = 0;  ///< a team prefetches the rows of the one that many later
+  int tiles_ahead = 0;  ///< a team prefetches its chunk of the lines that many tiles later
 
   bool lanes_are_chunks = false;  ///< of one line, where lines are too few to fill a vector
   Index span = 0;                 ///< the lines that a tile must not reach beyond
@@ -80,6 +80,7 @@ struct KernelChoice {
   /// For the tiles of all workers, or for the Segments of linked teams.
   Index workspace_bytes = 0;
 
+  int linked_chunks() const { return linked ? static_cast<int>(chunks) : 0; }
   bool is_one_launch() const { return chunks == 1 || linked; }
 };
 

@@ -33,7 +33,8 @@ struct Kernels {
             ScalarBytes::of<typename System::Coef, typename System::Value, typename System::Cell>(),
         .kind = MatrixKind::reduced,
         .rows_are_fastest = system.rows_are_fastest,
-        .one_pass = one_pass};
+        .one_pass = one_pass,
+        .evaluates = has_callable<System>};
     if constexpr (!is_reduced<System>) {
       problem.kind = system.kind;
       if constexpr (!Teams<Exec>::exist) describe_arrays(system, problem);

@@ -13,8 +13,8 @@
 
 namespace PascalTDMA::detail {
 
-/// Puts the rows that many lines share in the plan's table, unless the system has one. That is this
-/// rank's own affair: it sends the same either way.
+/// Puts the rows that many lines share in the plan's table, unless the system has one in the layout
+/// that its kernel reads. That is this rank's own affair: it sends the same either way.
 template <class Exec, class System>
 void prepare_table(const PlanState<Exec>& plan, System& system) {
   if constexpr (has_tables<Exec, System>) {
@@ -22,11 +22,14 @@ void prepare_table(const PlanState<Exec>& plan, System& system) {
     const MatrixKind kind = kind_of(system.matrix);
     const bool pays =
         kind == MatrixKind::shared || (kind == MatrixKind::shifted && Teams<Exec>::exist);
-    if (!pays || plan.table.size() == 0 || system.kind != MatrixKind::per_line) return;
+    if (!pays || plan.table.size() == 0) return;
+    const TableLayout layout =
+        plan.template table_layout<Coef, typename System::Value, typename System::Cell>(
+            system.rows_are_fastest);
+    if (system.kind == kind && system.table.layout == layout) return;
     Arena arena(plan.table);
     system.kind = kind;
-    system.table = RowTable<Coef>::in(
-        arena, plan.template table_layout<Coef, typename System::Value, typename System::Cell>());
+    system.table = RowTable<Coef>::in(arena, layout);
     if (kind == MatrixKind::shared) {
       factor_into(plan.exec(), system.matrix, system.length, system.table);
     } else {

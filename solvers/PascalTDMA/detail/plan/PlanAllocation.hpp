@@ -53,7 +53,9 @@ void PlanState<Exec>::allocate_sweeps(Workspace<Space>& workspace) {
   kernels.workspace = workspace.take("kernel workspace", sizes.kernels);
   kernels.link_states = workspace.take_zeros("link states", sizes.link_states);
   if (sizes.has_table) {
-    table = workspace.take("row table", RowTable<Value>::bytes(table_layout<Value, Value, Cell>()));
+    // That for rows fastest is the larger.
+    table =
+        workspace.take("row table", RowTable<Value>::bytes(table_layout<Value, Value, Cell>(true)));
   }
 }
 

@@ -79,9 +79,9 @@ class PlanState {
   Arena rank_levels() const { return Arena(rank_levels_); }
 
   template <class Coef, class Value, class Cell>
-  TableLayout table_layout() const {
+  TableLayout table_layout(bool rows_are_fastest) const {
     return detail::table_layout(distribution.shape.rows(), ScalarBytes::of<Coef, Value, Cell>(),
-                                kernels.device);
+                                kernels.device, rows_are_fastest);
   }
 
   WindowRequests window_requests() const {

@@ -26,6 +26,7 @@ struct WorkspaceSizes {
 };
 
 /// A table's runs are those of the kernel that reads it.
-TableLayout table_layout(Index rows, const ScalarBytes& bytes, const DeviceTraits& device);
+TableLayout table_layout(Index rows, const ScalarBytes& bytes, const DeviceTraits& device,
+                         bool rows_are_fastest);
 
 }  // namespace PascalTDMA::detail

@@ -42,34 +42,63 @@ struct ScalarBytes {
 /// keeps.
 inline constexpr int team_scratch_bytes = 43 << 10;
 
+/// What a team that reads a RowTable keeps in scratch. The counts for a run and for a thread are
+/// odd, so that neighbours start in different memory banks.
+struct TableScratch {
+  int row_words = 0;  ///< of each row of the table
+  int inverses = 0;   ///< of each thread's pivots, where its registers would spill: 8 points
+
+  constexpr int run_words(int run_length) const {
+    return row_words > 0 ? run_length * row_words + 1 : 0;
+  }
+};
+
 struct TeamBudget {
-  int run_length;        ///< the rows in one thread's registers
-  int resident_threads;  ///< whose registers fit on a multiprocessor
-  int threads;           ///< of the largest team
-
-  static constexpr TeamBudget of(Operation operation, const ScalarBytes& bytes, bool along_rows) {
-    const auto [run_length, resident] = registers_for(operation, bytes);
-    const int tree_bytes = bytes.segment() * 17 / 16 + 1;
-    const int stage_bytes = along_rows ? (run_length + 1) * bytes.cell : 0;
-    const int fitting = team_scratch_bytes / std::max(tree_bytes, stage_bytes) / 32 * 32;
-    return {run_length, resident, std::min({512, resident, fitting})};
-  }
-
- private:
-  /// A run fills about half of a thread's registers. The fewer words a row loads, the more rows a
-  /// thread needs in flight.
-  static constexpr std::pair<int, int> registers_for(Operation operation,
-                                                     const ScalarBytes& bytes) {
-    if (operation == Operation::substitute || operation == Operation::eliminate_shifted) {
-      const int rows = std::min(32, 256 / bytes.value);
-      const int row_bytes = bytes.value + (operation == Operation::substitute ? 0 : bytes.coef);
-      return {rows, rows * row_bytes > 256 ? 384 : 512};
+  /// The fewer words a row loads, the more rows a thread needs in flight. A callable's loads cannot
+  /// be prefetched, so it needs more too. The lengths are measured on an H100.
+  constexpr TeamBudget(Operation operation, const ScalarBytes& scalars, bool along_rows,
+                       bool has_callable)
+      : bytes(scalars), stages(along_rows) {
+    if (operation == Operation::merge) {
+      run_length = 4;
+      resident_threads = bytes.segment() > 64 ? 256 : 512;
+    } else if (operation == Operation::eliminate) {
+      const bool is_long =
+          bytes.value == 8 && bytes.cell == 8 && (!along_rows || has_callable || bytes.sum > 0);
+      run_length = is_long || bytes.cell == 4 ? 16 : 8;
+      resident_threads = bytes.segment() > 80 ? 256 : is_long || bytes.segment() > 64 ? 384 : 512;
+    } else {
+      const bool is_shifted = operation == Operation::eliminate_shifted;
+      shortens_runs = is_shifted && !along_rows;
+      if (!along_rows) table.row_words = is_shifted ? 3 : 5;
+      const int row_bytes =
+          bytes.value + (is_shifted ? bytes.coef : 0) + (bytes.cell < bytes.value ? bytes.cell : 0);
+      run_length = bytes.value <= (along_rows ? 4 : 8) && row_bytes <= 16 ? 32 : 16;
+      const int run_bytes = run_length * row_bytes;
+      resident_threads = run_bytes > 256 ? 384 : run_bytes > 128 ? 512 : 640;
+      if (shortens_runs && run_bytes == 512) table.inverses = 7;
     }
-    const int resident = bytes.segment() <= 64 ? 512 : 256;
-    if (operation == Operation::merge) return {4, resident};
-
-    return {bytes.cell == sizeof(float) ? 16 : 8, resident};
   }
+
+  /// A tree of runs, and for linked teams a number and a tree of chunks.
+  constexpr int tree_bytes(int lanes, int runs, int linked_chunks) const {
+    const int link_slots = linked_chunks > 0 ? padded_slot(lanes * linked_chunks) + 1 : 0;
+    return (padded_slot(lanes * runs) + link_slots) * bytes.segment();
+  }
+
+  /// The TableScratch follows the trees. The stage serves before and after them.
+  constexpr int scratch_bytes(int lanes, int runs, int linked_chunks) const {
+    return std::max(tree_bytes(lanes, runs, linked_chunks) +
+                        runs * (table.run_words(run_length) + lanes * table.inverses) * bytes.coef,
+                    stages ? lanes * runs * (run_length + 1) * bytes.cell : 0);
+  }
+
+  ScalarBytes bytes;
+  bool stages;               ///< whether rows pass through a RowStage
+  int run_length = 0;        ///< the rows in one thread's registers
+  int resident_threads = 0;  ///< whose registers fit on a multiprocessor
+  TableScratch table;
+  bool shortens_runs = false;  ///< whether a KernelChoice may give threads fewer rows
 };
 
 }  // namespace PascalTDMA::detail

@@ -10,7 +10,6 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <algorithm>
 #include <type_traits>
 
 namespace PascalTDMA::detail {
@@ -23,12 +22,14 @@ class TeamKernel {
   using Value = typename System::Value;
   using Cell = typename System::Cell;
 
-  static constexpr TeamBudget budget =
-      TeamBudget::of(Which, ScalarBytes::of<Coef, Value, Cell>(), AlongRows);
+  static constexpr TeamBudget budget{Which, ScalarBytes::of<Coef, Value, Cell>(), AlongRows,
+                                     has_callable<System>};
   static constexpr int run_length = budget.run_length;
+  static constexpr int table_run_words = budget.table.run_words(run_length);
+  static constexpr int stored_inverses = budget.table.inverses;
   static constexpr bool has_rows = !is_reduced<System>;
 
-  using Rows = ThreadRun<Which, System, run_length>;
+  using Rows = ThreadRun<Which, System, run_length, budget.table>;
 
   struct Registers : ThreadIndex, Rows {
     ThreadIndex in_tree;  // where lanes are always fastest
@@ -36,7 +37,7 @@ class TeamKernel {
 
   using Member = typename Teams<Exec>::Member;
   using Team = typename Teams<Exec>::template Context<Registers>;
-  using Grid = TeamGrid<AlongRows, run_length>;
+  using Grid = TeamGrid<AlongRows, run_length, budget.shortens_runs>;
   using Tree = SegmentTree<Coef, Value>;
   using Packed = PackedSegment<Coef, Value>;
 
@@ -57,8 +58,10 @@ class TeamKernel {
     const TeamIndex index = grid_.index_of(member.league_rank());
     // A linked team may take other chunks in between. It ends on its own, once all are posted.
     for (int chunk = index.chunk;;) {
-      const TeamTile tile = grid_.tile({index.of_lines, chunk});
-      reduce_tile(team, tile, member.league_rank(), chunk == index.chunk);
+      // Hidden, or every address that depends only on the line would stay in a register.
+      const TeamIndex taken{hidden(index.of_lines), chunk};
+      const TeamTile tile = grid_.tile(taken);
+      reduce_tile(team, tile, taken.of_lines, chunk == index.chunk);
       if (!is_linked()) break;
       const int missing = post(team, tile, index);
       if (missing == LinkState::none && chunk == index.chunk) break;
@@ -89,13 +92,10 @@ class TeamKernel {
         grid_(choice, pass.lines, {system.first_row, system.length},
               pass.step == Step::reconstruct),
         links_(links),
-        teams_ahead_(choice.teams_ahead) {
-    // A tree of runs, then one of chunks and a number. The stage serves before and after them.
-    const int link_slots = choice.linked ? Tree::padded(grid_.lanes * grid_.chunks) + 1 : 0;
-    const std::size_t trees =
-        (Tree::padded(grid_.threads()) + link_slots) * sizeof(Segment<Coef, Value>);
-    const std::size_t stage = AlongRows ? grid_.threads() * (run_length + 1) * sizeof(Cell) : 0;
-    scratch_bytes_ = static_cast<int>(std::max(trees, stage));
+        tiles_ahead_(choice.tiles_ahead),
+        tree_bytes_(budget.tree_bytes(choice.lanes, choice.runs, choice.linked_chunks())),
+        scratch_bytes_(budget.scratch_bytes(choice.lanes, choice.runs, choice.linked_chunks())) {
+    static_assert(sizeof(Segment<Coef, Value>) <= budget.bytes.segment());
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_linked() const { return has_rows && grid_.linked; }
@@ -106,7 +106,7 @@ class TeamKernel {
 
   KOKKOS_FORCEINLINE_FUNCTION Tree tree_of_chunks(const Team& team) const {
     auto* const slots = reinterpret_cast<Segment<Coef, Value>*>(team.scratch());
-    return {slots + Tree::padded(grid_.threads()) + 1, grid_.lanes, grid_.chunks};
+    return {slots + padded_slot(grid_.threads()) + 1, grid_.lanes, grid_.chunks};
   }
 
   /// What one thread tells its team.
@@ -127,21 +127,21 @@ class TeamKernel {
   }
 
   /// Another team's chunk may be overwritten while it is read, so its faults are left to that team.
-  KOKKOS_FORCEINLINE_FUNCTION void reduce_tile(Team& team, const TeamTile& tile, int league_rank,
+  KOKKOS_FORCEINLINE_FUNCTION void reduce_tile(Team& team, const TeamTile& tile, int of_lines,
                                                bool is_own) const {
     load(team, tile);
     const Tree tree = tree_of_runs(team, tile);
     team.each([&](int, Registers& own) {
-      if constexpr (has_rows) prefetch(tile, league_rank, own);
+      if constexpr (has_rows) prefetch(tile, of_lines, own);
       const Index line = tile.first_line + own.lane;
-      const Run run = Grid::run_of(tile, own);
+      const Run run = grid_.run_of(tile, own);
       if (!run.has(0)) return;
       RunGrowth<RealOf<Value>> growth;
       tree.slot(own.run, own.lane) = own.reduce(system_, line, run, growth);
       if (is_own)
         pass_.faults.report(line, growth, {run.first + growth.reliable_rows, FaultPlace::in_run});
     });
-    merge_all(team, tile, tree, tile.first_row, run_length, FaultPlace::in_run, is_own);
+    merge_all(team, tile, tree, tile.first_row, grid_.run_rows(), FaultPlace::in_run, is_own);
   }
 
   /// The barrier after the loads keeps the compiler from sinking each behind a division.
@@ -155,7 +155,8 @@ class TeamKernel {
       own.in_tree = grid_.lanes_first(thread);
       // Idle threads too: a register that only some paths set stays reserved through the kernel.
       own.load(system_, tile.first_line + own.lane,
-               in_turn ? Grid::turns_of(tile, own) : Grid::run_of(tile, own));
+               in_turn ? Grid::turns_of(tile, own) : grid_.run_of(tile, own));
+      if constexpr (table_run_words > 0) share_scratch(team, tile, thread, own);
       if (is_root(tile, own)) {
         pass_.expect_ends(tile.first_line + own.in_tree.lane, is_linked() ? 0 : tile.chunk);
       }
@@ -174,23 +175,38 @@ class TeamKernel {
     }
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void share_scratch(const Team& team, const TeamTile& tile, int thread,
+                                                 Registers& own) const {
+    auto* const words = reinterpret_cast<Coef*>(team.scratch() + tree_bytes_);
+    own.copy_table(system_, grid_.run_of(tile, own), own.lane, tile.lanes,
+                   words + own.run * table_run_words);
+    if constexpr (Which == Operation::eliminate_shifted)
+      own.keep_inverses(words + grid_.runs * table_run_words + thread * stored_inverses);
+  }
+
   /// Keeps memory busy while the team computes.
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(const TeamTile& tile, int league_rank,
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(const TeamTile& tile, int of_lines,
                                             const ThreadIndex& own) const {
-    if (pass_.writes_solution()) {
-      system_.output.prefetch(tile.first_line + own.lane, prefetched_rows(tile, own));
+    if (pass_.writes_solution() && own.lane < tile.lanes) {
+      system_.output.prefetch(tile.first_line + own.lane, prefetched_rows(tile, own.run, own.lane));
     }
-    if (teams_ahead_ == 0 || league_rank >= grid_.teams - teams_ahead_) return;
-    const TeamTile later = grid_.tile(grid_.index_of(league_rank + teams_ahead_));
-    Rows::prefetch(system_, later.first_line + own.lane, prefetched_rows(later, own));
+    if (tiles_ahead_ == 0) return;
+    // Four neighbouring teams swap their parts, so that each asks for fewer and longer pieces of
+    // rows. Memory gives those up to 15% faster.
+    const int later = of_lines + tiles_ahead_;
+    const int swap = AlongRows ? 0 : (later ^ own.lane) & 3;
+    const Index line = grid_.line_of(later ^ swap, own.lane);
+    if (line >= pass_.lines.first + pass_.lines.count) return;
+    Rows::prefetch(system_, line, prefetched_rows(tile, own.run, own.lane ^ swap));
+    if (own.run == 0) system_.matrix.prefetch_terms(line);
   }
 
   /// A thread's part of the prefetches: one for every 64 bytes, since they do not coalesce.
-  KOKKOS_FORCEINLINE_FUNCTION static Run prefetched_rows(const TeamTile& tile,
-                                                         const ThreadIndex& own) {
+  KOKKOS_FORCEINLINE_FUNCTION Run prefetched_rows(const TeamTile& tile, int of_run,
+                                                  int turn) const {
     constexpr int step = 64 / sizeof(Cell) < run_length ? 64 / sizeof(Cell) : run_length;
-    const Run run = Grid::run_of(tile, own);
-    const int skipped = AlongRows ? 0 : own.lane % step;
+    const Run run = grid_.run_of(tile, {0, of_run});
+    const int skipped = AlongRows ? 0 : turn % step;
     return {run.first + skipped, (run.count - skipped + step - 1) / step, step};
   }
 
@@ -272,7 +288,8 @@ class TeamKernel {
       if (chunk >= chunks.runs || lane >= tile.lanes) return;
       chunks.slot(chunk, lane) = as_segment(links_.segment<Packed>(tile.first_line + lane, chunk));
     });
-    merge_all(team, tile, chunks, system_.first_row, grid_.runs * run_length, link_depth, true);
+    merge_all(team, tile, chunks, system_.first_row, grid_.runs * grid_.run_rows(), link_depth,
+              true);
     conclude(team, tile, chunks, 0, {system_.first_row + system_.length - 1, FaultPlace::at_close});
     split_all(team, tile, chunks);
     team.each([&](int, const Registers& own) {
@@ -286,7 +303,7 @@ class TeamKernel {
     split_all(team, tile, tree);
     team.each([&](int, Registers& own) {
       const Index line = tile.first_line + own.lane;
-      const Run run = Grid::run_of(tile, own);
+      const Run run = grid_.run_of(tile, own);
       if (!run.has(0)) {
         if constexpr (AlongRows) reserve(own.x);
         return;
@@ -297,7 +314,7 @@ class TeamKernel {
     });
     if constexpr (AlongRows) {
       team.each([&](int, const Registers& own) {
-        if (!Grid::run_of(tile, own).has(0)) return;
+        if (!grid_.run_of(tile, own).has(0)) return;
         stage<Cell>(team, tile, own).in_run([&](int k, Cell& place) { place = own.x[k]; });
       });
       team.each([&](int, Registers& own) {
@@ -316,8 +333,7 @@ class TeamKernel {
   PassOver<System> pass_;
   Grid grid_;
   TeamLinks links_;
-  int teams_ahead_;
-  int scratch_bytes_ = 0;
+  int tiles_ahead_, tree_bytes_, scratch_bytes_;
 };
 
 template <class Exec, Operation Which, class System>

@@ -25,7 +25,7 @@ struct TeamIndex {
 };
 
 /// Deals out chunks to teams, and a chunk's runs to threads.
-template <bool AlongRows, int RunLength>
+template <bool AlongRows, int RunLength, bool ShortensRuns>
 class TeamGrid {
  public:
   TeamGrid(const KernelChoice& choice, const Share& swept_lines, const Share& swept_rows,
@@ -37,12 +37,16 @@ class TeamGrid {
         linked(choice.linked),
         lines_(swept_lines),
         rows_(swept_rows),
+        run_rows_(static_cast<int>(choice.chunk_rows / runs)),
         backwards_(backwards),
         fastest_(chunks_are_fastest() ? chunks : teams / chunks),
         per_lane_(1 / static_cast<float>(lanes)),
-        per_run_(1 / static_cast<float>(runs)) {}
+        per_run_(1 / static_cast<float>(runs)),
+        per_row_(1 / static_cast<float>(run_rows_)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int threads() const { return lanes * runs; }
+
+  KOKKOS_FORCEINLINE_FUNCTION int run_rows() const { return ShortensRuns ? run_rows_ : RunLength; }
 
   KOKKOS_FORCEINLINE_FUNCTION ThreadIndex lanes_first(int thread) const {
     const int run = quotient(thread, per_lane_);
@@ -65,22 +69,22 @@ class TeamGrid {
 
   KOKKOS_FORCEINLINE_FUNCTION TeamTile tile(const TeamIndex& team) const {
     const Index line = Index{team.of_lines} * lanes;
-    const Index row = Index{team.chunk} * runs * RunLength;
+    const Index row = Index{team.chunk} * runs * run_rows();
     const auto rows =
-        static_cast<int>(Kokkos::min<Index>(Index{runs} * RunLength, rows_.count - row));
+        static_cast<int>(Kokkos::min<Index>(Index{runs} * run_rows(), rows_.count - row));
     return {lines_.first + line,
             rows_.first + row,
             team.chunk,
             static_cast<int>(Kokkos::min<Index>(lanes, lines_.count - line)),
             rows,
-            (rows + RunLength - 1) / RunLength};
+            (ShortensRuns ? quotient(rows - 1, per_row_) : (rows - 1) / RunLength) + 1};
   }
 
   /// The rows that a thread eliminates; none for an idle one.
-  KOKKOS_FORCEINLINE_FUNCTION static Run run_of(const TeamTile& tile, const ThreadIndex& thread) {
-    const int first = thread.run * RunLength;
+  KOKKOS_FORCEINLINE_FUNCTION Run run_of(const TeamTile& tile, const ThreadIndex& thread) const {
+    const int first = thread.run * run_rows();
     return {tile.first_row + first,
-            thread.lane < tile.lanes ? Kokkos::min(tile.rows - first, RunLength) : 0};
+            thread.lane < tile.lanes ? Kokkos::min(tile.rows - first, run_rows()) : 0};
   }
 
   /// The rows that it takes when a line's threads take rows in turn.
@@ -91,6 +95,10 @@ class TeamGrid {
     return {tile.first_row + thread.run, is_busy ? count : 0, tile.runs};
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION Index line_of(int of_lines, int lane) const {
+    return lines_.first + Index{of_lines} * lanes + lane;
+  }
+
   int lanes, runs, chunks, teams;
   bool linked;
 
@@ -98,14 +106,15 @@ class TeamGrid {
   KOKKOS_FORCEINLINE_FUNCTION bool chunks_are_fastest() const { return AlongRows || linked; }
 
   /// As a Divisor does, in the precision that a team's size needs.
-  KOKKOS_FORCEINLINE_FUNCTION static int quotient(int thread, float inverse) {
-    return static_cast<int>((static_cast<float>(thread) + 0.5F) * inverse);
+  KOKKOS_FORCEINLINE_FUNCTION static int quotient(int number, float inverse) {
+    return static_cast<int>((static_cast<float>(number) + 0.5F) * inverse);
   }
 
   Share lines_, rows_;
+  int run_rows_;
   bool backwards_;
   Divisor fastest_;
-  float per_lane_, per_run_;
+  float per_lane_, per_run_, per_row_;
 };
 
 }  // namespace PascalTDMA::detail
