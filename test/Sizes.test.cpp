@@ -5,6 +5,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <initializer_list>
+#include <vector>
 
 namespace test::sizes_tests {
 namespace {
@@ -56,24 +57,44 @@ TEST_CASE("Few long lines", "[serial]") {
   check_all_kernels(1, 300007);
 }
 
+/// `order` is that of the field from which the plan is made, if x has another.
+void check_shared_rows(Batch batch, bool shifted, const std::vector<int>& order = {}) {
+  for (Index line = 0; shifted && line < batch.lines; ++line) {
+    batch.shifts.emplace_back(static_cast<double>(line) / 128);
+    batch.pinned.push_back(line % 5 == 0);
+  }
+  for (Trial trial : all_kernel_trials(batch)) {
+    trial.broadcast.fill(1);
+    trial.matrix_order = order;
+    trial.tuning.shared_lines = trial.tuning.shared_cells = trial.tuning.shared_cells_on_host = 1;
+    apply_broadcast(trial, batch);
+    check_against_lapack(trial, batch);
+  }
+}
+
 TEST_CASE("Rows that all lines share, around the limits of a run and a team", "[serial]") {
   around({32, 512, 1024, 1536, 4608}, [](Index rows) {
     for (const bool shifted : {false, true}) {
-      Batch batch = random_batch(
-          19, rows, {.single = rows % 3 == 0, .complex_field = rows % 2 == 0}, rows % 4 < 2);
-      for (Index line = 0; shifted && line < batch.lines; ++line) {
-        batch.shifts.emplace_back(static_cast<double>(line) / 128);
-        batch.pinned.push_back(line % 5 == 0);
-      }
-      for (Trial trial : all_kernel_trials(batch)) {
-        trial.broadcast.fill(1);
-        trial.tuning.shared_lines = trial.tuning.shared_cells = trial.tuning.shared_cells_on_host =
-            1;
-        apply_broadcast(trial, batch);
-        check_against_lapack(trial, batch);
-      }
+      check_shared_rows(
+          random_batch(19, rows, {.single = rows % 3 == 0, .complex_field = rows % 2 == 0},
+                       rows % 4 < 2),
+          shifted);
     }
   });
+}
+
+TEST_CASE("Shifted lines whose lengths make a GPU's threads take shorter runs", "[serial]") {
+  for (const Index rows : {75, 137, 200, 301, 400, 450, 602}) {
+    Batch batch = random_batch(70, rows, {.complex_field = rows == 200}, rows % 3 == 0);
+    batch.pins_last = rows % 2 == 1;
+    check_shared_rows(batch, true);
+  }
+}
+
+TEST_CASE("The factors of shared rows serve a field in another layout than the plan's",
+          "[serial]") {
+  check_shared_rows(random_batch(35, 150), false, {0, 1});
+  check_shared_rows(random_batch(35, 150), false, {1, 0});
 }
 
 TEST_CASE("Enough lines for teams of full width on a GPU", "[serial]") {
