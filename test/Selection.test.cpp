@@ -43,7 +43,8 @@ TEST_CASE("Teams cover a system exactly, within what the device allows", "[seria
     const detail::DeviceTraits device{processors * 2048, largest};
     for_each_problem([&](const detail::KernelProblem& problem) {
       const auto choice = detail::choose_kernel(problem, device, {});
-      const detail::TeamBudget budget(choice.operation, problem.bytes, problem.rows_are_fastest,
+      const detail::TeamBudget budget(choice.operation, problem.bytes,
+                                      choice.schedule == detail::Schedule::teams_along_rows,
                                       problem.evaluates);
       const bool fits =
           choice.lanes >= 1 &&

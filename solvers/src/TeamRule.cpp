@@ -107,11 +107,14 @@ class TeamRule {
     const auto lines =
         static_cast<double>(teams * choice.lanes) / static_cast<double>(choice.chunks);
     const auto run_rows = static_cast<int>(choice.chunk_rows / choice.runs);
-    double for_width = choice.lanes < good_lanes_ ? 0.85 : choice.lanes < widest_lanes() ? 0.95 : 1;
+    const bool reads_matrix = operation_ == Operation::eliminate;
+    double for_width = choice.lanes < widest_lanes() ? 0.95 : 1;
+    if (choice.lanes < good_lanes_)
+      for_width = reads_matrix && problem_.bytes.cell > 4 ? 0.7 : 0.85;
     if (choice.lanes % fewest_lanes_ != 0) for_width = 0.75;
     // A lone team loads nothing while it computes, and linked ones wait for each other.
     const double for_count = teams > 1 ? 1 : 0.84;
-    const double for_links = !choice.linked ? 1 : operation_ == Operation::eliminate ? 0.75 : 0.65;
+    const double for_links = !choice.linked ? 1 : reads_matrix ? 0.55 : 0.65;
     return lines * for_width * for_count * for_links / (run_rows + 50);
   }
 
@@ -162,7 +165,10 @@ class TeamRule {
 
 KernelChoice choose_teams(const KernelProblem& problem, const DeviceTraits& device,
                           const Tuning& tuning) {
-  return TeamRule(problem, device, tuning).choose();
+  // A thread that holds a whole line reads either layout well, and this kernel has shorter runs.
+  KernelProblem as_swept = problem;
+  if (problem.kind == MatrixKind::per_line && problem.rows <= 8) as_swept.rows_are_fastest = true;
+  return TeamRule(as_swept, device, tuning).choose();
 }
 
 }  // namespace PascalTDMA::detail

@@ -3,6 +3,7 @@
 // A copy of a matrix that keeps its form: each array is stored only along the dimensions in which
 // it varies. A solve with it reads no more than a solve with the matrix.
 
+#include <PascalTDMA/detail/input/HostArray.hpp>
 #include <PascalTDMA/detail/input/MatrixForm.hpp>
 #include <PascalTDMA/detail/input/RowMatrix.hpp>
 #include <PascalTDMA/detail/plan/Distribution.hpp>

@@ -75,7 +75,7 @@ struct TeamBudget {
           bytes.value + (is_shifted ? bytes.coef : 0) + (bytes.cell < bytes.value ? bytes.cell : 0);
       run_length = bytes.value <= (along_rows ? 4 : 8) && row_bytes <= 16 ? 32 : 16;
       const int run_bytes = run_length * row_bytes;
-      resident_threads = run_bytes > 256 ? 384 : run_bytes > 128 ? 512 : 640;
+      resident_threads = run_bytes > 256 ? 384 : run_bytes > 128 || has_callable ? 512 : 640;
       if (shortens_runs && run_bytes == 512) table.inverses = 7;
     }
   }

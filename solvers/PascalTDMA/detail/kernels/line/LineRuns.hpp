@@ -152,11 +152,10 @@ struct FactoredRuns : LineRuns<Line, Length> {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void set_factors(int run, int k, const RowFactors<Coef>& row) const {
+    const Coef factors[] = {row.forward.inverse, row.forward.a, row.forward.first_c, row.backward.a,
+                            row.backward.c};
     int word = 0;
-    for (const Coef& factor : {row.forward.inverse, row.forward.a, row.forward.first_c,
-                               row.backward.a, row.backward.c}) {
-      coef(run, k, word++) = factor;
-    }
+    for (const Coef& factor : factors) coef(run, k, word++) = factor;
   }
 
   template <class Visit>
