@@ -45,4 +45,6 @@ for source in "$build/solvers/Kernels_double__double.cpp" solvers/bindings/c/Cud
   "$toolkit/bin/nvcc" -x cu -cuda --fdevice-syntax-only -arch=sm_90 --extended-lambda --Werror all-warnings \
     -DPASCALTDMA_HAS_CUDA -isystem "$build/kokkos-Cuda" "${common[@]}" "$source" -o "$build/cuda.ii"
 done
+# nvcc rewrites the host's code, and not always into valid C++.
+g++ -std=c++20 -fsyntax-only -w "$build/cuda.ii"
 wait "$hip"

@@ -90,3 +90,14 @@ foreach(name IN LISTS PascalTDMA_X86_SWEEPS)
     list(APPEND PascalTDMA_VECTOR_BYTES ${bytes})
   endif()
 endforeach()
+
+# Each precision is a pair of types: that of the field, and that of the arithmetic.
+set(PascalTDMA_PRECISIONS "float;extended;double" CACHE STRING "The precisions to compile kernels for")
+if(NOT PascalTDMA_PRECISIONS MATCHES "^((float|extended|double)(;|$))+$")
+  message(FATAL_ERROR "PascalTDMA_PRECISIONS is '${PascalTDMA_PRECISIONS}' but must list some of "
+                      "float, extended and double, with semicolons")
+endif()
+set(PascalTDMA_TYPE_PAIRS ${PascalTDMA_PRECISIONS})
+list(REMOVE_DUPLICATES PascalTDMA_TYPE_PAIRS)
+list(TRANSFORM PascalTDMA_TYPE_PAIRS REPLACE "^(float|double)$" "\\1, \\1")
+list(TRANSFORM PascalTDMA_TYPE_PAIRS REPLACE "^extended$" "float, double")

@@ -10,6 +10,11 @@ if(NOT Catch2_FOUND OR NOT LAPACK_FOUND)
                       "them, or configure with -DBUILD_TESTING=OFF.")
 endif()
 
+if("float" IN_LIST PascalTDMA_PRECISIONS AND "extended" IN_LIST PascalTDMA_PRECISIONS)
+  set(has_float ON)
+  add_compile_definitions(TEST_HAS_FLOAT)
+endif()
+
 # Open MPI needs leave to run more ranks than cores, or as root in a container.
 set(test_environment
     OMP_PROC_BIND=false
@@ -69,7 +74,6 @@ add_test_program(
   Diffusion.test.cpp
   Errors.test.cpp
   Exchanges.test.cpp
-  Extended.test.cpp
   Factors.test.cpp
   MemoryRegion.test.cpp
   Forms.test.cpp
@@ -92,6 +96,9 @@ if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
   target_sources(pascal_tdma_tests PRIVATE support/EmulatedGpu.cpp FloatingPoint.test.cpp)
   target_compile_definitions(pascal_tdma_tests PRIVATE TEST_EMULATES_GPU)
   set_source_files_properties(support/EmulatedGpu.cpp support/TrialSolver.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+if(has_float)
+  target_sources(pascal_tdma_tests PRIVATE Extended.test.cpp)
 endif()
 if(PascalTDMA_WITH_KOKKOS_KERNELS)
   target_sources(pascal_tdma_tests PRIVATE Pivoting.test.cpp)
@@ -197,7 +204,12 @@ function(add_consumer_test name script)
   set_tests_properties(${name} PROPERTIES LABELS compiles TIMEOUT 1800)
 endfunction()
 
-add_consumer_test(moved_install MovedInstall.cmake "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
+if(PascalTDMA_WARNINGS_AS_ERRORS)
+  set(strict "-Wall -Wextra -Werror")
+  set(strict_examples "-DCMAKE_C_FLAGS=${strict} -Wshadow -Wpedantic" "-DCMAKE_Fortran_FLAGS=${strict} -std=f2018")
+  string(APPEND strict " -Wshadow")
+endif()
+add_consumer_test(moved_install MovedInstall.cmake "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS} ${strict}" ${strict_examples})
 set(parent_arguments -DKokkos_DIR=${Kokkos_DIR} -DKokkosKernels_DIR=${KokkosKernels_DIR})
 if(PascalTDMA_WITH_FORTRAN)
   list(APPEND parent_arguments -DMORE_LANGUAGES=Fortran)
@@ -206,12 +218,7 @@ endif()
 if(NOT KOKKOS_USE_CXX_EXTENSIONS)
   list(APPEND parent_arguments -DCMAKE_CXX_EXTENSIONS=OFF)
 endif()
-if(PascalTDMA_WARNINGS_AS_ERRORS)
-  list(APPEND parent_arguments "-DCMAKE_CXX_FLAGS=-ffast-math -Wall -Wextra -Wshadow -Werror")
-else()
-  list(APPEND parent_arguments -DCMAKE_CXX_FLAGS=-ffast-math)
-endif()
-add_consumer_test(subproject Subproject.cmake ${parent_arguments})
+add_consumer_test(subproject Subproject.cmake ${parent_arguments} "-DCMAKE_CXX_FLAGS=-ffast-math ${strict}")
 
 if(TARGET pascal_tdma_bench)
   launcher_for(3 launcher)

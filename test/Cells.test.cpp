@@ -174,7 +174,7 @@ TEST_CASE("Pivoting solves matrices at both ends of the range", "[ranks]") {
         batch.d[cell] = static_cast<double>(cell % 7) / 8;
       const Values expected = reference_solution(batch);
       for (const double size :
-           scalars.single ? std::array{0x1p-140, 0x1p127} : std::array{0x1p-1060, 0x1p1023}) {
+           batch.scalars.single ? std::array{0x1p-140, 0x1p127} : std::array{0x1p-1060, 0x1p1023}) {
         Batch extreme = batch;
         scale(extreme, [=](Index, Index) { return size; }, unscaled);
         for (const Trial& trial : pivoting_trials(batch)) {

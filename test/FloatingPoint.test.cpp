@@ -152,7 +152,8 @@ TEST_CASE("A healthy solve raises no flag, whatever lies in the memory that it i
             check_no_flags<double, double>, check_no_flags<float, float>,
             check_no_flags<Kokkos::complex<double>, Kokkos::complex<double>>,
             check_no_flags<float, Kokkos::complex<float>>};
-        checks.at(kind)(problem, (bits & 2U) != 0, (bits & 4U) != 0);
+        if (has_float || kind % 2 == 0)
+          checks.at(kind)(problem, (bits & 2U) != 0, (bits & 4U) != 0);
       }
     }
   }
@@ -207,7 +208,7 @@ TEST_CASE("Cells outside ragged lines raise no flag", "[ranks]") {
     for (const bool rows_fastest : {false, true}) {
       CAPTURE(rows_fastest, options.cyclic, options.pivoting, options.precision, options.exchange);
       check_no_flags_on_land<double>({21, 70, rows_fastest, options, 1});
-      check_no_flags_on_land<float>({21, 70, rows_fastest, options, 1});
+      if (has_float) check_no_flags_on_land<float>({21, 70, rows_fastest, options, 1});
     }
   }
 }

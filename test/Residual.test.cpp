@@ -50,6 +50,7 @@ void check_against_host(Scalars scalars) {
 TEST_CASE("residual agrees with a host's", "[ranks]") {
   using Complex = Kokkos::complex<float>;
   check_against_host<double, double, Kokkos::LayoutRight>({});
+  if (!has_float) return;
   check_against_host<float, Complex, Kokkos::LayoutLeft>({.single = true, .complex_field = true});
   check_against_host<Complex, Complex, Kokkos::LayoutRight>({true, true, true});
 }

@@ -46,10 +46,10 @@ def filled(lengths: Iterable[int], cells: int) -> tuple[Shape, ...]:
 def application_runs(cells: int, full: bool, step: int) -> list[Run]:
     """What flow codes solve, each in a section that names the work, and every step-th length."""
     works = {
-        "Poisson, up to 512 rows": ("--form shifted", (64, 137, 256, 300, 512)),
+        "Poisson, up to 512 rows": ("--form shifted", (64, 137, 200, 256, 300, 400, 512)),
         "Poisson, 600 to 1,024 rows": ("--form shifted", (600, 768, 1024)),
         "Poisson with a complex x": ("--form shifted --type complex-double", (137, 256, 512)),
-        "Diffusion": ("--form diffusion --halo 2 --layout line,middle,row", (256, 400)),
+        "Diffusion": ("--form diffusion --halo 2 --layout line,middle,row", (256, 300, 400, 512)),
         "Per cell, 130 to 160 rows": ("", (130, 137, 160)),
         "The same in float": ("--type float", (130, 137, 160)),
         "Per cell, 300 to 512 rows": ("", (300, 400, 512)),
@@ -63,6 +63,11 @@ def application_runs(cells: int, full: bool, step: int) -> list[Run]:
         for work, (flags, lengths) in works.items()
     ]
     every = [*range(2, 1101, step), *range(1101, 4200, 20 * step)] if full else range(2, 1101, 150)
+    if full:
+        compact = "--form compact --cyclic --halo 0,2 --layout line,middle,row"
+        systems = "--layout line,row --system tridiagonal,ragged,transposed,mass,ragged-mass"
+        runs.append(Run("forms", filled((256, 300, 400, 512), cells), compact, repeats=5))
+        runs.append(Run("forms", filled((75, 256, 400, 512), cells), systems, repeats=5))
     return [*runs, Run("lengths", filled(every, cells // 2), repeats=3)]
 
 
@@ -142,8 +147,6 @@ def form_runs(shape: Shape, repeats: int) -> list[Run]:
     forms = (
         "--halo 1",
         "--output accumulate",
-        "--system tridiagonal,ragged,transposed,mass,ragged-mass",
-        "--form compact --halo 2 --cyclic",
         "--form number,row",
         "--form row --method factored",
         "--form row --method factored --cyclic",

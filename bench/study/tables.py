@@ -89,7 +89,8 @@ def sweep(results: Results) -> Table:
 
 
 def listing(results: Results, *sections: str) -> Table:
-    columns = ("section", "solver", "layout", "form", "method", "ranks", "concurrency", "flags")
+    case = ("layout", "halo", "form", "system", "method")
+    columns = ("section", "solver", *case, "ranks", "concurrency", "flags")
     yield ["shape", *columns, "ms", "share", "empty kernel, ms"]
     for row in results.rows:
         if row["section"] in sections:

@@ -116,10 +116,10 @@ void compare_with_cxx(bool cyclic) {
 
 TEST_CASE("C gives the bits of C++ for every type", "[ranks]") {
   for (const bool cyclic : {false, true}) {
-    compare_with_cxx<float, float>(cyclic);
+    if (has_float) compare_with_cxx<float, float>(cyclic);
     compare_with_cxx<double, double>(cyclic);
     compare_with_cxx<double, Kokkos::complex<double>>(cyclic);
-    compare_with_cxx<Kokkos::complex<float>, Kokkos::complex<float>>(cyclic);
+    if (has_float) compare_with_cxx<Kokkos::complex<float>, Kokkos::complex<float>>(cyclic);
     compare_with_cxx<Kokkos::complex<double>, Kokkos::complex<double>>(cyclic);
   }
 }
@@ -276,10 +276,10 @@ TEST_CASE("C refuses a wrong plan or wrong factors on every rank", "[ranks]") {
   CHECK(factors == nullptr);
 
   CHECK(pascal_tdma_factor(plan.handle, &matrix, &factors) == PASCAL_TDMA_SUCCESS);
-  x.type = PASCAL_TDMA_FLOAT;
-  const CPlan single(x, options_of(false));
-  CHECK(pascal_tdma_refactor(single.handle, &matrix, factors) == PASCAL_TDMA_REFUSED);
-  CHECK(pascal_tdma_solve_factored(single.handle, factors, nullptr, &x) == PASCAL_TDMA_REFUSED);
+  x.type = has_float ? PASCAL_TDMA_FLOAT : PASCAL_TDMA_COMPLEX_DOUBLE;
+  const CPlan other(x, options_of(false));
+  CHECK(pascal_tdma_refactor(other.handle, &matrix, factors) == PASCAL_TDMA_REFUSED);
+  CHECK(pascal_tdma_solve_factored(other.handle, factors, nullptr, &x) == PASCAL_TDMA_REFUSED);
   CHECK_THAT(pascal_tdma_message(), ContainsSubstring("they are for fields of double"));
   pascal_tdma_factors_destroy(factors);
 }

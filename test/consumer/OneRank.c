@@ -5,12 +5,12 @@
 int main(void) {
   const int64_t rows = 2;
   void* memory = NULL;
-  if (pascal_tdma_allocate(&memory, rows * sizeof(float)) != PASCAL_TDMA_SUCCESS) return 1;
-  float* const x = memory;
+  if (pascal_tdma_allocate(&memory, rows * sizeof(double)) != PASCAL_TDMA_SUCCESS) return 1;
+  double* const x = memory;
   x[0] = 8;
   x[1] = 10;
 
-  const pascal_tdma_array cells = pascal_tdma_row_major(x, PASCAL_TDMA_FLOAT, 1, &rows);
+  const pascal_tdma_array cells = pascal_tdma_row_major(x, PASCAL_TDMA_DOUBLE, 1, &rows);
   const pascal_tdma_matrix matrix = {.lower = pascal_tdma_number(2),
                                      .diagonal = pascal_tdma_number(4),
                                      .upper = pascal_tdma_number(2)};
@@ -20,6 +20,6 @@ int main(void) {
     puts(pascal_tdma_message());
     return 1;
   }
-  const float error = (x[0] - 1) * (x[0] - 1) + (x[1] - 2) * (x[1] - 2);
-  return error < 1e-12F ? 0 : 1;
+  const double error = (x[0] - 1) * (x[0] - 1) + (x[1] - 2) * (x[1] - 2);
+  return error < 1e-28 ? 0 : 1;
 }

@@ -29,6 +29,15 @@ std::string fault_of(tdma::Pivoting pivoting) {
   return right == 45 ? "" : "a wrong solution";
 }
 
+std::string fault_of_float_plan() {
+  try {
+    const tdma::Plan plan(Kokkos::DefaultExecutionSpace(), Kokkos::View<float*>("x", 9));
+  } catch (const tdma::Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -36,6 +45,11 @@ int main(int argc, char** argv) {
   const std::string plain = fault_of(tdma::Pivoting::none);
   const std::string pivoted = fault_of(tdma::Pivoting::partial);
   std::printf("without pivoting: '%s'; with: '%s'\n", plain.c_str(), pivoted.c_str());
+#ifdef WITHOUT_FLOAT
+  if (fault_of_float_plan().find("no kernels in float precision") == std::string::npos) return 1;
+#else
+  if (!fault_of_float_plan().empty()) return 1;
+#endif
 #ifdef PASCALTDMA_HAS_PIVOTING
   return plain.empty() && pivoted.empty() ? 0 : 1;
 #else

@@ -7,6 +7,9 @@ function(add_one_rank_test name source library)
 endfunction()
 
 add_one_rank_test(one_rank_cxx OneRank.cpp PascalTDMA)
+if(NOT "float" IN_LIST PascalTDMA_PRECISIONS)
+  target_compile_definitions(one_rank_cxx PRIVATE WITHOUT_FLOAT)
+endif()
 add_one_rank_test(one_rank_c OneRank.c c)
 # As in a parent without C++.
 set_target_properties(one_rank_c PROPERTIES LINKER_LANGUAGE C)

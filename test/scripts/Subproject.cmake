@@ -21,7 +21,8 @@ function(consume)
   run(${CMAKE_CTEST_COMMAND} --test-dir ${WORK}/parent --output-on-failure --no-tests=error)
 endfunction()
 
-consume(${CONFIGURE} -DREPOSITORY=file://${WORK}/repository -DCMAKE_UNITY_BUILD=ON
+# Not as a unity build, which would hide a missing include.
+consume(${CONFIGURE} -DREPOSITORY=file://${WORK}/repository -DPascalTDMA_PRECISIONS=double
         -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DPascalTDMA_ENABLE_MPI=OFF -DPascalTDMA_ENABLE_KOKKOS_KERNELS=OFF
         -DPascalTDMA_X86_SWEEPS=)
 consume(-DREPOSITORY= -DSOURCE=${WORK}/parent/_deps/pascaltdma-src)

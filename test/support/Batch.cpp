@@ -72,6 +72,7 @@ void Batch::round() {
 }
 
 Batch random_batch(Index lines, Index rows, Scalars scalars, bool cyclic, std::uint64_t seed) {
+  scalars.single = scalars.single && has_float;
   std::mt19937_64 random(seed);
   std::uniform_real_distribution<double> uniform(-1, 1);
   const auto draw = [&](bool complex) {

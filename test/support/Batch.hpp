@@ -14,7 +14,14 @@ namespace test {
 using Wide = std::complex<double>;
 using Values = std::vector<Wide>;
 
-/// The types of a matrix and a field.
+/// Whether the build has every precision, or only double.
+#ifdef TEST_HAS_FLOAT
+inline constexpr bool has_float = true;
+#else
+inline constexpr bool has_float = false;
+#endif
+
+/// The types of a matrix and a field. Without `has_float`, a random batch is never single.
 struct Scalars {
   bool single = false;
   bool complex_field = false;

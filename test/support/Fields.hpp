@@ -2,6 +2,7 @@
 
 // Small helpers for tests that call the public interface directly.
 
+#include "Batch.hpp"
 #include "World.hpp"
 
 #include <PascalTDMA.hpp>

@@ -166,8 +166,11 @@ Outcome solve_any_scalar(const Trial& trial, const Batch& batch, Images& images)
 }  // namespace
 
 Outcome solve_on_device(const Trial& trial, const Batch& batch, Images& images) {
-  return batch.scalars.single ? solve_any_scalar<float>(trial, batch, images)
-                              : solve_any_scalar<double>(trial, batch, images);
+#ifdef TEST_HAS_FLOAT
+  if (batch.scalars.single) return solve_any_scalar<float>(trial, batch, images);
+#endif
+  CHECK(!batch.scalars.single);
+  return solve_any_scalar<double>(trial, batch, images);
 }
 
 }  // namespace test

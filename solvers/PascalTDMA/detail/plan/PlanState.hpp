@@ -10,6 +10,7 @@
 #include <PascalTDMA/detail/kernels/Levels.hpp>
 #include <PascalTDMA/detail/pivoting/BandWorkspace.hpp>
 #include <PascalTDMA/detail/plan/Distribution.hpp>
+#include <PascalTDMA/detail/plan/Precisions.hpp>
 #include <PascalTDMA/detail/plan/WorkspaceSizes.hpp>
 #include <PascalTDMA/detail/runtime/Phase.hpp>
 #include <PascalTDMA/detail/runtime/Workspace.hpp>
@@ -61,9 +62,9 @@ class PlanState {
   template <class Scalar, class Work>
   void with_arithmetic(const Work& work) const {
     if (distribution.options.precision == Precision::extended) {
-      work.template operator()<Widened<Scalar>>();
+      in_precision<Scalar, Widened<Scalar>>(work);
     } else {
-      work.template operator()<Scalar>();
+      in_precision<Scalar, Scalar>(work);
     }
   }
 
