@@ -12,7 +12,8 @@ struct ComputedBand {
   Index inner, first_row;
   Band band;
 
-  KOKKOS_FUNCTION double operator()(Index i, Index row, Index k) const {
+  /// A GPU's kernels call it in hundreds of places, which would take nvcc ten minutes to inline.
+  KOKKOS_FUNCTION PASCALTDMA_NOINLINE double operator()(Index i, Index row, Index k) const {
     const Index line = i + k * inner;
     if (band == Band::diagonal) return formulas.diagonal(line, first_row + row);
     return band == Band::lower ? formulas.lower(line, first_row + row)

@@ -139,7 +139,17 @@ struct Computed {
       for (int k = 0; k < Most; ++k) take(k, T(0));
       return;
     }
-    read_along<Most>(indices_of(line), run, rows, take);
+    const Indices indices = indices_of(line);
+    if (rows.has(run.row(1)) && rows.has(run.row(Most - 2)))
+      return read_whole<Most>(indices, run, rows, take);
+    // Counted from `first`, the rows fit an int.
+    const Index first = nearest(rows, run.first);
+    const auto span = static_cast<int>(nearest(rows, run.row(Most - 1)) - first);
+    const auto start =
+        static_cast<int>(Kokkos::clamp<Index>(run.first - first, -Index{Most} * run.step, 0));
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Most; ++k)
+      take(k, call(indices, axis, first + Kokkos::clamp(start + k * run.step, 0, span)));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T at(Index line, Index row) const {
@@ -154,28 +164,18 @@ struct Computed {
     return Kokkos::clamp(row, rows.begin, rows.end - 1);
   }
 
-  /// With a constant axis, rows share most of their addresses. Plain indices also share loads.
+  /// With a constant axis and plain indices, neighbouring rows share their addresses and loads.
   template <int Most, int Axis = 0, class Take>
-  KOKKOS_FORCEINLINE_FUNCTION void read_along(const Indices& indices, const Run& run,
+  KOKKOS_FORCEINLINE_FUNCTION void read_whole(const Indices& indices, const Run& run,
                                               const RowRange& rows, const Take& take) const {
     if constexpr (Axis + 1 < Rank) {
-      if (axis != Axis) return read_along<Most, Axis + 1>(indices, run, rows, take);
+      if (axis != Axis) return read_whole<Most, Axis + 1>(indices, run, rows, take);
     }
-    const Index first = nearest(rows, run.first);
-    const Index last = nearest(rows, run.row(Most - 1));
-    if (rows.has(run.row(1)) && rows.has(run.row(Most - 2))) {
-      PASCALTDMA_UNROLL
-      for (int k = 0; k < Most; ++k)
-        take(k, call(indices, Axis, k == 0 ? first : k + 1 == Most ? last : run.row(k)));
-      return;
-    }
-    // Counted from `first`, the rows fit an int.
-    const auto span = static_cast<int>(last - first);
-    const auto start =
-        static_cast<int>(Kokkos::clamp<Index>(run.first - first, -Index{Most} * run.step, 0));
     PASCALTDMA_UNROLL
-    for (int k = 0; k < Most; ++k)
-      take(k, call(indices, Axis, first + Kokkos::clamp(start + k * run.step, 0, span)));
+    for (int k = 0; k < Most; ++k) {
+      const bool is_inner = k > 0 && k + 1 < Most;
+      take(k, call(indices, Axis, is_inner ? run.row(k) : nearest(rows, run.row(k))));
+    }
   }
 
   template <int... Dimension>
