@@ -61,7 +61,7 @@ class TeamRule {
   /// Linked teams are fast only if those of a line run at once, so they take half the device at
   /// most. A team needs a thread for each of their Segments.
   void consider_linked() {
-    if (best_ && (problem_.rows_are_fastest || resident_teams(*best_) > 1)) return;
+    if (best_ && resident_teams(*best_) > 1) return;
     for (const Index lanes : {fewest_lanes_, good_lanes_, widest_lanes()}) {
       for (Index runs = largest_ / 2 / lanes; runs >= 2; --runs) {
         KernelChoice choice = even_chunks(lanes, runs);

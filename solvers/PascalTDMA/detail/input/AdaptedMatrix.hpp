@@ -9,9 +9,28 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <cstdint>
 #include <type_traits>
 
 namespace PascalTDMA::detail {
+
+/// Some of the first 32 rows of a Run.
+struct RowMask {
+  static constexpr int most = 32;
+
+  std::uint32_t bits;
+
+  KOKKOS_FORCEINLINE_FUNCTION static RowMask of(const RowRange& rows, const Run& run) {
+    const auto before = [&](Index row) {
+      const auto distance =
+          static_cast<unsigned>(Kokkos::clamp<Index>(row - run.first, 0, Index{most} * run.step));
+      return (std::uint64_t{1} << (distance + run.step - 1) / run.step) - 1;
+    };
+    return {static_cast<std::uint32_t>(before(rows.end) & ~before(rows.begin))};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int k) const { return (bits >> k & 1U) != 0; }
+};
 
 template <class PlainMatrix>
 struct AdaptedMatrix : PlainMatrix {
@@ -24,16 +43,16 @@ struct AdaptedMatrix : PlainMatrix {
   /// are numbers where no other rank has those.
   Stored<Entry> upper_before{}, lower_after{};
 
-  /// Rows count from the run's first.
   template <class Coef>
   struct RunTerms {
     static constexpr bool pins_last = false;
 
     Coef shift;
-    int begin, end, pinned;
+    RowMask has_lower, has_upper, is_free;  ///< a row that is not free reads x = 0
+    RowMask solved;
 
     KOKKOS_FORCEINLINE_FUNCTION RowRole<> role(int k) const {
-      return {k == begin, k == end - 1, k < begin || k >= end || k == pinned};
+      return {!has_lower.has(k), !has_upper.has(k), !is_free.has(k)};
     }
     KOKKOS_FORCEINLINE_FUNCTION RowRole<> early_role(int k) const { return role(k); }
   };
@@ -57,13 +76,17 @@ struct AdaptedMatrix : PlainMatrix {
   template <class Coef>
   KOKKOS_FORCEINLINE_FUNCTION RunTerms<Coef> terms(Index line, const Run& run) const {
     const LineEnds own = ends_of(line);
-    const auto in_run = [&](Index row) {
-      return static_cast<int>(Kokkos::clamp<Index>(row - run.first, -1, run.count + 1));
+    const RowMask solved = RowMask::of(own.line, run);
+    const auto without = [&](bool applies, Index row) {
+      const bool is_in_run = applies && row >= run.first && row < run.first + RowMask::most;
+      return is_in_run ? ~(1U << (row - run.first)) : ~0U;
     };
-    const Index wrapped = own.is_open ? 0 : 1;
+    const std::uint32_t is_free = solved.bits & without(this->is_pinned(line), own.pinned_row());
     return {convert<Coef>(own.line.is_empty() ? Entry(0) : Entry(this->shift.at(line, 0))),
-            in_run(own.line.begin - wrapped), in_run(own.line.end + wrapped),
-            this->is_pinned(line) ? in_run(own.pinned_row()) : -1};
+            {is_free & without(own.is_open, own.line.begin)},
+            {is_free & without(own.is_open, own.line.end - 1)},
+            {is_free},
+            solved};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool has_bad_bounds(Index line) const {
@@ -71,6 +94,10 @@ struct AdaptedMatrix : PlainMatrix {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION RowRange solved_rows(Index line) const { return ends_of(line).line; }
+
+  KOKKOS_FORCEINLINE_FUNCTION RowMask solved_in(Index line, const Run& run) const {
+    return RowMask::of(solved_rows(line), run);
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_adapted() const {
     return bounds.exist || is_diffusion || is_transposed;

@@ -33,7 +33,7 @@ struct Output {
   Lines<Cell> cells;
   Blend<Cell> blend{};
 
-  /// Touches only the rows that `solved` has.
+  /// Touches only the rows of the run that `solved` has.
   template <int Most, class Rows>
   PASCALTDMA_DEVICE_INLINE void store(Index line, const Run& run, const Rows& solved,
                                       Cell (&x)[Most]) const {
@@ -49,14 +49,14 @@ struct Output {
         Cell kept[piece] = {};
         if (blend.accumulates) {
           for_each_cell<piece>(first, stride, count, [&](int k, const Cell& cell) {
-            if (solved.has(run.row(done + k))) kept[k] = cell;
+            if (solved.has(done + k)) kept[k] = cell;
           });
         }
         PASCALTDMA_UNROLL
         for (int k = 0; k < piece; ++k) part[k] = blend(part[k], kept[k]);
       }
       for_each_cell<piece>(first, stride, count, [&](int k, Cell& cell) {
-        if (solved.has(run.row(done + k))) store_once(cell, part[k]);
+        if (solved.has(done + k)) store_once(cell, part[k]);
       });
     }
   }

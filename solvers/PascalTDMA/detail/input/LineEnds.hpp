@@ -61,6 +61,13 @@ struct Bound {
   bool differs_at(Index place) const { return cells.line_offset(place) != 0; }
   static bool differs_by_row() { return false; }
 
+  KOKKOS_FORCEINLINE_FUNCTION bool has_ints() const {
+    return !is_number() && bytes == 4 && is_signed;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Index int_at(Index line) const {
+    return number + *reinterpret_cast<const std::int32_t*>(cells.at(line, 0));
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION Index at(Index line, Index /*row*/ = 0) const {
     if (is_number()) return number;
     const std::byte* const cell = cells.at(line, 0);
@@ -86,6 +93,8 @@ struct Bounds {
   Bound begin, end;
 
   KOKKOS_FORCEINLINE_FUNCTION RowRange at(Index line) const {
+    // With no branch between them, a GPU waits for both loads at once.
+    if (begin.has_ints() && end.has_ints()) return {begin.int_at(line), end.int_at(line)};
     return {begin.at(line), end.at(line)};
   }
 

@@ -39,7 +39,7 @@ KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> complete(const Row<Entry, Cell>& ro
 }
 
 struct AllRows {
-  KOKKOS_FORCEINLINE_FUNCTION static constexpr bool has(Index /*row*/) { return true; }
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr bool has(int /*k*/) { return true; }
 };
 
 /// This rank's rows of three diagonals, with their shifts and pins.
@@ -65,6 +65,7 @@ struct RowMatrix {
     Coef shift;
     bool ignores_lower, pins_first, pins_last;
     int without_upper, last;
+    AllRows solved{};
 
     KOKKOS_FORCEINLINE_FUNCTION RowRole<> role(int k) const {
       RowRole<> own = early_role(k);
@@ -122,7 +123,9 @@ struct RowMatrix {
             run.count - 1};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static AllRows solved_rows(Index /*line*/) { return {}; }
+  KOKKOS_FORCEINLINE_FUNCTION static AllRows solved_in(Index /*line*/, const Run& /*run*/) {
+    return {};
+  }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_adapted() { return false; }
 };
 

@@ -49,7 +49,7 @@ struct RowSystem : Fields<Rhs> {
 
   template <int Most>
   KOKKOS_FORCEINLINE_FUNCTION void store(Index line, const Run& run, Cell (&x)[Most]) const {
-    this->output.store(line, run, matrix.solved_rows(line), x);
+    this->output.store(line, run, matrix.solved_in(line, run), x);
   }
 };
 

@@ -90,6 +90,7 @@ struct TableRun {
     return system.table.template run<table_block>(run.first / Length);
   }
 
+  AllRows solved;
   Coef* copy;
   Cell x[Length];
   Value wide[is_extended<System> ? Length : 1];

@@ -73,7 +73,7 @@ struct TeamBudget {
       if (!along_rows) table.row_words = is_shifted ? 3 : 5;
       const int row_bytes =
           bytes.value + (is_shifted ? bytes.coef : 0) + (bytes.cell < bytes.value ? bytes.cell : 0);
-      run_length = bytes.value <= (along_rows ? 4 : 8) && row_bytes <= 16 ? 32 : 16;
+      run_length = (along_rows ? bytes.cell == 4 : bytes.value <= 8 && row_bytes <= 16) ? 32 : 16;
       const int run_bytes = run_length * row_bytes;
       resident_threads = run_bytes > 256 ? 384 : run_bytes > 128 || has_callable ? 512 : 640;
       if (shortens_runs && run_bytes == 512) table.inverses = 7;

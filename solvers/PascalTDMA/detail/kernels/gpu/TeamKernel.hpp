@@ -153,7 +153,6 @@ class TeamKernel {
     team.each([&](int thread, Registers& own) {
       static_cast<ThreadIndex&>(own) = grid_.memory_order(thread);
       own.in_tree = grid_.lanes_first(thread);
-      if constexpr (in_turn) touch_rhs(team, tile, own);
       // Idle threads too: a register that only some paths set stays reserved through the kernel.
       own.load(system_, tile.first_line + own.lane,
                in_turn ? Grid::turns_of(tile, own) : grid_.run_of(tile, own));
@@ -174,19 +173,6 @@ class TeamKernel {
         });
       });
     }
-  }
-
-  /// A thread's calls of a callable need more registers than it has, and so wait for memory several
-  /// times. One call for every 64 bytes first brings all of the fields into the cache.
-  KOKKOS_FORCEINLINE_FUNCTION void touch_rhs(const Team& team, const TeamTile& tile,
-                                             const ThreadIndex& own) const {
-    const Run rows = prefetched_rows(tile, own.run, 0);
-    if (!is_computed<typename System::Rhs> || own.lane >= tile.lanes || !rows.has(0)) return;
-    // They are stored only so that they are made.
-    stage<Cell>(team, tile, own).in_run([&](int k, Cell& place) {
-      if (k * rows.step < run_length)
-        place = system_.rhs.at(tile.first_line + own.lane, rows.row(k));
-    });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void share_scratch(const Team& team, const TeamTile& tile, int thread,
@@ -323,7 +309,7 @@ class TeamKernel {
         return;
       }
       const bool finite = own.finish(system_, line, run, tree.ends(own.run, own.lane));
-      if constexpr (has_rows && !AlongRows) system_.store(line, run, own.x);
+      if constexpr (has_rows && !AlongRows) system_.output.store(line, run, own.solved, own.x);
       if (!finite) pass_.faults.raise(line, Fault::breakdown, {});
     });
     if constexpr (AlongRows) {

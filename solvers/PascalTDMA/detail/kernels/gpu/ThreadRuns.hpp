@@ -45,6 +45,7 @@ struct EliminateRun {
                                                           const Run& run,
                                                           RunGrowth<RealOf<Value>>& growth) {
     const auto terms = system.matrix.template terms<Coef>(line, run);
+    solved = terms.solved;
     Segment<Coef, Value> segment = as_segment(completed(terms, 0));
     PASCALTDMA_UNROLL
     for (int k = 1; k < Length; ++k) {
@@ -76,6 +77,7 @@ struct EliminateRun {
 
   typename System::Element rows[Length];
   Cell x[Length];
+  decltype(System::Matrix::template RunTerms<Coef>::solved) solved;
 
  private:
   using OpenPivot = PivotRow<Coef, Unknown<Value>>;
