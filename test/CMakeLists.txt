@@ -227,11 +227,9 @@ if(TARGET pascal_tdma_bench)
   list(JOIN pair $<SEMICOLON> pair)
   add_timed_test(benchmark 1 ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:pascal_tdma_bench>
                  -DLAUNCHER=${launcher} -DPAIR=${pair} -P ${scripts}/Benchmark.cmake)
-  set_tests_properties(benchmark PROPERTIES PROCESSORS 3)
   find_package(Python3 3.10 QUIET)
   if(Python3_FOUND)
     add_timed_test(study 1 ${Python3_EXECUTABLE} -B ${scripts}/test_study.py
                    $<TARGET_FILE:pascal_tdma_bench> ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
-    set_tests_properties(study PROPERTIES PROCESSORS 8)
   endif()
 endif()

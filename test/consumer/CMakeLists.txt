@@ -27,6 +27,8 @@ else()
   add_subdirectory(${SOURCE} _deps/pascaltdma-build)
 endif()
 describe_settings(after)
+# To save time.
+target_precompile_headers(PascalTDMA PRIVATE <Kokkos_Core.hpp>)
 
 if(NOT before STREQUAL after)
   list(REMOVE_ITEM after ${before})

@@ -13,10 +13,10 @@ namespace PascalTDMA::detail {
 
 /// Of arithmetic on Value, for a field of Cell.
 template <class Cell, class Value>
-inline constexpr std::string_view precision_name = sizeof(Value) > sizeof(Cell) ? "extended"
-                                                   : sizeof(RealOf<Cell>) == sizeof(float)
-                                                       ? "float"
-                                                       : "double";
+inline constexpr std::string_view precision_name = []() -> std::string_view {
+  if (sizeof(Value) > sizeof(Cell)) return "extended";
+  return sizeof(RealOf<Cell>) == sizeof(float) ? "float" : "double";
+}();
 
 template <class Cell, class Value>
 inline constexpr bool is_built =

@@ -63,20 +63,9 @@ struct TeamBudget {
       run_length = 4;
       resident_threads = bytes.segment() > 64 ? 256 : 512;
     } else if (operation == Operation::eliminate) {
-      const bool is_long =
-          bytes.value == 8 && bytes.cell == 8 && (!along_rows || has_callable || bytes.sum > 0);
-      run_length = is_long || bytes.cell == 4 ? 16 : 8;
-      resident_threads = bytes.segment() > 80 ? 256 : is_long || bytes.segment() > 64 ? 384 : 512;
+      size_for_rows(has_callable);
     } else {
-      const bool is_shifted = operation == Operation::eliminate_shifted;
-      shortens_runs = is_shifted && !along_rows;
-      if (!along_rows) table.row_words = is_shifted ? 3 : 5;
-      const int row_bytes =
-          bytes.value + (is_shifted ? bytes.coef : 0) + (bytes.cell < bytes.value ? bytes.cell : 0);
-      run_length = (along_rows ? bytes.cell == 4 : bytes.value <= 8 && row_bytes <= 16) ? 32 : 16;
-      const int run_bytes = run_length * row_bytes;
-      resident_threads = run_bytes > 256 ? 384 : run_bytes > 128 || has_callable ? 512 : 640;
-      if (shortens_runs && run_bytes == 512) table.inverses = 7;
+      size_for_table(operation == Operation::eliminate_shifted, has_callable);
     }
   }
 
@@ -99,6 +88,29 @@ struct TeamBudget {
   int resident_threads = 0;  ///< whose registers fit on a multiprocessor
   TableScratch table;
   bool shortens_runs = false;  ///< whether a KernelChoice may give threads fewer rows
+
+ private:
+  constexpr void size_for_rows(bool has_callable) {
+    const bool is_long =
+        bytes.value == 8 && bytes.cell == 8 && (!stages || has_callable || bytes.sum > 0);
+    run_length = is_long || bytes.cell == 4 ? 16 : 8;
+    resident_threads = is_long || bytes.segment() > 64 ? 384 : 512;
+    if (bytes.segment() > 80) resident_threads = 256;
+  }
+
+  /// Teams along rows read the table in place, so their runs must be as long for both Operations.
+  constexpr void size_for_table(bool is_shifted, bool has_callable) {
+    const int row_bytes =
+        bytes.value + (is_shifted ? bytes.coef : 0) + (bytes.cell < bytes.value ? bytes.cell : 0);
+    const bool is_long = stages ? bytes.cell == 4 : bytes.value <= 8 && row_bytes <= 16;
+    run_length = is_long ? 32 : 16;
+    const int run_bytes = run_length * row_bytes;
+    resident_threads = run_bytes > 128 || has_callable ? 512 : 640;
+    if (run_bytes > 256) resident_threads = 384;
+    if (stages) return;
+    table = {is_shifted ? 3 : 5, is_shifted && run_bytes == 512 ? 7 : 0};
+    shortens_runs = is_shifted;
+  }
 };
 
 }  // namespace PascalTDMA::detail
