@@ -92,7 +92,7 @@ class TeamKernel {
         grid_(choice, pass.lines, {system.first_row, system.length},
               pass.step == Step::reconstruct),
         links_(links),
-        tiles_ahead_(choice.tiles_ahead),
+        tiles_ahead_(pass.step == Step::reconstruct ? -choice.tiles_ahead : choice.tiles_ahead),
         tree_bytes_(budget.tree_bytes(choice.lanes, choice.runs, choice.linked_chunks())),
         scratch_bytes_(budget.scratch_bytes(choice.lanes, choice.runs, choice.linked_chunks())) {
     static_assert(sizeof(Segment<Coef, Value>) <= budget.bytes.segment());
@@ -196,7 +196,7 @@ class TeamKernel {
     const int later = of_lines + tiles_ahead_;
     const int swap = AlongRows ? 0 : (later ^ own.lane) & 3;
     const Index line = grid_.line_of(later ^ swap, own.lane);
-    if (line >= pass_.lines.first + pass_.lines.count) return;
+    if (later < 0 || line >= pass_.lines.first + pass_.lines.count) return;
     Rows::prefetch(system_, line, prefetched_rows(tile, own.run, own.lane ^ swap));
     if (own.run == 0) system_.matrix.prefetch_terms(line);
   }
