@@ -1,0 +1,51 @@
+pascal_tdma_add_library(PascalTDMA_npcf npcf)
+target_sources(
+  PascalTDMA_npcf
+  PRIVATE src/CellTable.cpp
+          src/Checks.cpp
+          src/Count.cpp
+          src/Grid.cpp
+          src/Histogram.cpp
+          src/RadialBins.cpp
+          src/TaskQueue.cpp
+          src/UniformPoints.cpp)
+if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+  target_sources(PascalTDMA_npcf PRIVATE src/Distances.cpp src/PairBins.cpp)
+endif()
+target_include_directories(PascalTDMA_npcf PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(PascalTDMA_npcf PUBLIC PascalTDMA)
+install(DIRECTORY include/PascalTDMA TYPE INCLUDE)
+
+# A pair on the edge of a bin must fall to the same side on every back end, so no product is fused.
+set(exact_arithmetic -fno-fast-math -fno-math-errno -ffp-contract=off)
+if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+  list(APPEND exact_arithmetic --fmad=false)
+endif()
+target_compile_options(PascalTDMA_npcf PRIVATE ${exact_arithmetic})
+
+# The parts of the program, which the tests use too.
+add_library(
+  gramsci_parts OBJECT
+  program/Estimates.cpp
+  program/Flags.cpp
+  program/Inputs.cpp
+  program/Numbers.cpp
+  program/OutputFiles.cpp
+  program/PlainCount.cpp
+  program/ResultTable.cpp
+  program/Run.cpp
+  program/Sample.cpp
+  program/SkyRegions.cpp
+  program/TextTable.cpp
+  program/Validate.cpp)
+target_include_directories(gramsci_parts PUBLIC program src)
+target_link_libraries(gramsci_parts PUBLIC PascalTDMA_npcf)
+target_compile_options(gramsci_parts PUBLIC ${exact_arithmetic})
+set_target_properties(gramsci_parts PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+pascal_tdma_warn(gramsci_parts)
+
+add_executable(gramsci_kokkos program/Main.cpp)
+target_link_libraries(gramsci_kokkos PRIVATE gramsci_parts)
+pascal_tdma_warn(gramsci_kokkos)
+pascal_tdma_install_program(gramsci_kokkos)
+install(PROGRAMS gramsci_plot.py TYPE BIN RENAME gramsci_plot)

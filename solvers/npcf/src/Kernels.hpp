@@ -1,0 +1,181 @@
+#pragma once
+
+// One launch: its workers take Tasks until none is left.
+
+#include "ThreadTuples.hpp"
+
+#include <PascalTDMA/detail/backend/CompilerHints.hpp>
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
+
+namespace PascalTDMA::npcf::detail {
+
+struct Launch {
+  KOKKOS_FORCEINLINE_FUNCTION NeighbourLists lists_of(Index worker) const {
+    double* const own_reals = reals + 2 * worker * PointList::all_reals * capacity;
+    int* const own_integers = integers + 2 * worker * PointList::all_integers * capacity;
+    return {{own_reals, own_integers, capacity},
+            {own_reals + PointList::all_reals * capacity,
+             own_integers + PointList::all_integers * capacity, capacity}};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION double* histogram_of(Index taker) const {
+    return histograms + taker % copies * stride;
+  }
+
+  const Task* tasks = nullptr;
+  int task_count = 0;
+  int* next_task = nullptr;
+  int workers = 0;
+
+  double* reals = nullptr;
+  int* integers = nullptr;
+  Index capacity = 0;           ///< of each list
+  std::byte* tables = nullptr;  ///< of each ThreadWorker
+  int marked = 0;
+  Index unfolded = 0;
+
+  double* histograms = nullptr;
+  Index copies = 1, stride = 0, words = 0, slots = 0;
+  bool has_regions = false;
+  bool in_scratch = false;  ///< whether a team adds to a copy in its scratch first
+};
+
+/// For a CPU. A thread with a histogram to itself needs no atomics.
+struct OnThreads {
+  static constexpr int workers_per_team = 1;
+  /// The most distance tests of a worker in a launch.
+  static constexpr double launch_tests = 2e8;
+
+  template <bool HasParity>
+  using Tetrahedra = CountTetrahedraOnThread<HasParity>;
+  template <bool HasMu>
+  using Triangles = CountTrianglesOnThread<HasMu>;
+
+  static int workers(const Exec& exec) { return exec.concurrency(); }
+
+  static Index table_bytes(const Launch& launch) {
+    const Index marked = launch.marked;
+    return round_up(8 * launch.unfolded + marked * (8 * divide_up(marked, 64) + marked) +
+                        3 * launch.capacity * Index{sizeof(float)},
+                    64);
+  }
+
+  static ThreadWorker worker_of(const Launch& launch, Index worker) {
+    auto* const sums = reinterpret_cast<double*>(launch.tables + worker * table_bytes(launch));
+    auto* const links = reinterpret_cast<std::uint64_t*>(sums + launch.unfolded);
+    auto* const offsets =
+        reinterpret_cast<float*>(links + launch.marked * divide_up(launch.marked, 64));
+    return {{sums, launch.unfolded},
+            launch.marked,
+            links,
+            offsets,
+            reinterpret_cast<std::uint8_t*>(offsets + 3 * launch.capacity)};
+  }
+
+  template <class Body, class Sink>
+  struct Kernel {
+    PASCALTDMA_FLATTEN void operator()(Index worker) const {
+      // Copies, which no store to the histogram can change.
+      const Body own = body;
+      const NeighbourLists lists = launch.lists_of(worker);
+      const ThreadWorker thread = worker_of(launch, worker);
+      const Sink sink{launch.histogram_of(worker), launch.slots};
+      const int step = Kokkos::clamp(launch.task_count / (64 * launch.workers), 1, 32);
+      for (int first = 0;
+           (first = Kokkos::atomic_fetch_add(launch.next_task, step)) < launch.task_count;) {
+        for (int k = first; k < Kokkos::min(first + step, launch.task_count); ++k)
+          own(thread, launch.tasks[k], lists, sink);
+      }
+      if constexpr (requires { own.finish(thread, sink); }) own.finish(thread, sink);
+    }
+
+    Body body;
+    Launch launch;
+  };
+
+  template <bool HasRegions, class Body>
+  static void run(const char* label, const Exec& exec, const Body& body, const Launch& launch) {
+    using PascalTDMA::detail::for_each_index;
+    if (launch.copies < launch.workers) {
+      for_each_index(label, exec, launch.workers,
+                     Kernel<Body, Histogram<true, HasRegions>>{body, launch});
+    } else {
+      for_each_index(label, exec, launch.workers,
+                     Kernel<Body, Histogram<false, HasRegions>>{body, launch});
+    }
+  }
+};
+
+/// For a GPU. The warps of a team share only their histogram.
+template <int Warps, int Lanes>
+struct OnWarps {
+  static constexpr int workers_per_team = Warps;
+  static constexpr double launch_tests = 1e7;
+  static constexpr int teams_per_processor = 3;
+
+  template <bool HasParity>
+  using Tetrahedra = CountTetrahedra<HasParity>;
+  template <bool HasMu>
+  using Triangles = CountTriangles<HasMu>;
+
+  static Index table_bytes(const Launch& /*launch*/) { return 0; }
+
+  static int workers(const Exec& exec) {
+    return Kokkos::max(exec.concurrency() / 2048, 1) * teams_per_processor * Warps;
+  }
+
+  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Warps * Lanes, teams_per_processor>>;
+  using Member = typename Policy::member_type;
+
+  template <class Body, bool HasRegions>
+  struct Kernel {
+    KOKKOS_FUNCTION void operator()(const Member& member) const {
+      double* const global = launch.histogram_of(member.league_rank());
+      const auto words = static_cast<int>(launch.in_scratch ? launch.words : 0);
+      auto* const scratch = static_cast<double*>(
+          member.team_scratch(0).get_shmem_aligned(words * sizeof(double), sizeof(double)));
+      Kokkos::parallel_for(Kokkos::TeamVectorRange(member, words), [&](int k) { scratch[k] = 0; });
+      member.team_barrier();
+
+      const Histogram<true, HasRegions> sink{launch.in_scratch ? scratch : global, launch.slots};
+      const NeighbourLists lists =
+          launch.lists_of(member.league_rank() * Warps + member.team_rank());
+      for (;;) {
+        int task = 0;
+        Kokkos::single(
+            Kokkos::PerThread(member),
+            [&](int& taken) { taken = Kokkos::atomic_fetch_add(launch.next_task, 1); }, task);
+        if (task >= launch.task_count) break;
+        body(WarpWorker<Member>{member}, launch.tasks[task], lists, sink);
+      }
+
+      member.team_barrier();
+      Kokkos::parallel_for(Kokkos::TeamVectorRange(member, words), [&](int k) {
+        if (scratch[k] != 0) Kokkos::atomic_add(global + k, scratch[k]);
+      });
+    }
+
+    Body body;
+    Launch launch;
+  };
+
+  template <bool HasRegions, class Body>
+  static void run(const char* label, const Exec& exec, const Body& body, const Launch& launch) {
+    Policy policy(exec, launch.workers / Warps, Warps, Lanes);
+    policy.set_scratch_size(
+        0, Kokkos::PerTeam(((launch.in_scratch ? launch.words : 0) + 1) * sizeof(double)));
+    PascalTDMA::detail::launch(label, policy, Kernel<Body, HasRegions>{body, launch});
+  }
+};
+
+/// Leaves the sum of all copies of the histogram in the first.
+struct AddCopies {
+  KOKKOS_FUNCTION void operator()(Index word) const {
+    for (Index copy = 1; copy < launch.copies; ++copy)
+      launch.histograms[word] += launch.histogram_of(copy)[word];
+  }
+
+  Launch launch;
+};
+
+}  // namespace PascalTDMA::npcf::detail

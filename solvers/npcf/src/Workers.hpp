@@ -1,0 +1,146 @@
+#pragma once
+
+// A *worker* counts the tuples of one point at a time: a thread of a CPU, or a warp of a GPU. Both
+// offer the same three loops.
+
+#include "PairBins.hpp"
+#include "UnfoldedSums.hpp"
+
+namespace PascalTDMA::npcf::detail {
+
+/// Every `count`-th of some work, from `index` on.
+struct Part {
+  int index, count;
+};
+
+/// Points that may be linked to `centre`.
+struct Candidates {
+  const Metric& metric;
+  Vector centre;
+  const PointList& list;
+  Range range;
+
+  KOKKOS_FORCEINLINE_FUNCTION double square(Index k) const {
+    return metric.square(centre, list.position(k));
+  }
+};
+
+/// The first `count` points of a list, which are all linked to the hub.
+struct Neighbours {
+  const Metric& metric;
+  const RadialBins& bins;
+  Vector hub;
+  const PointList& list;
+  int count;
+};
+
+struct AnyPoint {
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Index /*k*/) const { return true; }
+};
+
+/// About half of the candidates are linked, so a branch for each would often be mispredicted. It
+/// marks them in bits instead.
+struct ThreadWorker {
+  /// Calls visit(k, square) for the linked points that are `wanted`.
+  template <class Wanted, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_each_linked(const Candidates& among,
+                                                          const Wanted& wanted,
+                                                          const Visit& visit) {
+    double squares[tested_together];
+    for (Index first = among.range.first; first < among.range.end; first += tested_together) {
+      const auto count =
+          static_cast<int>(Kokkos::min<Index>(tested_together, among.range.end - first));
+      std::uint64_t linked =
+          test_distances(among.metric, among.centre, among.list, first, count, squares);
+      if constexpr (!std::is_same_v<Wanted, AnyPoint>)
+        for_each_bit(linked, [&](Index k) { linked ^= std::uint64_t{!wanted(first + k)} << k; });
+      for_each_bit(linked, [&](Index k) { visit(first + k, squares[k]); });
+    }
+  }
+
+  /// Calls keep(k, square, place) for those, with places from `kept` on.
+  template <class Wanted, class Keep>
+  KOKKOS_FORCEINLINE_FUNCTION static void keep_linked(const Candidates& among, const Wanted& wanted,
+                                                      int& kept, const Keep& keep) {
+    for_each_linked(among, wanted, [&](Index k, double square) { keep(k, square, kept++); });
+  }
+
+  /// Calls from(a)(b, bin) for each linked pair, in either order.
+  template <class From>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_pair(const Neighbours& of, Part part,
+                                                 const From& from) const {
+    if (of.count < 2) return;
+    const PairBins pairs(of.metric, of.bins, of.hub, of.list, of.count, offsets);
+    int found[tested_together];
+    for (int a = part.index; a + 1 < of.count; a += part.count) {
+      const auto visit = from(a);
+      for (Index first = a + 1; first < of.count; first += tested_together) {
+        const auto count = static_cast<int>(Kokkos::min<Index>(tested_together, of.count - first));
+        for_each_bit(pairs.test(a, first, count, found),
+                     [&](Index k) { visit(first + k, found[k]); });
+      }
+    }
+  }
+
+  /// The most neighbours whose pairs a thread keeps: a megabyte of them.
+  static constexpr int most_marked = 1024;
+
+  UnfoldedSums unfolded;
+  int marked;  ///< the neighbours that `links` and `pair_bins` have room for
+  std::uint64_t* links;
+  float* offsets;
+  std::uint8_t* pair_bins;
+};
+
+template <class Member>
+struct WarpWorker {
+  template <class Wanted, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_linked(const Candidates& among, const Wanted& wanted,
+                                                   const Visit& visit) const {
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(member, among.range.first, among.range.end),
+                         [&](int k) {
+                           const double square = among.square(k);
+                           if (among.metric.links(square) && wanted(k)) visit(k, square);
+                         });
+  }
+
+  template <class Wanted, class Keep>
+  KOKKOS_FORCEINLINE_FUNCTION void keep_linked(const Candidates& among, const Wanted& wanted,
+                                               int& kept, const Keep& keep) const {
+    int linked = 0;
+    Kokkos::parallel_scan(
+        Kokkos::ThreadVectorRange(member, among.range.end - among.range.first),
+        [&](int offset, int& before, bool is_final) {
+          const int k = among.range.first + offset;
+          const double square = among.square(k);
+          if (!among.metric.links(square) || !wanted(k)) return;
+          if (is_final) keep(k, square, kept + before);
+          ++before;
+        },
+        linked);
+    kept += linked;
+    // Makes the lanes wait for each other's stores.
+    Kokkos::single(Kokkos::PerThread(member), [] {});
+  }
+
+  /// Each point takes the half of the list that follows it in a circle, so all lanes work alike.
+  template <class From>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_pair(const Neighbours& of, Part part,
+                                                 const From& from) const {
+    const int count = of.count;
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(member, count), [&](int a) {
+      const Vector centre = of.list.position(a);
+      const auto visit = from(a);
+      const int last = a + (2 * a < count ? count : count - 1) / 2;
+      for (int later = a + 1 + part.index; later <= last; later += part.count) {
+        const int b = later < count ? later : later - count;
+        const double square = of.metric.square(centre, of.list.position(b));
+        if (of.metric.links(square)) visit(b, of.bins(square));
+      }
+    });
+  }
+
+  const Member& member;
+};
+
+}  // namespace PascalTDMA::npcf::detail
