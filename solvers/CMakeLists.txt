@@ -10,6 +10,9 @@ target_sources(
           src/KernelChoice.cpp
           src/KernelLabel.cpp
           src/MatrixForm.cpp
+          src/SolveKind.cpp
+          src/structured/StructuredRule.cpp
+          src/structured/StructuredSizes.cpp
           src/TeamRule.cpp
           src/TileRule.cpp
           src/Tiling.cpp
@@ -57,16 +60,51 @@ endif()
 set(instances "${others}PASCALTDMA_IN_PRECISION(, Exec, float)\nPASCALTDMA_IN_PRECISION(, Exec, double)")
 pascal_tdma_instantiate(Kernels Diagnostics)
 
-# The CPU's sweeps, for each instruction set. The algebra leaves it to the compiler to fuse products.
-foreach(vector_bytes IN LISTS PascalTDMA_VECTOR_BYTES)
+# The solvers of pentadiagonal and block lines, for every execution space.
+set(structured_pairs "")
+if(PascalTDMA_STRUCTURES)
+  set(structured_pairs ${PascalTDMA_TYPE_PAIRS})
+  # Extended precision solves gathered lines in double.
+  if("extended" IN_LIST PascalTDMA_PRECISIONS)
+    list(APPEND structured_pairs "double, double")
+    list(REMOVE_DUPLICATES structured_pairs)
+  endif()
+endif()
+foreach(pair IN LISTS structured_pairs)
+  set(instances "PASCALTDMA_SOLVERS(Space, ${pair})")
+  if(pair STREQUAL "float, double")
+    string(PREPEND instances "PASCALTDMA_WHOLE_LINES(extern, Space, double) ")
+  elseif(pair STREQUAL "double, double")
+    string(PREPEND instances "PASCALTDMA_WHOLE_LINES(, Space, double) ")
+  endif()
+  string(MAKE_C_IDENTIFIER "Structured_${pair}" name)
+  pascal_tdma_instantiate(structured/Solver ${name})
+endforeach()
+
+# Adds the file of the header `sweep` for a pair of types.
+function(pascal_tdma_add_sweeps sweep vector_bytes pair)
   set(target avx2,fma)
   if(vector_bytes EQUAL 64)
     set(target avx2,fma,avx512f,avx512dq,avx512vl)
   endif()
+  set(instances "PASCALTDMA_SWEEPS(${vector_bytes}, ${pair})")
+  string(MAKE_C_IDENTIFIER "${sweep}${vector_bytes}_${pair}" name)
+  pascal_tdma_instantiate(cpu/Sweeps ${name} COMPILE_OPTIONS -ffp-contract=fast)
+  # GCC would copy a struct of vectors in narrow pieces, for which a load of a vector must then wait.
+  if(vector_bytes GREATER 16 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION GREATER_EQUAL 12)
+    math(EXPR bits "8 * ${vector_bytes}")
+    set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp TARGET_DIRECTORY PascalTDMA APPEND
+                 PROPERTY COMPILE_OPTIONS -mmove-max=${bits} -mstore-max=${bits} -mstringop-strategy=vector_loop --param=sra-max-scalarization-size-Ospeed=2048)
+  endif()
+endfunction()
+
+# The CPU's sweeps, for each instruction set. The algebra leaves it to the compiler to fuse products.
+foreach(vector_bytes IN LISTS PascalTDMA_VECTOR_BYTES)
   foreach(pair IN LISTS PascalTDMA_TYPE_PAIRS)
-    set(instances "PASCALTDMA_SWEEPS(${pair})")
-    string(MAKE_C_IDENTIFIER "Sweeps${vector_bytes}_${pair}" name)
-    pascal_tdma_instantiate(cpu/Sweeps ${name} COMPILE_OPTIONS -ffp-contract=fast)
+    pascal_tdma_add_sweeps(TileSweep ${vector_bytes} "${pair}")
+  endforeach()
+  foreach(pair IN LISTS structured_pairs)
+    pascal_tdma_add_sweeps(StructuredSweep ${vector_bytes} "${pair}")
   endforeach()
 endforeach()
 

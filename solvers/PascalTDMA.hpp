@@ -1,5 +1,6 @@
 #pragma once
 
+#include <PascalTDMA/BlockTridiagonal.hpp>
 #include <PascalTDMA/Check.hpp>
 #include <PascalTDMA/Condition.hpp>
 #include <PascalTDMA/Diffusion.hpp>
@@ -8,6 +9,7 @@
 #include <PascalTDMA/Factors.hpp>
 #include <PascalTDMA/Into.hpp>
 #include <PascalTDMA/Options.hpp>
+#include <PascalTDMA/Pentadiagonal.hpp>
 #include <PascalTDMA/Pinned.hpp>
 #include <PascalTDMA/Plan.hpp>
 #include <PascalTDMA/Ragged.hpp>
@@ -17,3 +19,4 @@
 #include <PascalTDMA/TeamSolve.hpp>
 #include <PascalTDMA/Transposed.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>
+#include <PascalTDMA/Version.hpp>

@@ -20,13 +20,22 @@ Index Communicator::minimum(Index value) const {
   return value;
 }
 
-void Communicator::move(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,
-                        std::size_t record_bytes) const {
+void Communicator::count(const MessageBuffer& out, std::size_t record_bytes) const {
   for (const Message& message : out.messages) {
     if (!travels(message)) continue;
     ++traffic_.messages;
     traffic_.bytes += message.records.count * static_cast<Index>(record_bytes);
   }
+}
+
+void Communicator::enqueue(const QueuedRound& round, Overlap overlap) const {
+  count(round.out, round.record_bytes);
+  overlap == Overlap::beside ? queue_->enqueue_beside(round) : queue_->enqueue(round);
+}
+
+void Communicator::move(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,
+                        std::size_t record_bytes) const {
+  count(out, record_bytes);
   if (pattern == Pattern::alltoallv) {
     move_collectively(out, in, record_bytes);
   } else {
@@ -39,11 +48,11 @@ std::string Communicator::first_message(const std::string& text) const {
   return first == size_ ? "" : broadcast(text, first);
 }
 
-void Communicator::together(const std::function<void()>& work) const {
+void Communicator::run_together(void (*run)(const void*), const void* work) const {
   or_abort([&] {
     std::string failure;
     try {
-      work();
+      run(work);
     } catch (const std::exception& error) {
       failure = error.what() + where();
     }

@@ -39,7 +39,7 @@ std::optional<Transport> transport_named_by_environment() {
   if (value.empty()) return Transport::automatic;
   for (char& letter : value)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  for (const Transport choice : {Transport::host, Transport::device}) {
+  for (const Transport choice : {Transport::host, Transport::device, Transport::nccl}) {
     if (value == name(choice)) return choice;
   }
   return std::nullopt;
@@ -48,7 +48,8 @@ std::optional<Transport> transport_named_by_environment() {
 Transport requested_transport(Transport option) {
   const std::optional<Transport> named = transport_named_by_environment();
   if (!named)
-    fail(mode_variable, " is '", environment(mode_variable), "' but must be 'host' or 'device'");
+    fail(mode_variable, " is '", environment(mode_variable),
+         "' but must be 'host', 'device' or 'nccl'");
   return option == Transport::automatic ? *named : option;
 }
 

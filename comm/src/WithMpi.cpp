@@ -78,6 +78,28 @@ MPI_Comm duplicate(MPI_Comm comm) {
   return copy;
 }
 
+using SharedPlace = std::shared_ptr<std::shared_ptr<void>>;
+
+/// An attribute of `comm`, which its duplicates do not inherit. It is set to `fresh` at first.
+SharedPlace shared_place(MPI_Comm comm, const SharedPlace& fresh) {
+  static const int key = [] {
+    const auto release = [](MPI_Comm /*comm*/, int /*key*/, void* place, void* /*state*/) {
+      delete static_cast<SharedPlace*>(place);
+      return MPI_SUCCESS;
+    };
+    int made = MPI_KEYVAL_INVALID;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, release, &made, nullptr);
+    return made;
+  }();
+  void* place = nullptr;
+  int is_set = 0;
+  require_success(MPI_Comm_get_attr(comm, key, static_cast<void*>(&place), &is_set),
+                  "MPI_Comm_get_attr");
+  if (is_set != 0) return *static_cast<SharedPlace*>(place);
+  require_success(MPI_Comm_set_attr(comm, key, new SharedPlace(fresh)), "MPI_Comm_set_attr");
+  return fresh;
+}
+
 // Every rank of a communicator reaches the same verdict without a message.
 void require_usable(MPI_Comm comm) {
   if (comm == MPI_COMM_NULL) fail("comm is MPI_COMM_NULL; for one rank, pass no communicator");
@@ -130,8 +152,10 @@ Communicator::Communicator(const Ranks& ranks) {
   require_usable(comm);
   require_success(MPI_Comm_rank(comm, &rank_), "MPI_Comm_rank");
   require_success(MPI_Comm_size(comm, &size_), "MPI_Comm_size");
+  shared_ = shared_place(comm, std::make_shared<std::shared_ptr<void>>());
   comm_ = duplicate(comm);
   uses_mpi_ = true;
+  shared_place(comm_, shared_);
 }
 
 Communicator::~Communicator() {
@@ -145,7 +169,7 @@ void Communicator::abort_for_memory() const {
 
 void Communicator::minimum(std::span<Index> values) const {
   if (size_ == 1) return;
-  // Every solve and check starts its communication here.
+  // Every solve and check starts its communication here, or in move_collectively.
   require_not_ended();
   require_calling_thread();
   require_success(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
@@ -158,6 +182,17 @@ void Communicator::maximum(std::span<double> values) const {
   require_success(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
                                 MPI_DOUBLE, MPI_MAX, comm_),
                   "MPI_Allreduce");
+}
+
+void Communicator::sum(std::span<double> values) const {
+  // In pieces, which bounds MPI's count and its buffers.
+  constexpr std::size_t most = 1 << 24;
+  for (std::size_t first = 0; first < values.size() && size_ > 1; first += most) {
+    const auto count = static_cast<int>(std::min(most, values.size() - first));
+    require_success(
+        MPI_Allreduce(MPI_IN_PLACE, values.data() + first, count, MPI_DOUBLE, MPI_SUM, comm_),
+        "MPI_Allreduce");
+  }
 }
 
 void Communicator::bitwise_or(std::span<std::uint32_t> words) const {
@@ -186,6 +221,7 @@ std::string Communicator::broadcast(std::string text, int root) const {
 
 void Communicator::move_collectively(const MessageBuffer& out, const MessageBuffer& in,
                                      std::size_t record_bytes) const {
+  require_not_ended();
   const Blocks sent(out, size_, record_bytes);
   const Blocks received(in, size_, record_bytes);
   require_success(MPI_Alltoallv(out.buffer, sent.counts.data(), sent.offsets.data(),

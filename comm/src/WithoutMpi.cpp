@@ -18,6 +18,7 @@ void Communicator::abort_for_memory() const {}
 
 void Communicator::minimum(std::span<Index> /*values*/) const {}
 void Communicator::maximum(std::span<double> /*values*/) const {}
+void Communicator::sum(std::span<double> /*values*/) const {}
 void Communicator::bitwise_or(std::span<std::uint32_t> /*words*/) const {}
 
 std::vector<Index> Communicator::gather_from_all(Index value) const {

@@ -9,11 +9,12 @@ namespace PascalTDMA {
 /// accurate, however small the mass is.
 template <class Mass, class Below, class Above>
 struct Diffusion {
-  Mass mass;
-  Below below;
-  Above above;
+  Mass mass;    ///< of the cell, such as a layer's thickness
+  Below below;  ///< the conductance to row i - 1
+  Above above;  ///< the conductance to row i + 1
 };
 
+/// Deduces the types of the members.
 template <class Mass, class Below, class Above>
 Diffusion(Mass, Below, Above) -> Diffusion<Mass, Below, Above>;
 

@@ -4,11 +4,13 @@
 
 namespace PascalTDMA {
 
+/// Whether the elimination swaps rows.
 enum class Pivoting {
   none,     ///< fast; for dominant, positive definite and compact-scheme matrices
   partial,  ///< row swaps; for any nonsingular matrix
 };
 
+/// The precision of the arithmetic.
 enum class Precision {
   native,    ///< arithmetic in the precision of x
   extended,  ///< arithmetic, factors and interface rows in double, also for a float x
@@ -22,26 +24,39 @@ enum class Exchange {
   neighbour,  ///< two messages per rank if the coupling decays within each; else one of the above
 };
 
-/// How interface rows reach MPI.
+/// How interface rows reach the other ranks.
 enum class Transport {
   automatic,  ///< `device` where every rank's MPI can, else `host`
   host,       ///< staged through pinned host memory
   device,     ///< MPI works directly on the memory of the execution space
+  nccl,       ///< queued on the GPU's stream, so that a solve never waits for the host
 };
 
+/// The matrices that a plan solves.
+enum class Structure {
+  tridiagonal,    ///< a Tridiagonal or a Diffusion
+  pentadiagonal,  ///< a Pentadiagonal
+  block,          ///< a BlockTridiagonal; the last index of x counts the components
+};
+
+/// What a Plan is for, and how it works.
 struct Options {
-  int axis = -1;  ///< the index that runs along a line; negative counts from the end
-  bool cyclic = false;
-  Pivoting pivoting = Pivoting::none;
-  Precision precision = Precision::native;
-  Exchange exchange = Exchange::alltoallv;
-  Transport transport = Transport::automatic;
+  int axis = -1;        ///< the index that runs along a line; negative counts from the end
+  bool cyclic = false;  ///< whether the lines are periodic
+  Pivoting pivoting = Pivoting::none;            ///< whether rows are swapped
+  Precision precision = Precision::native;       ///< of the arithmetic
+  Exchange exchange = Exchange::alltoallv;       ///< the pattern of messages
+  Transport transport = Transport::automatic;    ///< what carries them
+  Structure structure = Structure::tridiagonal;  ///< of the matrices
 };
 
+/// \{
 /// The enumerator's name, for messages and logs.
 std::string_view name(Pivoting pivoting);
 std::string_view name(Precision precision);
 std::string_view name(Exchange exchange);
 std::string_view name(Transport transport);
+std::string_view name(Structure structure);
+/// \}
 
 }  // namespace PascalTDMA

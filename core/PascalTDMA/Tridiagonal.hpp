@@ -12,11 +12,12 @@ namespace PascalTDMA {
 /// broadcast), or a device callable of x's indices. None is ever written.
 template <class Lower, class Diagonal, class Upper>
 struct Tridiagonal {
-  Lower lower;
-  Diagonal diagonal;
-  Upper upper;
+  Lower lower;        ///< multiplies x(i-1)
+  Diagonal diagonal;  ///< multiplies x(i)
+  Upper upper;        ///< multiplies x(i+1)
 };
 
+/// Deduces the types of the members.
 template <class Lower, class Diagonal, class Upper>
 Tridiagonal(Lower, Diagonal, Upper) -> Tridiagonal<Lower, Diagonal, Upper>;
 

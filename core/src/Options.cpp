@@ -21,7 +21,10 @@ std::string_view name(Exchange exchange) {
   return pick(exchange, {"alltoallv", "automatic", "tree", "neighbour"});
 }
 std::string_view name(Transport transport) {
-  return pick(transport, {"automatic", "host", "device"});
+  return pick(transport, {"automatic", "host", "device", "nccl"});
+}
+std::string_view name(Structure structure) {
+  return pick(structure, {"tridiagonal", "pentadiagonal", "block"});
 }
 
 }  // namespace PascalTDMA

@@ -15,6 +15,7 @@ template <class Scalar, class Exec, class Matrix>
 [[nodiscard]] Condition condition(const Plan<Scalar, Exec>& plan, const Matrix& A) {
   static_assert(detail::Unfactored<Matrix>,
                 "PascalTDMA::condition: A must be a matrix, such as a Tridiagonal, not Factors");
+  static_assert(!detail::Structured<Matrix>, "PascalTDMA::condition: A must be tridiagonal");
   static_assert(detail::suits_some_rank<Matrix>,
                 "PascalTDMA::condition: the diagonals must be numbers, Views or callables that "
                 "suit one field of rank 1 to 4");

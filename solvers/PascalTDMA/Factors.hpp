@@ -6,6 +6,8 @@
 #include <PascalTDMA/detail/input/MatrixArguments.hpp>
 #include <PascalTDMA/detail/plan/Precompiled.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
+#include <PascalTDMA/detail/structured/StructuredArguments.hpp>
+#include <PascalTDMA/detail/structured/StructuredSolver.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -22,8 +24,8 @@ struct FactorsAccess;
 template <class Scalar, class Exec>
 class Factors {
  public:
-  using value_type = Scalar;
-  using execution_space = Exec;
+  using value_type = Scalar;     ///< of x
+  using execution_space = Exec;  ///< of the plan
 
   /// Empty, until `refactor` or an assignment fills it.
   Factors() = default;
@@ -61,10 +63,18 @@ struct FactorsAccess {
       const auto check = [&] {
         if (factors.state_) state(factors, own);
       };
-      with_matrix<Scalar, Exec>(own.distribution, own.comm, A, check, [&](const auto& matrix) {
-        factors.state_ = std::make_unique<FactorsOf<Exec>>(
-            factored<Scalar>(own, matrix, factors.state_ ? *factors.state_ : FactorsOf<Exec>()));
-      });
+      const auto old = [&] { return factors.state_ ? *factors.state_ : FactorsOf<Exec>(); };
+      if constexpr (Structured<Matrix>) {
+        const auto call = own.comm.together_value([&] {
+          check();
+          return read_structured_matrix<Scalar>(own, A);
+        });
+        factors.state_ = std::make_unique<FactorsOf<Exec>>(factor_structured(own, call, old()));
+      } else {
+        with_matrix<Scalar, Exec>(own.distribution, own.comm, A, check, [&](const auto& matrix) {
+          factors.state_ = std::make_unique<FactorsOf<Exec>>(factored<Scalar>(own, matrix, old()));
+        });
+      }
     });
   }
 };

@@ -33,8 +33,8 @@ class Plan {
                 "PascalTDMA::Plan: x must hold float, double or a Kokkos::complex of either");
 
  public:
-  using value_type = Scalar;
-  using execution_space = Exec;
+  using value_type = Scalar;     ///< of x
+  using execution_space = Exec;  ///< on which the solves run
 
 #ifdef PASCALTDMA_HAS_MPI
   /// The ranks of `comm` hold consecutive rows, in rank order. Collective.
@@ -52,7 +52,7 @@ class Plan {
   /// The options in force: the axis counted from 0, and what each `automatic` chose.
   const Options& options() const { return state("options").distribution.options; }
 
-  /// `host` or `device`.
+  /// `host`, `device` or `nccl`.
   Transport transport() const { return options().transport; }
 
   /// The exchange that the latest solve took. It differs from options().exchange only where that is
@@ -89,10 +89,12 @@ class Plan {
   detail::Handle<State> state_;
 };
 
+/// Deduces the types from `exec` and `x`.
 template <class Exec, class Field>
 Plan(const Exec&, detail::MpiComm, const Field&, const Options& = {})
     -> Plan<typename Field::non_const_value_type, Exec>;
 
+/// The same on one rank.
 template <class Exec, class Field>
 Plan(const Exec&, const Field&, const Options& = {})
     -> Plan<typename Field::non_const_value_type, Exec>;

@@ -6,17 +6,72 @@
 #include <PascalTDMA/Tridiagonal.hpp>
 #include <PascalTDMA/detail/input/MatrixArguments.hpp>
 #include <PascalTDMA/detail/plan/Precompiled.hpp>
+#include <PascalTDMA/detail/structured/Slabs.hpp>
+#include <PascalTDMA/detail/structured/StructuredArguments.hpp>
 
 #include <concepts>
 #include <tuple>
 
 namespace PascalTDMA {
+namespace detail {
+
+template <class Scalar, class Exec, class Matrix, class Rhs, class Target>
+void solve_tridiagonal(const Plan<Scalar, Exec>& plan, PlanState<Exec>& state, const Matrix& A,
+                       const Rhs& rhs, const Target& x) {
+  using Field = std::remove_cvref_t<decltype(field_of(x))>;
+  Evaluators evaluators;
+  const auto read = [&] {
+    PlanAccess::require_usable(plan);
+    ArgumentReader reader(state.distribution, layout_of(field_of(x)));
+    const auto output = read_output<Scalar>(reader, x);
+    const auto with_fields = [&](const auto& matrix, const Bounds& bounds) {
+      const auto given = read_rhs<Scalar, Exec, Field::rank(), AllowedRows<Matrix>>(
+          reader, rhs, bounds, evaluators);
+      return std::tuple(matrix, reader.traversal(), fields_of(reader.traversal(), given, output));
+    };
+    if constexpr (Unfactored<Matrix>) {
+      const auto matrix = MatrixReader<Scalar, Exec, Field::rank()>(reader, evaluators).read(A);
+      return with_fields(matrix, matrix.bounds);
+    } else {
+      const auto& factors = FactorsAccess::state(A, state);
+      return with_fields(&factors,
+                         factors.snapshot.bounds(factors.storage.data(), reader.traversal()));
+    }
+  };
+  const auto [matrix, traversal, fields] = or_refuse(state, read);
+  if constexpr (Unfactored<Matrix>) {
+    solve_with_matrix<known_form<Matrix>>(state, matrix, traversal, fields);
+  } else {
+    solve_with_factors(state, *matrix, traversal, fields);
+  }
+}
+
+template <class Scalar, class Exec, class Matrix, class Rhs, class Target>
+StructuredCall<Scalar> read_structured_solve(const Plan<Scalar, Exec>& plan, PlanState<Exec>& state,
+                                             const Matrix& A, const Rhs& rhs, const Target& x) {
+  using Field = std::remove_cvref_t<decltype(field_of(x))>;
+  return or_refuse(state, [&] {
+    PlanAccess::require_usable(plan);
+    const Structure structure =
+        Structured<Matrix> ? structure_of<Matrix> : state.distribution.options.structure;
+    auto reader = read_structured_fields<Scalar, AllowedRows<Matrix>>(state, structure, rhs, x);
+    if constexpr (Structured<Matrix>) {
+      read_structured<Field::rank()>(reader, A);
+    } else {
+      FactorsAccess::state(A, state);
+    }
+    return reserve_slabs(state, reader.call);
+  });
+}
+
+}  // namespace detail
 
 /// Solves A x = rhs on every line. `rhs` is a View, or a callable of x's indices that does not
 /// read x. `x` is a View, which may be `rhs` itself, or `into(...)`.
 ///
 /// The work is queued on the plan's execution space instance. Across ranks the call is collective,
-/// and blocks while it exchanges. Numerical failure is reported by `check`.
+/// and blocks while it exchanges, unless the transport is nccl. Numerical failure is reported by
+/// `check`.
 template <class Scalar, class Exec, class Matrix, class Rhs, class Target>
 void solve(const Plan<Scalar, Exec>& plan, const Matrix& A, const Rhs& rhs, const Target& x) {
   static_assert(detail::Unfactored<Matrix> || std::same_as<Matrix, Factors<Scalar, Exec>>,
@@ -26,33 +81,18 @@ void solve(const Plan<Scalar, Exec>& plan, const Matrix& A, const Rhs& rhs, cons
   detail::require_field_types<Scalar, Exec, Field>();
 
   auto& state = detail::PlanAccess::state(plan, "solve");
-  detail::Evaluators evaluators;
-  const auto read = [&] {
-    detail::PlanAccess::require_usable(plan);
-    detail::ArgumentReader reader(state.distribution, detail::layout_of(detail::field_of(x)));
-    const auto output = detail::read_output<Scalar>(reader, x);
-    const auto with_fields = [&](const auto& matrix, const detail::Bounds& bounds) {
-      const auto given = detail::read_rhs<Scalar, Exec, Field::rank(), detail::AllowedRows<Matrix>>(
-          reader, rhs, bounds, evaluators);
-      return std::tuple(matrix, reader.traversal(),
-                        detail::fields_of(reader.traversal(), given, output));
-    };
-    if constexpr (detail::Unfactored<Matrix>) {
-      const auto matrix =
-          detail::MatrixReader<Scalar, Exec, Field::rank()>(reader, evaluators).read(A);
-      return with_fields(matrix, matrix.bounds);
-    } else {
-      const auto& factors = detail::FactorsAccess::state(A, state);
-      return with_fields(&factors,
-                         factors.snapshot.bounds(factors.storage.data(), reader.traversal()));
-    }
-  };
   state.comm.or_abort([&] {
-    const auto [matrix, traversal, fields] = detail::or_refuse(state, read);
-    if constexpr (detail::Unfactored<Matrix>) {
-      detail::solve_with_matrix<detail::known_form<Matrix>>(state, matrix, traversal, fields);
+    if constexpr (detail::Structured<Matrix>) {
+      detail::solve_structured(state, detail::read_structured_solve(plan, state, A, rhs, x));
     } else {
-      detail::solve_with_factors(state, *matrix, traversal, fields);
+      if constexpr (!detail::Unfactored<Matrix>) {
+        if (state.distribution.is_structured()) {
+          const auto fields = detail::read_structured_solve(plan, state, A, rhs, x);
+          detail::solve_structured(state, detail::FactorsAccess::state(A, state), fields);
+          return;
+        }
+      }
+      detail::solve_tridiagonal(plan, state, A, rhs, x);
     }
   });
 }

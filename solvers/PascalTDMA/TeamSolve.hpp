@@ -1,12 +1,13 @@
 #pragma once
 
-// Solves of one whole line, called inside the user's own kernel. They need no Plan.
-//
-// x is a View of rank 1, or of (row, tracer), or `into(...)` of one. Tracers share the matrix,
-// which is factored once. rhs is a View like x, or a callable of its indices. A diagonal is a
-// number, a View of rank 1 or a callable of the row. `shifted` takes a number, `pinned` a bool or
-// ZeroShift(), and `ragged` integers. The result is false if `check` would object to the line.
-// Wrong extents, or too little memory, abort with a message.
+/// \file
+/// Solves of one whole line, called inside the user's own kernel. They need no Plan.
+///
+/// x is a View of rank 1, or of (row, tracer), or `into(...)` of one. Tracers share the matrix,
+/// which is factored once. rhs is a View like x, or a callable of its indices. A diagonal is a
+/// number, a View of rank 1 or a callable of the row. `shifted` takes a number, `pinned` a bool or
+/// ZeroShift(), and `ragged` integers. The result is false if `check` would object to the line.
+/// Wrong extents, or too little memory, abort with a message.
 
 #include <PascalTDMA/Into.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>
@@ -20,8 +21,9 @@
 
 namespace PascalTDMA {
 
+/// Of team_solve and thread_solve.
 struct LineOptions {
-  bool cyclic = false;
+  bool cyclic = false;    ///< whether the line is periodic
   int scratch_level = 0;  ///< of team_solve
 };
 

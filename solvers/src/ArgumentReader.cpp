@@ -17,6 +17,19 @@ Bounds ArgumentReader::bounds(const Bound& begin, const Bound& end) const {
   return {true, begin, end};
 }
 
+void ArgumentReader::require_blocks(std::string_view what, const ArrayLayout& column,
+                                    Index unknowns) const {
+  if (column.rank != shape().rank()) {
+    fail(what, " has rank ", column.rank + 1, " but must have x's indices and one more: rank ",
+         shape().rank() + 1);
+  }
+  const Index equations = column.extents[column.rank - 1];
+  const int components = distribution_.components();
+  if (equations == components && unknowns == components) return;
+  fail(what, " has blocks of ", equations, " x ", unknowns, " but x has ", components,
+       " components, so its last two extents must be ", components);
+}
+
 void ArgumentReader::require_possible(bool is_diffusion, bool is_transposed, Pin pin) const {
   if (pin != Pin::first_row && pin != Pin::last_row) {
     fail("pinned: the row is ", static_cast<int>(pin),

@@ -41,8 +41,9 @@ struct FactorBand {
         status.note(scale == 0 ? FactorStatus::singular : FactorStatus::not_finite,
                     {row, FaultPlace::in_run});
     }
-    if (bands.cyclic) {
-      KokkosBatched::SerialGbtrf<KokkosBatched::Algo::Gbtrf::Unblocked>::invoke(band, swaps, 2, 2);
+    if (bands.width() > 1) {
+      KokkosBatched::SerialGbtrf<KokkosBatched::Algo::Gbtrf::Unblocked>::invoke(
+          band, swaps, bands.width(), bands.width());
     } else {
       factor_open(band, swaps);
     }

@@ -1,15 +1,23 @@
 #include <PascalTDMA/detail/pivoting/BandLayout.hpp>
 
 #include <PascalTDMA/detail/numbers/Partition.hpp>
+#include <PascalTDMA/detail/pivoting/BandLU.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <limits>
 
 namespace PascalTDMA::detail {
 
+void require_band_lu() {
+  if (has_band_lu) return;
+  fail("pivoting is partial, which needs the package KokkosKernels, but PascalTDMA was built ",
+       "without it");
+}
+
 BandShape band_shape(const Distribution& distribution, bool on_host) {
   // A cache line of doubles on a CPU, and a warp on a GPU.
-  const BandShape shape{distribution.all_rows, distribution.options.cyclic, on_host ? 8 : 32};
+  const BandShape shape{distribution.all_rows, distribution.options.cyclic, on_host ? 8 : 32,
+                        distribution.is_structured() ? 2 : 1};
   if (!is_addressable(shape.rows, shape.height())) {
     fail("a line has ", shape.rows, " rows but pivoting allows at most ",
          std::numeric_limits<int>::max() / shape.height());

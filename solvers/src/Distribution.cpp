@@ -10,6 +10,7 @@
 #include <sstream>
 #include <string>
 #include <tuple>
+#include <utility>
 
 namespace PascalTDMA::detail {
 namespace {
@@ -19,16 +20,44 @@ void require_valid(const Options& options) {
   if (name(options.precision) == "invalid") fail("precision is not a value of Precision");
   if (name(options.exchange) == "invalid") fail("exchange is not a value of Exchange");
   if (name(options.transport) == "invalid") fail("transport is not a value of Transport");
+  if (name(options.structure) == "invalid") fail("structure is not a value of Structure");
+  if (!is_structure_built(options.structure)) {
+    fail("this build has no kernels for the structure ", name(options.structure),
+         ": add that word to CMake's PascalTDMA_STRUCTURES");
+  }
+}
+
+/// The field without the index of its components.
+ArrayLayout grid_of_blocks(ArrayLayout field, const Options& options) {
+  if (field.rank < 2) fail("x has rank 1 but with blocks it needs one more index, the components'");
+  const Index components = std::exchange(field.extents[--field.rank], 1);
+  if (components < 1 || components > most_components) {
+    fail("x.extent(", field.rank, "), which counts components, is ", components,
+         " but must be from 1 to ", most_components);
+  }
+  if (options.axis < -field.rank || options.axis >= field.rank) {
+    fail("axis is ", options.axis,
+         " but the last index of x counts components, so it must be from ", -field.rank, " to ",
+         field.rank - 1);
+  }
+  if (options.pivoting == Pivoting::partial) {
+    fail("blocks need a plan without Pivoting::partial: rows are swapped inside each diagonal ",
+         "block anyway, but never between blocks");
+  }
+  return field;
 }
 
 // One "<what> is <value>" per line, for everything that must be the same on all ranks.
 std::string settings(const PlanRequest& request, const Shape& shape, const Options& options) {
   std::ostringstream text;
-  text << "the scalar type is " << request.scalar_name << "\nthe rank of x is " << shape.rank()
-       << "\naxis is " << shape.axis();
+  text << "structure is " << name(options.structure) << "\nthe scalar type is "
+       << request.scalar_name << "\nthe rank of x is " << shape.rank() << "\naxis is "
+       << shape.axis();
   for (int dimension = 0; dimension < shape.rank(); ++dimension) {
     if (dimension == shape.axis()) continue;
-    text << "\nx.extent(" << dimension << "), which counts lines, is " << shape.extent(dimension);
+    const bool is_last = options.structure == Structure::block && dimension == shape.rank() - 1;
+    text << "\nx.extent(" << dimension << "), which counts " << (is_last ? "components" : "lines")
+         << ", is " << shape.extent(dimension);
   }
   text << "\ncyclic is " << std::boolalpha << options.cyclic << "\npivoting is "
        << name(options.pivoting) << "\nprecision is " << name(options.precision) << "\nexchange is "
@@ -49,11 +78,16 @@ void require_same(const std::string& own_settings, const std::string& first_sett
   }
 }
 
+Index groups_of_factors(const Distribution& distribution) {
+  return distribution.is_queued() && !distribution.is_structured() ? distribution.groups : 1;
+}
+
 std::string describe(const Distribution& distribution) {
-  const Shape& shape = distribution.shape;
+  const Shape& shape = distribution.field;
   std::ostringstream text;
-  text << (distribution.options.cyclic ? "cyclic" : "open") << " lines along axis " << shape.axis()
-       << " of ";
+  text << (distribution.options.cyclic ? "cyclic" : "open");
+  if (distribution.is_structured()) text << ' ' << name(distribution.options.structure);
+  text << " lines along axis " << shape.axis() << " of ";
   for (int dimension = 0; dimension < shape.rank(); ++dimension) {
     text << (dimension > 0 ? " x " : "") << shape.extent(dimension);
   }
@@ -63,10 +97,23 @@ std::string describe(const Distribution& distribution) {
   text << " from row " << distribution.first_row << " of " << distribution.all_rows << " on "
        << distribution.rows_by_rank.size() << " ranks, with the "
        << name(distribution.options.exchange) << " exchange";
+  if (groups_of_factors(distribution) > 1) text << " in groups of lines through nccl";
   return text.str();
 }
 
+void require_queue(const PlanRequest& request) {
+  if (request.has_queue) return;
+  fail("the transport (Options or PASCAL_TDMA_MPI_MODE) is nccl but ",
+       request.in_host_memory ? "this plan runs on a CPU"
+                              : "this build has no NCCL (CMake's PascalTDMA_ENABLE_NCCL)",
+       "; use automatic");
+}
+
 Transport choose_transport(const PlanRequest& request, Transport wish, const Communicator& comm) {
+  if (wish == Transport::nccl) {
+    comm.together([&] { require_queue(request); });
+    return wish;
+  }
   const bool is_direct = request.in_host_memory || !comm.uses_mpi();
   // One rank hands MPI no cells, whatever its transport.
   if (!is_direct && wish != Transport::automatic && comm.size() < request.tuning.fewest_ranks)
@@ -87,15 +134,27 @@ Index choose_groups(const Distribution& distribution, const Tuning& tuning) {
   const Index lines = distribution.shape.lines();
   const Index partners =
       distribution.route == Exchange::tree ? 2 : std::ssize(distribution.rows_by_rank);
-  const Index groups = std::min({tuning.most_groups, lines / tuning.group_lines,
-                                 lines / partners / tuning.group_lines_per_rank});
+  const Index groups =
+      std::min({tuning.most_groups,
+                distribution.is_queued() ? tuning.most_queued_groups : tuning.most_groups,
+                lines / tuning.group_lines, lines / partners / tuning.group_lines_per_rank});
   return std::max<Index>(groups, 1);
 }
 
 // On fewer rows hardly any matrix decays.
 bool may_decay(const Distribution& distribution) {
   const auto has_room = [](Index rows) { return rows == 0 || rows >= 32; };
-  return distribution.exchanges && std::ranges::all_of(distribution.rows_by_rank, has_room);
+  return distribution.exchanges && !distribution.is_structured() &&
+         std::ranges::all_of(distribution.rows_by_rank, has_room);
+}
+
+/// Every rank must hear from every other in the first exchange, and the host must see what arrives.
+bool may_forecast(const Distribution& distribution, bool on_host) {
+  const std::vector<Index>& rows = distribution.rows_by_rank;
+  const Transport transport = distribution.options.transport;
+  return distribution.options.exchange == Exchange::alltoallv && distribution.groups == 1 &&
+         distribution.shape.lines() >= std::ssize(rows) && std::ranges::count(rows, 0) == 0 &&
+         (transport == Transport::host || (transport == Transport::device && on_host));
 }
 
 Distribution distribute(const PlanRequest& request, const Communicator& comm) {
@@ -104,10 +163,12 @@ Distribution distribute(const PlanRequest& request, const Communicator& comm) {
   comm.together([&] {
     require_kokkos();
     require_valid(options);
-    result.shape = Shape(request.field, options.axis);
+    result.shape = Shape(
+        result.has_blocks() ? grid_of_blocks(request.field, options) : request.field, options.axis);
+    result.field = Shape(request.field, result.shape.axis());
     if (comm.uses_mpi()) options.transport = requested_transport(options.transport);
   });
-  const std::string own = settings(request, result.shape, options);
+  const std::string own = settings(request, result.field, options);
   const std::string first = comm.broadcast(own, 0);
   comm.together([&] { require_same(own, first); });
 
@@ -127,6 +188,7 @@ Distribution distribute(const PlanRequest& request, const Communicator& comm) {
   if (options.exchange == Exchange::automatic) {
     options.exchange = may_decay(result) ? Exchange::neighbour : result.route;
   }
+  result.may_forecast = may_forecast(result, on_host);
   const auto here = result.rows_by_rank.begin() + comm.rank();
   result.first_row = std::reduce(result.rows_by_rank.begin(), here);
   result.all_rows = std::reduce(here, result.rows_by_rank.end(), result.first_row);
@@ -139,13 +201,20 @@ Distribution agree_on(const PlanRequest& request, const Communicator& comm) {
   return comm.or_abort([&] { return distribute(request, comm); });
 }
 
+void require_structure(const Distribution& plan, Structure matrix) {
+  if (plan.options.structure == matrix) return;
+  fail("the plan's structure is ", name(plan.options.structure), " but the matrix's is ",
+       name(matrix), ": make a plan whose Options have that structure");
+}
+
 void require_same_lines(const Distribution& factored, const Distribution& plan) {
   const auto essentials = [](const Distribution& of) {
-    return std::tie(of.shape, of.options.cyclic, of.options.pivoting, of.options.precision,
-                    of.rows_by_rank, of.rank, of.exchanges);
+    return std::tie(of.field, of.options.structure, of.options.cyclic, of.options.pivoting,
+                    of.options.precision, of.rows_by_rank, of.rank, of.exchanges);
   };
   const bool same_exchange = !plan.exchanges || factored.options.exchange == plan.options.exchange;
-  if (essentials(factored) == essentials(plan) && same_exchange) return;
+  const bool same_groups = groups_of_factors(factored) == groups_of_factors(plan);
+  if (essentials(factored) == essentials(plan) && same_exchange && same_groups) return;
   fail("the factors are of another plan: they are for ", describe(factored),
        " but this plan is for ", describe(plan));
 }

@@ -22,6 +22,18 @@ Explanation explain(Fault fault, const Distribution& distribution) {
     return {"broke down: an entry or the result was not finite",
             "Look for NaN, infinity or overflow in its matrix and right-hand side"};
   }
+  if (distribution.has_blocks()) {
+    if (broke_down) {
+      return {
+          "broke down: a diagonal block was singular when it became the pivot, or the result was "
+          "not finite",
+          "Look for NaN or infinity in its entries; rows are swapped only inside a block"};
+    }
+    return {
+        join("is unreliable: nearly singular diagonal blocks can amplify its rounding errors over ",
+             reliable_growth, " times"),
+        "Rows are swapped only inside a block, so make the diagonal blocks dominant"};
+  }
   if (broke_down) {
     return {"broke down: a pivot was zero, or a pivot or the result was not finite",
             "If its entries are finite, use Pivoting::partial; if it is singular, use pinned"};

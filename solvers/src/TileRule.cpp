@@ -1,5 +1,6 @@
 #include "KernelRules.hpp"
 
+#include <PascalTDMA/detail/kernels/cpu/Tiling.hpp>
 #include <PascalTDMA/detail/runtime/Arena.hpp>
 
 #include <algorithm>
@@ -34,18 +35,20 @@ class TileRule {
     } else {
       interleave(choice);
     }
+    if (problem_.may_keep_pivots) keep_pivots(choice);
     return choice;
   }
 
  private:
   static constexpr int page_bytes = 4096;
+  static constexpr int cached_tile_bytes = 32 << 10;
 
   /// Contiguous rows gain nothing from a wide tile, and a narrow one stays in the nearest caches.
   /// It needs a few vectors, to hide a division's latency.
   void transpose(KernelChoice& choice) const {
     const Index least = 2 * choice.vector_bytes / problem_.bytes.real;
     choice.lanes = static_cast<int>(round_up(std::max(least, 512 / choice.chunk_rows), tile_unit));
-    choice.block_rows = static_cast<int>(std::min<Index>(16, choice.chunk_rows));
+    choice.strip_rows = static_cast<int>(std::min<Index>(16, choice.chunk_rows));
     choice.span = problem_.lines;
     choice.tiles_per_span = choice.lanes_are_chunks ? 2 + divide_up(choice.chunks - 2, choice.lanes)
                                                     : divide_up(problem_.lines, choice.lanes);
@@ -68,12 +71,18 @@ class TileRule {
       const Index fitting = device_.level_2_bytes / 3 / (kept * choice.chunk_rows);
       widest = std::min(widest, std::max<Index>(fitting, 2 * Index{tile_unit}));
     }
+    // A batch that is in the caches already needs no long rows, and its tiles stay near level 1.
+    if (problem_.lines * problem_.rows * problem_.bytes.value <=
+        device_.concurrency * tuning_.tile_bytes) {
+      widest =
+          std::min(widest, std::max<Index>(cached_tile_bytes / (kept * choice.chunk_rows), 64));
+    }
     const Index fair = divide_up(problem_.lines * choice.chunks, device_.concurrency);
     const Index most_units =
         std::max<Index>(std::min(widest / tile_unit, divide_up(fair, tile_unit)), 1);
     choice.lanes =
         static_cast<int>(std::min(most_units * tile_unit, round_up(problem_.lines, tile_unit)));
-    choice.block_rows =
+    choice.strip_rows =
         static_cast<int>(std::min<Index>(choice.lanes > 128 ? 4 : 8, choice.chunk_rows));
     // Arrays whose lines change stride too often are gathered.
     choice.span = problem_.even_lines >= tile_unit ? problem_.even_lines : problem_.lines;
@@ -85,6 +94,22 @@ class TileRule {
     if (even % spans == 0) choice.tiles_per_span = std::min(even / spans, units);
     // As many as with lines of one stride, so that the workspace does not depend on it.
     employ(choice, divide_up(problem_.lines, tile_unit) * choice.chunks);
+  }
+
+  /// In the cache, to load a pivot row is cheaper than to compute it again.
+  void keep_pivots(KernelChoice& choice) const {
+    // Counted as for lines of one stride, so that the workspace does not depend on it.
+    const Index usual_tiles = choice.lanes_are_chunks
+                                  ? problem_.lines * choice.tiles_per_span
+                                  : divide_up(problem_.lines, choice.lanes) * choice.chunks;
+    const Index room = divide_up(usual_tiles, choice.workers);
+    const Index bytes = room * kept_bytes_per_tile(choice);
+    const Index all = choice.workspace_bytes + choice.workers * round_up(bytes, Arena::alignment);
+    if (bytes > tuning_.kept_bytes || all > allowance()) return;
+    choice.workspace_bytes = all;
+    const Index tiles = Tiling(choice, {0, problem_.lines}, {0, problem_.rows}).count();
+    if (tiles <= (room + 1) * choice.workers)
+      choice.kept_tiles = static_cast<int>(divide_up(tiles, choice.workers));
   }
 
   /// With very many threads, tiles narrow and then threads idle rather than outgrow the field.
@@ -99,19 +124,30 @@ class TileRule {
     choice.workspace_bytes = choice.workers * each;
   }
 
-  /// At most what a TileSweep takes.
+  /// With the vector that makes a tile's pitch odd.
+  Index padded_lanes(const KernelChoice& choice) const {
+    return choice.lanes + choice.vector_bytes / problem_.bytes.real;
+  }
+
+  /// The pivot rows of a tile's rows, and of the merges of its runs.
+  Index kept_bytes_per_tile(const KernelChoice& choice) const {
+    const ScalarBytes& bytes = problem_.bytes;
+    const Index pivot = 2 * bytes.coef + bytes.value;
+    const Index kept = choice.operation == Operation::substitute ? bytes.value : pivot;
+    return padded_lanes(choice) * (choice.chunk_rows * kept +
+                                   divide_up(choice.chunk_rows, serial_run) * (pivot + bytes.sum));
+  }
+
+  /// At most what a TileSweep takes that keeps one tile.
   Index bytes_per_worker(const KernelChoice& choice) const {
-    const auto [entry, cell, coef, value, real, sum] = problem_.bytes;
-    const Index pivot = 2 * coef + value;
-    const Index kept = choice.operation == Operation::substitute ? value : pivot;
+    const auto [entry, cell, coef, value, real, sum, block] = problem_.bytes;
     const bool evaluates = problem_.evaluates && choice.schedule == Schedule::transposed;
     constexpr Index ragged_masks = 2;
-    const Index per_lane = choice.chunk_rows * (kept + ragged_masks) +
-                           divide_up(choice.chunk_rows, serial_run) * (pivot + sum) +
+    const Index per_lane = choice.chunk_rows * ragged_masks +
                            (evaluates ? (choice.chunk_rows + 8) * (3 * entry + cell) : 0) +
-                           Index{choice.block_rows} * (3 * entry + 2 * cell) + Index{24} * value +
+                           Index{choice.strip_rows} * (3 * entry + 2 * cell) + Index{24} * value +
                            6 * Index{sizeof(void*)};
-    return (choice.lanes + choice.vector_bytes / real) * per_lane + 24 * Arena::alignment;
+    return kept_bytes_per_tile(choice) + padded_lanes(choice) * per_lane + 24 * Arena::alignment;
   }
 
   const KernelProblem& problem_;

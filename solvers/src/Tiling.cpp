@@ -4,12 +4,12 @@
 
 namespace PascalTDMA::detail {
 
-Tiling::Tiling(const KernelChoice& choice, Index lines, const Share& rows)
+Tiling::Tiling(const KernelChoice& choice, const Share& lines, const Share& rows)
     : choice_(choice), lines_(lines), rows_(rows) {}
 
 Index Tiling::count() const {
-  if (choice_.lanes_are_chunks) return lines_ * choice_.tiles_per_span;
-  return lines_ / choice_.span * choice_.tiles_per_span * choice_.chunks;
+  if (choice_.lanes_are_chunks) return lines_.count * choice_.tiles_per_span;
+  return lines_.count / choice_.span * choice_.tiles_per_span * choice_.chunks;
 }
 
 Tile Tiling::tile(Index index) const {
@@ -47,6 +47,7 @@ Tile Tiling::of_chunks(Index index) const {
 
 Tile Tiling::with_rows(Tile tile) const {
   const Index before = tile.chunk * choice_.chunk_rows;
+  tile.line += lines_.first;
   tile.first_row = rows_.first + before;
   tile.rows = static_cast<int>(std::min(choice_.chunk_rows, rows_.count - before));
   return tile;

@@ -5,6 +5,7 @@
 // `step` takes each row but the last, and leaves what is Kept for `substitute`. `close` takes the
 // last, and gives the run's Segment. An object serves one run.
 
+#include <PascalTDMA/detail/algebra/Block.hpp>
 #include <PascalTDMA/detail/algebra/Substitution.hpp>
 #include <PascalTDMA/detail/backend/Simd.hpp>
 #include <PascalTDMA/detail/factors/RowTable.hpp>
@@ -31,6 +32,16 @@ class Growth<Simd<T, N>> {
   PASCALTDMA_INLINE void require_finite(const SimdComplex<T, N>& value) {
     require_finite(value.re);
     require_finite(value.im);
+  }
+
+  template <class Number, int Rows, int Columns>
+  PASCALTDMA_INLINE void require_finite(const Block<Number, Rows, Columns>& block) {
+    for (int p = 0; p < Rows; ++p) {
+      Growth of_row;
+#pragma GCC unroll 8
+      for (int q = 0; q < Columns; ++q) of_row.require_finite(block.at[p][q]);
+      require_finite(of_row.growth_);
+    }
   }
 
   PASCALTDMA_INLINE bool is_reliable() const { return all_at_most(growth_, T(reliable_growth)); }

@@ -1,6 +1,6 @@
 #pragma once
 
-// One array of a tile as a sweep reads or writes it: blocks of rows whose lanes lie side by side.
+// One array of a tile as a sweep reads or writes it: strips of rows whose lanes lie side by side.
 // That is the array itself if its lines do, and otherwise a buffer in the level-1 cache.
 
 #include <PascalTDMA/detail/backend/Simd.hpp>
@@ -9,6 +9,12 @@
 #include <PascalTDMA/detail/runtime/Arena.hpp>
 
 namespace PascalTDMA::detail {
+
+PASCALTDMA_INLINE int least(int a, int b) { return a < b ? a : b; }
+
+/// The rows for which a TileSweep keeps a vector's state in registers. More would evict each other
+/// from the level-1 cache where their stride is a power of two.
+inline constexpr int visited_rows = 2;
 
 /// Where the vectors of a tile start. The last one overlaps the one before, so that none reaches
 /// past the tile. Only a tile narrower than a vector has spare lanes, which repeat its last.
@@ -26,33 +32,31 @@ struct TileVectors {
 
 /// Some rows of a tile.
 template <class T>
-struct Block {
+struct Strip {
   T* first;
   Index row_stride;
   Index lane_mask;  ///< 0 where one vector serves all lanes
 
-  /// Cells that will be needed later, as many as the block has. They are prefetched one vector at a
-  /// time while it is swept, so that memory is never idle.
+  /// Cells that will be needed later, at the strip's own offsets. They are prefetched one vector at
+  /// a time while it is swept, so that memory is never idle.
   const T* later;
-  Index later_stride;
 
   PASCALTDMA_INLINE T* at(Index row, Index lane) const {
-    return fetch(row * row_stride + (lane & lane_mask), row * later_stride + (lane & lane_mask));
+    return fetch(row * row_stride + (lane & lane_mask));
   }
 
-  PASCALTDMA_INLINE T* fetch(Index offset, Index later_offset) const {
-    prefetch(later + later_offset);
+  PASCALTDMA_INLINE T* fetch(Index offset) const {
+    prefetch(later + offset);
     if constexpr (Complex<std::remove_const_t<T>>) {
       constexpr int per_cache_line = 64 / sizeof(T);
-      prefetch(later + later_offset + per_cache_line);
+      prefetch(later + offset + per_cache_line);
     }
     return first + offset;
   }
 
   template <class Other>
-  PASCALTDMA_INLINE bool has_offsets_of(const Block<Other>& other) const {
-    return row_stride == other.row_stride && later_stride == other.later_stride &&
-           lane_mask == other.lane_mask;
+  PASCALTDMA_INLINE bool has_offsets_of(const Strip<Other>& other) const {
+    return row_stride == other.row_stride && lane_mask == other.lane_mask;
   }
 };
 
@@ -65,9 +69,12 @@ class TileArray {
   TileArray(const Lines<T>& cells, const KernelChoice& choice, Arena& arena)
       : cells_(cells),
         pitch_(round_up(choice.lanes, N)),
-        buffer_(arena.take<Cell>(choice.block_rows * pitch_)),
+        buffer_(arena.take<Cell>(choice.strip_rows * pitch_)),
         starts_(arena.take<T*>(pitch_)),
-        transposes_(choice.schedule == Schedule::transposed) {}
+        transposes_(choice.schedule == Schedule::transposed),
+        prefetched_bytes_(choice.structure == Structure::tridiagonal ? 4096 : 1024),
+        least_ahead_(choice.structure == Structure::tridiagonal ? visited_rows
+                                                                : choice.strip_rows) {}
 
   /// `array` must outlive this.
   TileArray(const Stored<Cell>& array, const Evaluator<Cell>* evaluator, const KernelChoice& choice,
@@ -86,7 +93,7 @@ class TileArray {
     row_stride_ = cells_.row_stride;
     if (evaluator_ != nullptr) {
       access_ = transposes_ ? Access::gathered : Access::evaluated;
-      if (transposes_) evaluate_lanes();
+      if (transposes_) aim_at_evaluated_lanes();
       return;
     }
     first_ = cells_.at(tile.line, tile.first_row);
@@ -109,16 +116,43 @@ class TileArray {
     }
   }
 
+  /// Where rows are fastest, a callable runs along whole lines, in the order of its fields' memory.
+  /// This must follow `aim`, unless an Evaluator has written each `evaluated_lane`.
+  void evaluate_lanes() const {
+    for (int lane = 0; lane < tile_->lanes && has_evaluated_lanes(); ++lane) {
+      evaluator_->along_rows(tile_->line_of(lane), tile_->row_of(lane), tile_->rows,
+                             evaluated_lane(lane));
+    }
+  }
+
+  PASCALTDMA_INLINE bool has_evaluated_lanes() const { return evaluated_ != nullptr; }
+  PASCALTDMA_INLINE Cell* evaluated_lane(int lane) const {
+    return evaluated_ + Index{lane} * (tile_->rows + skew);
+  }
+
   /// For a sweep towards later rows.
-  PASCALTDMA_INLINE Block<T> read(int row, int rows) const {
+  PASCALTDMA_INLINE Strip<T> read(int row, int rows) const {
     if (access_ != Access::in_place) fill(row, rows);
-    return block(row, rows_ahead());
+    return strip(row, rows_ahead());
+  }
+
+  PASCALTDMA_INLINE bool is_evaluated() const { return access_ == Access::evaluated; }
+  PASCALTDMA_INLINE Cell* buffer() const { return buffer_; }
+
+  PASCALTDMA_INLINE Patch patch(int row, int rows) const {
+    return {tile_->line, tile_->first_row + row, tile_->lanes, rows, pitch_};
+  }
+
+  /// In place of `read`, once an Evaluator has written the `patch` to the `buffer`.
+  PASCALTDMA_INLINE Strip<T> written(int rows) const {
+    for (int k = 0; k < rows; ++k) repeat_last_lane(buffer_ + k * pitch_);
+    return {buffer_, pitch_, ~0, buffer_};
   }
 
   /// For a sweep towards earlier rows, and then `flush`.
-  PASCALTDMA_INLINE Block<T> open(int row, int rows, bool reads) const {
+  PASCALTDMA_INLINE Strip<T> open(int row, int rows, bool reads) const {
     if (access_ != Access::in_place && reads) fill(row, rows);
-    return block(row, -rows_ahead());
+    return strip(row, -rows_ahead());
   }
 
   PASCALTDMA_INLINE void flush(int row, int rows) const {
@@ -132,11 +166,12 @@ class TileArray {
 
   /// Keeps evaluated lines of 2^k rows out of each other's cache sets.
   static constexpr int skew = 8;
-  /// Lines that are transposed are prefetched in panels of this many rows, line by line.
+  /// Lines that are transposed are prefetched in panels of this many rows, line by line. Lines
+  /// of up to two panels count as one, since a short panel would leave most of the next out.
   static constexpr int panel_rows = 256;
-
-  /// How far ahead an array is prefetched in place.
-  static constexpr int prefetched_bytes = 4096;
+  /// This many rows before their turn they are prefetched once more, lane by lane. Without that
+  /// an EPYC waits for memory in `move`, and a solve takes half as long again.
+  static constexpr int repeated_ahead = 32;
 
   using Word = std::conditional_t<sizeof(Cell) == sizeof(float), float, double>;
   static constexpr int square = N * sizeof(Cell) > RegisterBytes ? N / 2 : N;
@@ -144,33 +179,37 @@ class TileArray {
 
   /// Hardware prefetchers lose their streams at the end of each row of a tile.
   PASCALTDMA_INLINE int rows_ahead() const {
-    return static_cast<int>(divide_up(prefetched_bytes, tile_->lanes * Index{sizeof(Cell)}));
+    const auto rows =
+        static_cast<int>(divide_up(prefetched_bytes_, tile_->lanes * Index{sizeof(Cell)}));
+    return rows > least_ahead_ ? rows : least_ahead_;
   }
 
-  PASCALTDMA_INLINE Block<T> block(int row, int ahead) const {
-    if (access_ == Access::in_place) {
-      const int rows = tile_->rows;
-      const T* later = first_ + (row + ahead) * row_stride_;
-      if (row + ahead >= rows)
-        later = next_first_ + (ahead < rows ? row + ahead - rows : row) * row_stride_;
-      if (row + ahead < 0) later = first_ + row * row_stride_;
-      return {first_ + row * row_stride_, row_stride_, ~0, later, row_stride_};
-    }
-    if (access_ == Access::broadcast) return {buffer_, N, 0, buffer_, 0};
-    if (evaluator_ != nullptr || row_stride_ != 1) return {buffer_, pitch_, ~0, buffer_, 0};
-    return {buffer_, pitch_, ~0, later_in_panel(row), tile_->lanes};
+  /// From a lane's start to its cell `ahead` rows after `row`, which may be in the next tile.
+  PASCALTDMA_INLINE Index later_offset(int row, int ahead) const {
+    const int rows = tile_->rows;
+    if (row + ahead < rows) return (row + ahead < 0 ? row : row + ahead) * row_stride_;
+    return (next_first_ - first_) + (ahead < rows ? row + ahead - rows : row) * row_stride_;
+  }
+
+  PASCALTDMA_INLINE Strip<T> strip(int row, int ahead) const {
+    if (access_ == Access::in_place)
+      return {first_ + row * row_stride_, row_stride_, ~0, first_ + later_offset(row, ahead)};
+    if (access_ == Access::broadcast) return {buffer_, N, 0, buffer_};
+    if (evaluator_ != nullptr || row_stride_ != 1) return {buffer_, pitch_, ~0, buffer_};
+    return {buffer_, pitch_, ~0, later_in_panel(row)};
   }
 
   /// As far into the next panel, in the order of memory, as `row` is into its own.
   const T* later_in_panel(int row) const {
-    const int panel = row / panel_rows * panel_rows;
-    const bool is_last = panel + panel_rows >= tile_->rows;
+    const int most = tile_->rows <= 2 * panel_rows ? tile_->rows : panel_rows;
+    const int panel = row / most * most;
+    const bool is_last = panel + most >= tile_->rows;
     const Tile& tile = is_last ? *next_ : *tile_;
-    const int rows = tile_->rows - panel < panel_rows ? tile_->rows - panel : panel_rows;
+    const int rows = least(tile_->rows - panel, most);
     const int cell = (row - panel) * tile.lanes;
     const int lane = cell / rows;
     return cells_.at(tile.line_of(lane),
-                     tile.row_of(lane) + (is_last ? 0 : panel + panel_rows) + cell % rows);
+                     tile.row_of(lane) + (is_last ? 0 : panel + most) + cell % rows);
   }
 
   template <class Item>
@@ -178,23 +217,17 @@ class TileArray {
     for (int lane = tile_->lanes; lane < N; ++lane) items[lane] = items[lane - 1];
   }
 
-  /// A callable runs along whole lines, in the order of its fields' memory.
-  void evaluate_lanes() {
+  void aim_at_evaluated_lanes() {
     row_stride_ = 1;
-    for (int lane = 0; lane < tile_->lanes; ++lane) {
-      Cell* const entries = evaluated_ + Index{lane} * (tile_->rows + skew);
-      evaluator_->along_rows(tile_->line_of(lane), tile_->row_of(lane), tile_->rows, entries);
-      starts_[lane] = entries;
-    }
+    for (int lane = 0; lane < tile_->lanes; ++lane) starts_[lane] = evaluated_lane(lane);
     repeat_last_lane(starts_);
   }
 
   void fill(int row, int rows) const {
     if (access_ == Access::gathered) return move<true>(row, rows);
     if (access_ == Access::evaluated) {
-      evaluator_->across_lines({tile_->line, tile_->first_row + row, tile_->lanes, rows, pitch_},
-                               buffer_);
-      for (int k = 0; k < rows; ++k) repeat_last_lane(buffer_ + k * pitch_);
+      evaluator_->across_lines(patch(row, rows), buffer_);
+      written(rows);
       return;
     }
     for (int k = 0; k < rows; ++k) {
@@ -206,10 +239,12 @@ class TileArray {
   void move(int row, int rows) const {
     const TileVectors<N> vectors(tile_->lanes);
     const int transposed = row_stride_ == 1 ? rows / square * square : 0;
+    const Index later = later_offset(row, repeated_ahead);
     for (int vector = 0; vector < vectors.count; ++vector) {
       const int first = vectors.start(vector);
       for (int lane = first; lane < first + N; lane += square) {
-        for (int k = 0; k < transposed; k += square) move_square<ToBuffer>(lane, row + k, k);
+        for (int k = 0; k < transposed; k += square)
+          move_square<ToBuffer>(lane, row + k, k, later + k);
       }
     }
     const int lanes = tile_->lanes < N ? N : tile_->lanes;
@@ -226,7 +261,7 @@ class TileArray {
   }
 
   template <bool ToBuffer>
-  PASCALTDMA_INLINE void move_square(int lane, int row, int buffer_row) const {
+  PASCALTDMA_INLINE void move_square(int lane, int row, int buffer_row, Index later) const {
     T* const* const lines = starts_ + lane;
     // NOLINTNEXTLINE(misc-const-correctness): written if ToBuffer
     Cell* const buffered = buffer_ + buffer_row * pitch_ + lane;
@@ -236,6 +271,7 @@ class TileArray {
     for (int k = 0; k < square; ++k) {
       const Cell* const from = ToBuffer ? lines[k] + row : buffered + k * pitch;
       words[k] = SquareRow::load(reinterpret_cast<const Word*>(from));
+      if constexpr (ToBuffer) prefetch(lines[k] + later);
     }
     transpose(words);
 #pragma GCC unroll 16
@@ -253,6 +289,8 @@ class TileArray {
   Cell* buffer_;
   T** starts_;  // of each lane, if they are gathered
   bool transposes_;
+  int prefetched_bytes_;  // how far ahead an array is prefetched in place
+  int least_ahead_;       // the rows that a sweep takes before the next vector
   const Evaluator<Cell>* evaluator_ = nullptr;
   Cell* evaluated_ = nullptr;
 

@@ -24,7 +24,7 @@ struct VectorsOf {
   using Array = TileArray<T, lanes, Bytes>;
 };
 
-/// What a sweep may assume of a block's three diagonals. In the cache its speed is bound by
+/// What a sweep may assume of a strip's three diagonals. In the cache its speed is bound by
 /// instructions, and the usual cases need half as many.
 enum class Diagonals {
   any,
@@ -48,8 +48,8 @@ class TileSource {
   };
 
   struct Rows {
-    Block<const Entry> a, b, c;
-    Block<const Cell> d;
+    Strip<const Entry> a, b, c;
+    Strip<const Cell> d;
 
     PASCALTDMA_INLINE Diagonals diagonals() const {
       if (!ReadsMatrix || d.lane_mask == 0) return Diagonals::any;
@@ -59,15 +59,15 @@ class TileSource {
     }
 
     template <Diagonals Known, class T>
-    PASCALTDMA_INLINE T* find(const Block<T>& block, Index k, Index lane) const {
-      if constexpr (Known == Diagonals::any) return block.at(k, lane);
-      return block.fetch(k * d.row_stride + lane, k * d.later_stride + lane);
+    PASCALTDMA_INLINE T* find(const Strip<T>& strip, Index k, Index lane) const {
+      if constexpr (Known == Diagonals::any) return strip.at(k, lane);
+      return strip.fetch(k * d.row_stride + lane);
     }
 
     template <Diagonals Known>
-    PASCALTDMA_INLINE auto entries(const Block<const Entry>& block, Index k, Index lane) const {
-      return V::Entry::load(Known == Diagonals::shared ? block.first + k * V::lanes
-                                                       : find<Known>(block, k, lane));
+    PASCALTDMA_INLINE auto entries(const Strip<const Entry>& strip, Index k, Index lane) const {
+      return V::Entry::load(Known == Diagonals::shared ? strip.first + k * V::lanes
+                                                       : find<Known>(strip, k, lane));
     }
 
     /// `Role` is a RowRole.
@@ -109,8 +109,14 @@ class TileSource {
       lower_.aim(tile, next);
       diagonal_.aim(tile, next);
       upper_.aim(tile, next);
+      if (!evaluate_lanes_jointly(tile)) {
+        lower_.evaluate_lanes();
+        diagonal_.evaluate_lanes();
+        upper_.evaluate_lanes();
+      }
     }
     rhs_.aim(tile, next);
+    rhs_.evaluate_lanes();
     const bool reads_shifts = ReadsMatrix && !matrix_.shift.is_number();
     if (reads_shifts || matrix_.has_pins()) read_terms(tile, reads_shifts);
     if (ragged_.exist()) ragged_.aim(matrix_, tile);
@@ -118,11 +124,18 @@ class TileSource {
 
   PASCALTDMA_INLINE Rows read(int row, int rows) const {
     if constexpr (!ReadsMatrix) return {{}, {}, {}, rhs_.read(row, rows)};
+    if (diagonal_.is_evaluated() && !matrix_.is_transposed &&
+        matrix_.diagonal.evaluator->all_across_lines(
+            diagonal_.patch(row, rows), {lower_.buffer(), diagonal_.buffer(), upper_.buffer()})) {
+      return {lower_.written(rows), diagonal_.written(rows), upper_.written(rows),
+              rhs_.read(row, rows)};
+    }
     return {lower_.read(row, rows), diagonal_.read(row, rows), upper_.read(row, rows),
             rhs_.read(row, rows)};
   }
 
-  PASCALTDMA_INLINE const LineTerms& terms(int vector) const { return terms_[vector]; }
+  /// Of each vector.
+  PASCALTDMA_INLINE const LineTerms* terms() const { return terms_; }
 
   PASCALTDMA_INLINE const RaggedMasks<V::lanes>& ragged() const { return ragged_; }
 
@@ -141,6 +154,17 @@ class TileSource {
  private:
   PASCALTDMA_INLINE static const Evaluator<Entry>* evaluator_of(const HostArray<Entry>& array) {
     return ReadsMatrix ? array.evaluator : nullptr;
+  }
+
+  bool evaluate_lanes_jointly(const Tile& tile) const {
+    bool is_joint = diagonal_.has_evaluated_lanes() && !matrix_.is_transposed;
+    for (int lane = 0; lane < tile.lanes && is_joint; ++lane) {
+      is_joint = matrix_.diagonal.evaluator->all_along_rows(
+          tile.line_of(lane), tile.row_of(lane), tile.rows,
+          {lower_.evaluated_lane(lane), diagonal_.evaluated_lane(lane),
+           upper_.evaluated_lane(lane)});
+    }
+    return is_joint;
   }
 
   void read_terms(const Tile& tile, bool reads_shifts) {
@@ -178,7 +202,7 @@ class TileSink {
 
  public:
   struct Rows {
-    Block<Cell> cells;
+    Strip<Cell> cells;
     Blend<Cells> blend;
 
     /// The lanes in `kept` keep their bits, whatever those are.
@@ -190,16 +214,19 @@ class TileSink {
     }
   };
 
-  TileSink(const System& system, const KernelChoice& choice, Arena& arena)
-      : blend_(system.output.blend),
-        reads_(blend_.accumulates || system.matrix.bounds.exist),
-        cells_(system.output.cells, choice, arena) {}
+  TileSink(const Output<Cell>& output, bool keeps_cells, const KernelChoice& choice, Arena& arena)
+      : blend_(output.blend),
+        reads_(blend_.accumulates || keeps_cells),
+        cells_(output.cells, choice, arena) {}
 
   PASCALTDMA_INLINE void aim(const Tile& tile, const Tile& next) { cells_.aim(tile, next); }
 
+  PASCALTDMA_INLINE Blend<Cells> blend() const {
+    return {Cells(blend_.scale), Cells(blend_.keep), blend_.scales, blend_.accumulates};
+  }
+
   PASCALTDMA_INLINE Rows open(int row, int rows) const {
-    return {cells_.open(row, rows, reads_),
-            {Cells(blend_.scale), Cells(blend_.keep), blend_.scales, blend_.accumulates}};
+    return {cells_.open(row, rows, reads_), blend()};
   }
 
   PASCALTDMA_INLINE void flush(int row, int rows) const { cells_.flush(row, rows); }

@@ -2,6 +2,7 @@
 
 #include "RunOperations.hpp"
 #include "TileSource.hpp"
+#include "TileSteps.hpp"
 
 #include <PascalTDMA/detail/kernels/Pass.hpp>
 
@@ -28,37 +29,50 @@ class TileSweep {
             Arena arena)
       : system_(system),
         pass_(pass),
-        block_rows_(choice.block_rows),
+        strip_rows_(choice.strip_rows),
         // Odd, so that the rows fall in different cache sets.
         pitch_(divide_up(choice.lanes, V::lanes) | 1),
-        kept_pitch_(pass.writes_solution() ? pitch_ : 0),
+        kept_pitch_(pass.writes_solution() || choice.kept_tiles > 0 ? pitch_ : 0),
+        keeps_tiles_(choice.kept_tiles > 0),
+        merges_per_tile_(has_runs ? pitch_ * divide_up(choice.chunk_rows, serial_run) : 0),
+        kept_per_tile_(pitch_ + kept_pitch_ * (choice.chunk_rows - 1)),
         source_(system, choice, arena),
-        sink_(system, choice, arena),
+        sink_(system.output, system.matrix.bounds.exist, choice, arena),
         states_(arena.take<typename Op::State>(pitch_)),
         merged_(arena.take<Segment<Coef, Value>>(pitch_)),
         ends_(arena.take<Ends<Value>>(pitch_)),
         run_ends_(arena.take<Ends<Value>>(pitch_)),
-        merge_pivots_(arena.take<PivotRow<Coef, Value>>(
-            has_runs ? pitch_ * divide_up(choice.chunk_rows, serial_run) : 0)),
-        kept_(arena.take<typename Op::Kept>(pitch_ + kept_pitch_ * (choice.chunk_rows - 1))) {}
+        merge_pivots_(arena.take<PivotRow<Coef, Value>>(merges_per_tile_ *
+                                                        (keeps_tiles_ ? choice.kept_tiles : 1))),
+        kept_(arena.take<typename Op::Kept>(kept_per_tile_ *
+                                            (keeps_tiles_ ? choice.kept_tiles : 1))) {}
 
   void solve(const Tile& tile, const Tile& next) {
     tile_ = tile;
     vectors_ = TileVectors<V::lanes>(tile.lanes);
     source_.aim(tile, next);
     const int runs = has_runs ? (tile.rows + serial_run - 1) / serial_run : 1;
-    for (int run = 0; run < runs; ++run) reduce(run);
-    if (!pass_.writes_solution()) return;
-    sink_.aim(tile, next);
-    for (int run = runs - 1; run >= 0; --run) finish(run);
+    if (keeps_tiles_ && pass_.step == Step::reconstruct) {
+      for (int vector = 0; vector < vectors_.count; ++vector)
+        load_ends(ends_[vector], vectors_.start(vector));
+    } else {
+      for (int run = 0; run < runs; ++run) reduce(run);
+    }
+    if (pass_.writes_solution()) {
+      sink_.aim(tile, next);
+      for (int run = runs - 1; run >= 0; --run) finish(run);
+    }
+    if (!keeps_tiles_) return;
+    merge_pivots_ += merges_per_tile_;
+    kept_ += kept_per_tile_;
   }
 
  private:
-  /// The rows for which a vector's state stays in registers. More would evict each other from the
-  /// level-1 cache where their stride is a power of two.
-  static constexpr int visited_rows = 2;
+  /// Rows `begin` to `end` of a strip, and the rows of the tile at which it and its run start.
+  struct Steps {
+    int strip_row, run_row, begin, end;
+  };
 
-  PASCALTDMA_INLINE static int least(int a, int b) { return a < b ? a : b; }
   PASCALTDMA_INLINE static int first_of(int run) { return has_runs ? run * serial_run : 0; }
   PASCALTDMA_INLINE int end_of(int run) const {
     return has_runs ? least((run + 1) * serial_run, tile_.rows) : tile_.rows;
@@ -72,78 +86,78 @@ class TileSweep {
       if (!op.matrix_growth().is_reliable()) report_all(op.matrix_growth(), first);
     }
     for (int vector = 0; vector < vectors_.count; ++vector) states_[vector] = Op::start();
-    for (int row = first; row < end; row += block_rows_) {
-      const int rows = least(block_rows_, end - row);
+    for (int row = first; row < end; row += strip_rows_) {
+      const int rows = least(strip_rows_, end - row);
       const typename Source::Rows given = source_.read(row, rows);
       const int steps = row + rows == end ? rows - 1 : rows;
-      int k = 0;
-      if (row == 0 && steps > 0) step<1, true>(op, given, k++, row, first);
+      const int begin = row == 0 ? least(steps, 1) : 0;
+      const Steps inner{row, first, begin, steps - (steps - begin) % visited_rows};
+      if (begin > 0) step<1, true>(op, given, {row, first, 0, begin});
       const Diagonals known = given.diagonals();
-      for (; k + visited_rows <= steps; k += visited_rows) {
-        if (source_.ragged().exist()) {
-          step<visited_rows, true>(op, given, k, row, first);
-        } else if (known == Diagonals::like_rhs) {
-          step<visited_rows, false, Diagonals::like_rhs>(op, given, k, row, first);
-        } else if (known == Diagonals::shared) {
-          step<visited_rows, false, Diagonals::shared>(op, given, k, row, first);
-        } else {
-          step<visited_rows, false>(op, given, k, row, first);
-        }
+      if (source_.ragged().exist()) {
+        step<visited_rows, true>(op, given, inner);
+      } else if (known == Diagonals::like_rhs) {
+        step<visited_rows, false, Diagonals::like_rhs>(op, given, inner);
+      } else if (known == Diagonals::shared) {
+        step<visited_rows, false, Diagonals::shared>(op, given, inner);
+      } else {
+        step<visited_rows, false>(op, given, inner);
       }
-      for (; k < steps; ++k) step<1, true>(op, given, k, row, first);
+      if (inner.end < steps) step<1, true>(op, given, {row, first, inner.end, steps});
       if (steps < rows) close(op, given, steps, run);
     }
   }
 
-  /// Count rows from row k of a block, which starts at `block_row` of the tile.
+  /// Each visit to a vector takes Count rows.
   template <int Count, bool HasRole, Diagonals Known = Diagonals::any>
-  PASCALTDMA_NOINLINE void step(const Op op, const typename Source::Rows& rows, int k,
-                                int block_row, int run_row) {
+  PASCALTDMA_NOINLINE void step(const Op op, const typename Source::Rows& rows, const Steps steps) {
     // Copies, which the stores of the loop cannot alias.
     const typename Source::Rows given = rows;
     const TileVectors<V::lanes> vectors = vectors_;
-    const int row = block_row + k;
     const Index pitch = kept_pitch_;
     typename Op::State* const states = states_;
-    typename Op::Kept* const kept = kept_ + row * pitch;
-    for (int vector = 0; vector < vectors.count; ++vector) {
-      const int lane = vectors.start(vector);
-      typename Op::State state = states[vector];
-      LaneGrowth growth[Count];
+    const typename Source::LineTerms* const terms = source_.terms();
+    typename Op::Kept* kept = kept_ + (steps.strip_row + steps.begin) * pitch;
+    for (int k = steps.begin; k < steps.end; k += Count, kept += Count * pitch) {
+      const int row = steps.strip_row + k;
+      for (int vector = 0; vector < vectors.count; ++vector) {
+        const int lane = vectors.start(vector);
+        typename Op::State state = states[vector];
+        LaneGrowth growth[Count];
 #pragma GCC unroll 4
-      for (int j = 0; j < Count; ++j) {
-        if (j > 0) growth[j] = growth[j - 1];
-        kept[j * pitch + vector] =
-            op.step(state, row + j - run_row,
-                    row_of<HasRole, Known>(given, k + j, row + j, vector, lane), growth[j]);
+        for (int j = 0; j < Count; ++j) {
+          if (j > 0) growth[j] = growth[j - 1];
+          const auto own = given.template completed<Known>(k + j, lane, terms[vector],
+                                                           role_of<HasRole>(row + j, vector));
+          kept[j * pitch + vector] = op.step(state, row + j - steps.run_row, own, growth[j]);
+        }
+        states[vector] = state;
+        if (growth[Count - 1].is_reliable()) [[likely]]
+          continue;
+#pragma GCC unroll 4
+        for (int j = 0; j < Count; ++j) report(lane, growth[j], {row + j, FaultPlace::in_run});
       }
-      states[vector] = state;
-      if (growth[Count - 1].is_reliable()) [[likely]]
-        continue;
-#pragma GCC unroll 4
-      for (int j = 0; j < Count; ++j) report(lane, growth[j], {row + j, FaultPlace::in_run});
     }
   }
 
-  template <bool HasRole, Diagonals Known = Diagonals::any>
-  PASCALTDMA_INLINE auto row_of(const typename Source::Rows& given, int k, int row, int vector,
-                                int lane) const {
+  template <bool HasRole>
+  PASCALTDMA_INLINE auto role_of(int row, int vector) const {
     if constexpr (HasRole) {
-      return given.template completed<Known>(k, lane, source_.terms(vector),
-                                             source_.role(tile_, row, vector));
+      return source_.role(tile_, row, vector);
     } else {
-      return given.template completed<Known>(k, lane, source_.terms(vector), RowRole<>{});
+      return RowRole<>{};
     }
   }
 
-  /// Ends a run with row k of a block, and merges it into those before.
+  /// Ends a run with row k of a strip, and merges it into those before.
   void close(const Op& op, const typename Source::Rows& given, int k, int run) {
     const int first = first_of(run);
     const int row = end_of(run) - 1;
     for (int vector = 0; vector < vectors_.count; ++vector) {
       const int lane = vectors_.start(vector);
-      Segment<Coef, Value> all =
-          op.close(states_[vector], row - first, row_of<true>(given, k, row, vector, lane));
+      const auto last = given.template completed<Diagonals::any>(k, lane, source_.terms()[vector],
+                                                                 role_of<true>(row, vector));
+      Segment<Coef, Value> all = op.close(states_[vector], row - first, last);
       kept_[row * kept_pitch_ + vector] = Op::last_row();
       if (has_runs && run > 0) {
         const Segment<Coef, Value> own = all;
@@ -211,9 +225,9 @@ class TileSweep {
                    : back_substitute(merge_pivots_[run * pitch_ + vector], chunk.before, last),
           last};
     }
-    for (int row = first + (end - first - 1) / block_rows_ * block_rows_; row >= first;
-         row -= block_rows_) {
-      const int rows = least(block_rows_, end - row);
+    for (int row = first + (end - first - 1) / strip_rows_ * strip_rows_; row >= first;
+         row -= strip_rows_) {
+      const int rows = least(strip_rows_, end - row);
       const typename Sink::Rows output = sink_.open(row, rows);
       int k = rows;
       for (; k % visited_rows != 0; --k) substitute<1>(op, output, k - 1, row, first);
@@ -227,9 +241,9 @@ class TileSweep {
 
   template <int Count, bool MayBlend = true>
   PASCALTDMA_INLINE void substitute(const Op& op, const typename Sink::Rows output, int k,
-                                    int block_row, int run_row) {
+                                    int strip_row, int run_row) {
     const TileVectors<V::lanes> vectors = vectors_;
-    const int row = block_row + k;
+    const int row = strip_row + k;
     const Index pitch = kept_pitch_;
     const RaggedMasks<V::lanes> ragged = source_.ragged();
     Ends<Value>* const ends = has_runs ? run_ends_ : ends_;
@@ -259,13 +273,8 @@ class TileSweep {
     }
   }
 
-  /// `place` counts rows from the tile's first.
   PASCALTDMA_COLD void report(int first_lane, LaneGrowth growth, FaultPlace place) const {
-    for (int k = 0; k < least(V::lanes, tile_.lanes); ++k) {
-      const Index row =
-          place.depth == FaultPlace::unknown ? 0 : tile_.row_of(first_lane + k) + place.row;
-      pass_.faults.report(tile_.line_of(first_lane + k), growth[k], {row, place.depth});
-    }
+    report_lanes<V::lanes>(pass_.faults, tile_, first_lane, growth, place);
   }
 
   template <class Real>
@@ -277,9 +286,11 @@ class TileSweep {
 
   const System& system_;
   const PassOver<System>& pass_;
-  int block_rows_;
+  int strip_rows_;
   Index pitch_;
   Index kept_pitch_;  // 0 if nothing is kept: both passes still run the same instructions
+  bool keeps_tiles_;  // between two passes, each in a place of its own
+  Index merges_per_tile_, kept_per_tile_;
   Source source_;
   Sink sink_;
   // [vector], or [run][vector] and [row][vector]
@@ -297,16 +308,38 @@ class TileSweep {
 template <int Bytes, template <class, class> class Operation, class System>
 void sweep_with(const System& system, const PassOver<System>& pass, const KernelChoice& choice,
                 int worker, const Arena& arena) {
-  const Tiling tiling(choice, system.lines, {system.first_row, system.length});
-  const Share share = share_of(tiling.count(), choice.workers, worker);
-  if (share.count == 0) return;
-  TileSweep<Bytes, System, Operation> sweep(system, pass, choice, arena);
-  Tile next = tiling.tile(share.first);
-  for (Index index = 1; index <= share.count; ++index) {
-    const Tile tile = next;
-    next = tiling.tile(share.first + index);
-    sweep.solve(tile, next);
+  sweep_own_tiles<TileSweep<Bytes, System, Operation>>(
+      Tiling(choice, {0, system.lines}, {system.first_row, system.length}), worker, system, pass,
+      choice, arena);
+}
+
+template <int Bytes, class System>
+// NOLINTNEXTLINE(misc-use-internal-linkage): HostKernels.hpp declares it
+void sweep_tiles(const System& system, const PassOver<System>& pass, const KernelChoice& choice,
+                 int worker, const Arena& arena) {
+  if constexpr (!has_sum<typename System::Value>) {
+    if (choice.operation == Operation::substitute) {
+      return sweep_with<Bytes, Substitution>(system, pass, choice, worker, arena);
+    }
+  }
+  if (pass.closes_lines() && !pass.cyclic) {
+    sweep_with<Bytes, OpenElimination>(system, pass, choice, worker, arena);
+  } else {
+    sweep_with<Bytes, BorderedElimination>(system, pass, choice, worker, arena);
   }
 }
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define PASCALTDMA_SWEEP(Bytes, Entry, Value)                                                      \
+  template void sweep_tiles<Bytes>(const HostSystem<Entry, Value>&,                                \
+                                   const PassOver<HostSystem<Entry, Value>>&, const KernelChoice&, \
+                                   int, const Arena&);
+#define PASCALTDMA_SWEEPS(Bytes, Narrow, Wide)                            \
+  PASCALTDMA_SWEEP(Bytes, Narrow, Wide)                                   \
+  PASCALTDMA_SWEEP(Bytes, Narrow, Kokkos::complex<Wide>)                  \
+  PASCALTDMA_SWEEP(Bytes, Kokkos::complex<Narrow>, Kokkos::complex<Wide>) \
+  PASCALTDMA_SWEEP(Bytes, Narrow, WithSum<Wide>)                          \
+  PASCALTDMA_SWEEP(Bytes, Narrow, WithSum<Kokkos::complex<Wide>>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace PascalTDMA::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <PascalTDMA/Options.hpp>
+#include <PascalTDMA/detail/channel/Objection.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/runtime/Workspace.hpp>
 
@@ -11,7 +12,7 @@
 
 namespace PascalTDMA::detail {
 
-/// Moves Messages between buffers in the memory of an execution space, by either Transport.
+/// Moves Messages between buffers in the memory of an execution space, by any Transport.
 template <class Space>
 class Channel {
  public:
@@ -27,14 +28,22 @@ class Channel {
   /// Kernels that are queued after this see what has arrived.
   void move(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,
             std::size_t record_bytes) const {
+    if (is_queued()) {
+      comm_->enqueue({out, in, record_bytes}, Overlap::none);
+      return;
+    }
     collect(pattern, out, in, record_bytes);
     deliver(pattern, out, in, record_bytes);
   }
 
-  /// The two halves of `move`. Kernels that are queued between them run while MPI works, and so
+  /// The two halves of `move`. Kernels that are queued between them run beside it, and so
   /// must leave both MessageBuffers alone.
   void collect(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,
                std::size_t record_bytes) const {
+    if (is_queued()) {
+      comm_->enqueue({out, in, record_bytes}, Overlap::beside);
+      return;
+    }
     if (pattern == Pattern::pairwise) keep_own(out, in, record_bytes);
     if (staged_) {
       copy_travelling<Pinned, Memory>(pattern, {outgoing_.data(), out.messages}, out, record_bytes);
@@ -45,15 +54,39 @@ class Channel {
 
   void deliver(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,
                std::size_t record_bytes) const {
-    const MessageBuffer staged_out{outgoing_.data(), out.messages};
-    const MessageBuffer staged_in{incoming_.data(), in.messages};
-    comm_->move(pattern, staged_ ? staged_out : out, staged_ ? staged_in : in, record_bytes);
-    if (staged_) copy_travelling<Memory, Pinned>(pattern, in, staged_in, record_bytes);
+    if (is_queued()) {
+      comm_->queue().join();
+      return;
+    }
+    comm_->move(pattern, for_mpi(outgoing_, out), for_mpi(incoming_, in), record_bytes);
+    unstage(pattern, in, record_bytes);
   }
+
+  /// See move_unless_objected. MPI must work on the host's memory.
+  bool try_move(const MessageBuffer& out, const MessageBuffer& in, std::size_t record_bytes,
+                bool objects) const {
+    // A rank may object because it has finalised Kokkos.
+    if (Kokkos::is_initialized()) collect(Pattern::alltoallv, out, in, record_bytes);
+    if (!move_unless_objected(*comm_, for_mpi(outgoing_, out), for_mpi(incoming_, in), record_bytes,
+                              objects))
+      return false;
+    unstage(Pattern::alltoallv, in, record_bytes);
+    return true;
+  }
+
+  bool is_queued() const { return comm_->has_queue(); }
 
  private:
   using Memory = typename Space::memory_space;
   using Pinned = Kokkos::SharedHostPinnedSpace;
+
+  MessageBuffer for_mpi(const Bytes<Pinned>& stage, const MessageBuffer& own) const {
+    return {staged_ ? stage.data() : own.buffer, own.messages};
+  }
+
+  void unstage(Pattern pattern, const MessageBuffer& in, std::size_t record_bytes) const {
+    if (staged_) copy_travelling<Memory, Pinned>(pattern, in, for_mpi(incoming_, in), record_bytes);
+  }
 
   bool is_own(const Message& message) const { return message.rank == comm_->rank(); }
 

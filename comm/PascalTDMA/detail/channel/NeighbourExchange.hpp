@@ -34,7 +34,11 @@ class NeighbourExchange {
   std::byte* own() const { return own_.data(); }
   std::byte* facing() const { return facing_.data(); }
 
-  void swap(const Channel<Space>& channel, std::size_t record_bytes) const {
+  QueuedRound round(std::size_t record_bytes) const {
+    return {{own(), out_}, {facing(), in_}, record_bytes};
+  }
+
+  void swap_edges(const Channel<Space>& channel, std::size_t record_bytes) const {
     const Kokkos::Profiling::ScopedRegion region(label_of(Phase::exchange));
     channel.move(Pattern::pairwise, {own(), out_}, {facing(), in_}, record_bytes);
   }

@@ -10,14 +10,15 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
 
 namespace PascalTDMA::detail {
 
-/// The Rounds of a Rounds, and their buffers. Holders send a *request* per line to its owner, and
-/// get a *reply*. Kernels work in the buffers directly, so nothing is packed or unpacked.
+/// The Rounds of an exchange, and their buffers. Holders send a *request* per line to its owner,
+/// and get a *reply*. Kernels work in the buffers directly, so nothing is packed or unpacked.
 ///
 /// The lines go together, or LineGroup by LineGroup in rising order. LineGroups take turns in all
 /// buffers but held(0). A reply is no larger than a request, so it lands only on requests that have
@@ -25,12 +26,14 @@ namespace PascalTDMA::detail {
 template <class Space>
 class RoundExchange {
  public:
-  /// The record sizes are the largest that will be sent.
+  /// `request_bytes` is the most that a request will have.
   RoundExchange(Workspace<Space>& workspace, const Communicator& comm, LineGroup all,
                 std::vector<LineGroup> groups, Transport transport, std::size_t request_bytes,
                 std::size_t reply_bytes)
       : all_(std::move(all)),
         groups_(std::move(groups)),
+        request_bytes_(request_bytes),
+        reply_bytes_(reply_bytes),
         channel_(workspace, comm, transport, most_records(rounds()) * request_bytes) {
     for (const Round& round : rounds()) {
       const std::size_t held = round.held.count;
@@ -47,6 +50,11 @@ class RoundExchange {
   std::span<const LineGroup> together() const { return {&all_, 1}; }
   std::span<const LineGroup> in_groups() const { return groups_; }
 
+  /// Factors hold the reduced systems of these. In a queue all kinds of solve must send alike.
+  std::span<const LineGroup> of_factors() const {
+    return channel_.is_queued() ? in_groups() : together();
+  }
+
   /// It can stage one request for each line that this rank holds.
   const Channel<Space>& channel() const { return channel_; }
 
@@ -56,20 +64,45 @@ class RoundExchange {
   std::byte* owned_requests(int round) const { return buffers_[round].requests.data(); }
   std::byte* owned_replies(int round) const { return buffers_[round].replies.data(); }
 
-  /// The halves of sending the requests; see Channel.
-  void collect_requests(int round, const Round& step, std::size_t record_bytes) const {
-    channel_.collect(step.pattern, to_owners(round, step, record_bytes),
-                     {owned_requests(round), step.from_holders}, record_bytes);
+  /// The bytes from one request to the next, if each has `bytes`. In a queue all kinds of solve
+  /// must send alike.
+  std::size_t request_pitch(std::size_t bytes) const {
+    return channel_.is_queued() ? request_bytes_ : bytes;
+  }
+  std::size_t reply_bytes() const { return reply_bytes_; }
+
+  /// `meanwhile`, if there is one, queues kernels that run while the requests travel.
+  void send_requests(int round, const Round& step, std::size_t bytes,
+                     const std::function<void()>& meanwhile = {}) const {
+    const std::size_t pitch = request_pitch(bytes);
+    const MessageBuffer out = to_owners(round, step, pitch);
+    const MessageBuffer in{owned_requests(round), step.from_holders};
+    if (!meanwhile) return channel_.move(step.pattern, out, in, pitch);
+    channel_.collect(step.pattern, out, in, pitch);
+    meanwhile();
+    channel_.deliver(step.pattern, out, in, pitch);
   }
 
-  void deliver_requests(int round, const Round& step, std::size_t record_bytes) const {
-    channel_.deliver(step.pattern, to_owners(round, step, record_bytes),
-                     {owned_requests(round), step.from_holders}, record_bytes);
+  /// The requests of an Alltoallv of all lines; see Channel::try_move.
+  bool try_requests(std::size_t bytes, bool objects) const {
+    const Round& step = rounds().front();
+    return channel_.try_move(to_owners(0, step, bytes), {owned_requests(0), step.from_holders},
+                             bytes, objects);
   }
 
-  void send_replies(int round, const Round& step, std::size_t record_bytes) const {
+  void send_replies(int round, const Round& step) const {
     channel_.move(step.pattern, {owned_replies(round), step.from_holders},
-                  to_owners(round, step, record_bytes), record_bytes);
+                  to_owners(round, step, reply_bytes_), reply_bytes_);
+  }
+
+  /// All messages of a solve, with whatever the buffers hold.
+  void send_idly() const {
+    for (const LineGroup& group : groups_) {
+      const auto count = static_cast<int>(group.rounds.size());
+      for (int round = 0; round < count; ++round)
+        send_requests(round, group.rounds[round], request_bytes_);
+      for (int round = count - 1; round >= 0; --round) send_replies(round, group.rounds[round]);
+    }
   }
 
  private:
@@ -92,6 +125,7 @@ class RoundExchange {
 
   LineGroup all_;
   std::vector<LineGroup> groups_;
+  std::size_t request_bytes_, reply_bytes_;
   Channel<Space> channel_;
   std::vector<Buffers> buffers_;
 };

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <PascalTDMA/detail/channel/RoundQueue.hpp>
 #include <PascalTDMA/detail/group/Mpi.hpp>
 #include <PascalTDMA/detail/numbers/Index.hpp>
 #include <PascalTDMA/detail/schedule/Message.hpp>
 
 #include <cstdint>
-#include <functional>
 #include <limits>
+#include <memory>
 #include <new>
 #include <optional>
 #include <span>
@@ -20,6 +21,9 @@ namespace PascalTDMA::detail {
 /// The word of a rank that takes no part in a `minimum`.
 inline constexpr Index no_opinion = std::numeric_limits<Index>::max();
 
+/// Whether later kernels wait for a queued round.
+enum class Overlap { none, beside };
+
 /// A private duplicate of the user's communicator, and the calls that the library uses.
 /// Without one it stands for one rank, and never calls MPI.
 class Communicator {
@@ -32,7 +36,7 @@ class Communicator {
   explicit Communicator(const Ranks& ranks);
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
-  ~Communicator();  // NOLINT(performance-trivially-destructible): only without MPI
+  ~Communicator();
 
   bool uses_mpi() const { return uses_mpi_; }
   MpiComm handle() const { return comm_; }
@@ -45,6 +49,7 @@ class Communicator {
   void minimum(std::span<Index> values) const;
   Index minimum(Index value) const;
   void maximum(std::span<double> values) const;
+  void sum(std::span<double> values) const;
   void bitwise_or(std::span<std::uint32_t> words) const;
   std::vector<Index> gather_from_all(Index value) const;
   std::string broadcast(std::string text, int root) const;
@@ -53,14 +58,28 @@ class Communicator {
   void move(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,
             std::size_t record_bytes) const;
 
-  /// What `move` has sent so far.
+  /// For Transport::nccl.
+  void set_queue(std::unique_ptr<RoundQueue> queue) { queue_ = std::move(queue); }
+  bool has_queue() const { return queue_ != nullptr; }
+  RoundQueue& queue() const { return *queue_; }
+  void enqueue(const QueuedRound& round, Overlap overlap) const;
+
+  /// A place that all Communicators of one user's communicator have in common. What it holds lives
+  /// until that one is freed. It needs MPI.
+  std::shared_ptr<void>& shared() const { return *shared_; }
+
+  /// What `move` and `enqueue` have sent so far.
   const Traffic& traffic() const { return traffic_; }
 
   /// The text of the lowest rank that has any.
   std::string first_message(const std::string& text) const;
 
   /// Runs `work` on each rank. If it throws on any, all throw the same Error.
-  void together(const std::function<void()>& work) const;
+  template <class Work>
+  void together(const Work& work) const {
+    // A std::function would add eight functions to the user's file for each call.
+    run_together([](const void* own) { (*static_cast<const Work*>(own))(); }, &work);
+  }
 
   /// The same, and returns this rank's result.
   template <class Work>
@@ -91,7 +110,9 @@ class Communicator {
       "only the thread that started MPI may call it; for other threads, ask MPI_Init_thread for "
       "MPI_THREAD_MULTIPLE";
 
+  void run_together(void (*run)(const void*), const void* work) const;
   void abort_for_memory() const;
+  void count(const MessageBuffer& out, std::size_t record_bytes) const;
   void move_collectively(const MessageBuffer& out, const MessageBuffer& in,
                          std::size_t record_bytes) const;
   void move_pairwise(const MessageBuffer& out, const MessageBuffer& in,
@@ -106,6 +127,8 @@ class Communicator {
   int rank_ = 0;
   int size_ = 1;
   mutable Traffic traffic_;
+  std::shared_ptr<std::shared_ptr<void>> shared_;
+  std::unique_ptr<RoundQueue> queue_;
 };
 
 }  // namespace PascalTDMA::detail

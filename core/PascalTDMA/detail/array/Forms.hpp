@@ -2,8 +2,10 @@
 
 // Tells apart the forms that a matrix, a diagonal and an output can take.
 
+#include <PascalTDMA/BlockTridiagonal.hpp>
 #include <PascalTDMA/Diffusion.hpp>
 #include <PascalTDMA/Into.hpp>
+#include <PascalTDMA/Pentadiagonal.hpp>
 #include <PascalTDMA/Ragged.hpp>
 #include <PascalTDMA/Transposed.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>
@@ -33,7 +35,8 @@ template <class T>
 concept Adaptor = is_a<T, Pinned> || is_a<T, Ragged> || is_a<T, Transposed>;
 
 template <class T>
-concept Unfactored = is_a<T, Tridiagonal> || is_a<T, Diffusion> || Adaptor<T>;
+concept Unfactored = is_a<T, Tridiagonal> || is_a<T, Diffusion> || is_a<T, Pentadiagonal> ||
+                     is_a<T, BlockTridiagonal> || Adaptor<T>;
 
 template <class T>
 concept Integer = std::integral<T> && !std::same_as<T, bool>;
@@ -45,6 +48,10 @@ template <template <class...> class Template, Adaptor Matrix>
 inline constexpr int count_of<Template, Matrix> =
     (is_a<Matrix, Template> ? 1 : 0) + count_of<Template, decltype(Matrix::matrix)>;
 
+/// Pentadiagonal or block-tridiagonal.
+template <class T>
+concept Structured = (count_of<Pentadiagonal, T> + count_of<BlockTridiagonal, T> > 0);
+
 /// The three diagonals inside a matrix's adaptors; of a Diffusion, its below, mass and above.
 template <class Matrix>
 KOKKOS_FUNCTION auto diagonals_of(const Matrix& A) {
@@ -54,6 +61,7 @@ KOKKOS_FUNCTION auto diagonals_of(const Matrix& A) {
     return Tridiagonal<const decltype(A.below)&, const decltype(A.mass)&, const decltype(A.above)&>{
         A.below, A.mass, A.above};
   } else {
+    static_assert(!Structured<Matrix>, "PascalTDMA: this call takes only tridiagonal matrices");
     static_assert(is_a<Matrix, Tridiagonal>,
                   "PascalTDMA: pinned, ragged and transposed take a matrix, not Factors");
     return Tridiagonal<const decltype(A.lower)&, const decltype(A.diagonal)&,
@@ -90,6 +98,10 @@ concept CallableOfRank = !View<T> && Number<CallResult<T, Rank>>;
 template <class T, int Rank>
 concept PerLine = Number<T> || ViewOfRank<T, Rank - 1>;
 
+/// A diagonal of blocks for a field of this rank.
+template <class T, int Rank>
+concept BlocksOfRank = ViewOfRank<T, Rank + 1> || CallableOfRank<T, Rank + 1>;
+
 /// Whether a matrix, or a diagonal, can belong to a field of this rank.
 template <class Form, int Rank>
 constexpr bool suits_rank() {
@@ -109,6 +121,16 @@ constexpr bool suits_rank() {
     return suits_rank<decltype(Form::lower), Rank>() &&
            suits_rank<decltype(Form::diagonal), Rank>() &&
            suits_rank<decltype(Form::upper), Rank>();
+  } else if constexpr (is_a<Form, Pentadiagonal>) {
+    return suits_rank<decltype(Form::lower2), Rank>() &&
+           suits_rank<decltype(Form::upper2), Rank>() &&
+           suits_rank<
+               Tridiagonal<decltype(Form::lower), decltype(Form::diagonal), decltype(Form::upper)>,
+               Rank>();
+  } else if constexpr (is_a<Form, BlockTridiagonal>) {
+    return BlocksOfRank<decltype(Form::lower), Rank> &&
+           BlocksOfRank<decltype(Form::diagonal), Rank> &&
+           BlocksOfRank<decltype(Form::upper), Rank>;
   } else if constexpr (is_a<Form, Shifted>) {
     return PerLine<decltype(Form::shift), Rank> && suits_rank<decltype(Form::diagonal), Rank>();
   } else {

@@ -20,9 +20,10 @@ struct ArrayLayout {
   PerDimension strides{};
 };
 
+/// Of its first `rank` dimensions.
 template <class View>
-ArrayLayout layout_of(const View& view) {
-  ArrayLayout layout{.rank = static_cast<int>(View::rank())};
+ArrayLayout layout_of(const View& view, int rank = View::rank()) {
+  ArrayLayout layout{.rank = rank};
   if constexpr (View::rank() > 0) {
     for (int dimension = 0; dimension < layout.rank; ++dimension) {
       layout.extents[dimension] = static_cast<Index>(view.extent(dimension));

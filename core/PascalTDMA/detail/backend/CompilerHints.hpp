@@ -13,10 +13,26 @@
 #define PASCALTDMA_DO_NOT_UNROLL
 #endif
 
+// The same for the loops over a Block, which a CPU unrolls too, by at most `count`.
+#define PASCALTDMA_PRAGMA(text) _Pragma(#text)
+#if defined(__GNUC__) && !defined(__CUDACC__) && !defined(__HIPCC__) && \
+    !defined(SYCL_LANGUAGE_VERSION)
+#define PASCALTDMA_UNROLL_BY(count) PASCALTDMA_PRAGMA(GCC unroll count)
+#else
+#define PASCALTDMA_UNROLL_BY(count) PASCALTDMA_UNROLL
+#endif
+
 #ifdef _OPENMP
 #define PASCALTDMA_SIMD _Pragma("omp simd")
 #else
 #define PASCALTDMA_SIMD
+#endif
+
+// The same in a function that a GPU's compiler sees too.
+#if defined(__CUDACC__) || defined(__HIPCC__) || defined(SYCL_LANGUAGE_VERSION)
+#define PASCALTDMA_HOST_SIMD
+#else
+#define PASCALTDMA_HOST_SIMD PASCALTDMA_SIMD
 #endif
 
 #ifdef __GNUC__

@@ -34,6 +34,11 @@ struct Simd {
   using Integers = typename NativeVector<Integer, N>::type;
   using Lanes = std::make_integer_sequence<int, N>;
 
+  /// All bits of a lane are set where it holds.
+  struct Comparison {
+    Integers lanes;
+  };
+
   Native lanes;
 
   Simd() = default;
@@ -62,6 +67,7 @@ struct Simd {
   PASCALTDMA_INLINE Simd operator+(const Simd& other) const { return {lanes + other.lanes, 0}; }
   PASCALTDMA_INLINE Simd operator-(const Simd& other) const { return {lanes - other.lanes, 0}; }
   PASCALTDMA_INLINE Simd operator*(const Simd& other) const { return {lanes * other.lanes, 0}; }
+  PASCALTDMA_INLINE Comparison operator>(const Simd& other) const { return {lanes > other.lanes}; }
 
   /// Lane i is lane Pick::at(i) of this vector followed by `other`.
   template <class Pick, int... Lane>
@@ -96,6 +102,19 @@ PASCALTDMA_INLINE Simd<T, N> reciprocal(const Simd<T, N>& value) {
 /// `b` if either is NaN.
 template <class T, int N>
 PASCALTDMA_INLINE Simd<T, N> larger(const Simd<T, N>& a, const Simd<T, N>& b) {
+#if defined(__x86_64__) && !defined(__CUDACC__)
+  // GCC would compare and blend.
+  constexpr bool single = sizeof(T) == sizeof(float);
+  if constexpr (N * sizeof(T) == 64 && single) {
+    return {_mm512_maskz_max_ps(~0, a.lanes, b.lanes), 0};
+  } else if constexpr (N * sizeof(T) == 64) {
+    return {_mm512_maskz_max_pd(~0, a.lanes, b.lanes), 0};
+  } else if constexpr (N * sizeof(T) == 32 && single) {
+    return {_mm256_max_ps(a.lanes, b.lanes), 0};
+  } else if constexpr (N * sizeof(T) == 32) {
+    return {_mm256_max_pd(a.lanes, b.lanes), 0};
+  }
+#endif
   return {a.lanes > b.lanes ? a.lanes : b.lanes, 0};
 }
 
@@ -118,6 +137,12 @@ template <class T, int N>
 PASCALTDMA_INLINE Simd<T, N> select(LaneMask mask, const Simd<T, N>& if_set,
                                     const Simd<T, N>& if_clear) {
   return Simd<T, N>::chosen(mask, if_set, if_clear, typename Simd<T, N>::Lanes());
+}
+
+template <class T, int N>
+PASCALTDMA_INLINE Simd<T, N> select(const typename Simd<T, N>::Comparison& holds,
+                                    const Simd<T, N>& if_true, const Simd<T, N>& if_false) {
+  return {holds.lanes ? if_true.lanes : if_false.lanes, 0};
 }
 
 /// Whether no lane is above `limit`, or NaN.
@@ -215,8 +240,9 @@ PASCALTDMA_INLINE SimdComplex<T, N> operator*(const Simd<T, N>& a, const SimdCom
   return {a * b.re, a * b.im};
 }
 
-template <class T, int N>
-PASCALTDMA_INLINE SimdComplex<T, N> select(LaneMask mask, const SimdComplex<T, N>& if_set,
+template <class Mask, class T, int N>
+  requires(!std::is_same_v<Mask, bool>)
+PASCALTDMA_INLINE SimdComplex<T, N> select(const Mask& mask, const SimdComplex<T, N>& if_set,
                                            const SimdComplex<T, N>& if_clear) {
   return {select(mask, if_set.re, if_clear.re), select(mask, if_set.im, if_clear.im)};
 }
@@ -231,9 +257,9 @@ PASCALTDMA_INLINE To convert(const From& vector) {
   return To(vector);
 }
 
-/// Swaps the off-diagonal blocks of Gap words in every square of two vectors of N words.
+/// Swaps the off-diagonal groups of Gap words in every square of two vectors of N words.
 template <int N, int Gap, bool Upper>
-struct BlockSwap {
+struct GroupSwap {
   static constexpr int at(int lane) {
     const bool from_second = (lane & Gap) != 0;
     return (from_second ? N + lane - Gap : lane) + (Upper ? Gap : 0);
@@ -249,8 +275,8 @@ PASCALTDMA_INLINE void transpose(Simd<Word, N> (&square)[Count]) {
     for (int row = 0; row < Count; ++row) {
       if ((row & Gap) != 0) continue;
       const Simd<Word, N> first = square[row];
-      square[row] = first.template shuffled<BlockSwap<N, words, false>>(square[row + Gap]);
-      square[row + Gap] = first.template shuffled<BlockSwap<N, words, true>>(square[row + Gap]);
+      square[row] = first.template shuffled<GroupSwap<N, words, false>>(square[row + Gap]);
+      square[row + Gap] = first.template shuffled<GroupSwap<N, words, true>>(square[row + Gap]);
     }
     transpose<Count, 2 * Gap>(square);
   }

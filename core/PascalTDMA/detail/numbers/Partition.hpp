@@ -20,6 +20,12 @@ constexpr Share share_of(Index total, Index parts, Index part) {
   return {part * size + std::min(part, larger), size + (part < larger ? 1 : 0)};
 }
 
+/// Moves a cut between rows so that it does not leave the last of `rows` alone.
+template <class Integer>
+KOKKOS_FORCEINLINE_FUNCTION constexpr Integer cut_before_two(Integer cut, Integer rows) {
+  return cut + 1 == rows ? cut - 1 : cut;
+}
+
 /// The one of those shares that has `item`.
 KOKKOS_INLINE_FUNCTION constexpr Share share_with(Index total, Index parts, Index item) {
   const Index size = total / parts;

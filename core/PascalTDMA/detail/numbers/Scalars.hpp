@@ -44,6 +44,10 @@ struct RealPart<std::complex<T>> {
 template <class T>
 using RealOf = typename RealPart<Unknown<T>>::type;
 
+/// The rows of a coefficient. Block.hpp has those with more.
+template <class Coef>
+inline constexpr int rows_of = 1;
+
 template <class T>
 concept Complex = !std::same_as<Unknown<T>, RealOf<T>>;
 

@@ -3,8 +3,9 @@
 // The algebra of every kernel: Gaussian elimination without pivoting, in an order that lets runs of
 // rows be reduced independently and merged. x_before is the unknown just before a run.
 //
-// Coefficients multiply from the left and need not commute. A Coef or a Value is a number, or a
-// SIMD vector of them. RowSums.hpp extends the algebra to Values that carry their row's sum.
+// Coefficients multiply from the left and need not commute. A Coef or a Value is a number, a SIMD
+// vector of them, or a Block of either. RowSums.hpp extends the algebra to Values that carry their
+// row's sum.
 
 #include <PascalTDMA/detail/algebra/Growth.hpp>
 #include <PascalTDMA/detail/numbers/Arithmetic.hpp>
@@ -61,13 +62,13 @@ KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> as_row(const PivotRow<Coef, Value>&
 }
 
 template <class Coef, class Value>
-KOKKOS_FORCEINLINE_FUNCTION Coef inverse_pivot(const Row<Coef, Value>& row) {
+KOKKOS_FORCEINLINE_FUNCTION auto inverse_pivot(const Row<Coef, Value>& row) {
   return reciprocal(diagonal_of(row));
 }
 
-template <class Coef, class Value>
+template <class Coef, class Value, class Inverse>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> divide_by_pivot(const Row<Coef, Value>& row,
-                                                                  const Coef& inverse) {
+                                                                  const Inverse& inverse) {
   return {inverse * row.a, inverse * row.c, inverse * row.d};
 }
 
@@ -84,9 +85,9 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<Value> amplification(const PivotRow<Coef, Val
 
 /// The pivot row will be substituted into its run's first row, whose c is `first_c`. A zero pivot
 /// makes d infinite or NaN.
-template <class Coef, class Value>
+template <class Coef, class Value, class Inverse>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_pivot(const Row<Coef, Value>& row,
-                                                             const Coef& inverse,
+                                                             const Inverse& inverse,
                                                              const Coef& first_c,
                                                              Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> pivot = divide_by_pivot(row, inverse);
@@ -163,9 +164,9 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& ru
 
 /// The same for a single row: one step of the modified Thomas algorithm. `inverse` is the
 /// inverse_pivot of the run's last row.
-template <class Coef, class Value>
+template <class Coef, class Value, class Inverse>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& run,
-                                                        const Coef& inverse,
+                                                        const Inverse& inverse,
                                                         const Row<Coef, Value>& next,
                                                         Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> pivot = make_pivot(run.last, inverse, run.first.c, growth);

@@ -11,9 +11,9 @@ namespace PascalTDMA::detail {
 ///
 /// Slot (run, lane) holds a Segment until that is merged into the one before it. Its `first` then
 /// keeps the pivot row of that merge, and its `last.d` the unknown just before the run.
-template <class Coef, class Value, bool Padded = true>
+template <class Coef, class Value, bool Padded = true, class Slot = Segment<Coef, Value>>
 struct SegmentTree {
-  Segment<Coef, Value>* slots;
+  Slot* slots;
   int lanes, runs;
 
   KOKKOS_FORCEINLINE_FUNCTION Segment<Coef, Value>& slot(int run, int lane) const {

@@ -53,9 +53,16 @@ struct FaultKey {
 
 inline constexpr int lines_per_word = 32;
 
+/// What every kernel may read or write of a plan's log.
+struct FaultHead {
+  std::uint64_t first;  ///< the complement of the least FaultKey; 0 without faults
+  bool is_stopped;  ///< whether the ranks of a queued solve have not agreed; it then has no true
+                    ///< data
+};
+
 /// A kernel's handle on the plan's log of faults. A healthy line costs one comparison.
 struct FaultFlags {
-  std::uint64_t* first = nullptr;  ///< the complement of the least FaultKey; 0 without faults
+  FaultHead* head = nullptr;
   std::uint32_t* lines = nullptr;  ///< one bit per line number
   Index all_rows = 0;
   LineMap line_number;
@@ -78,13 +85,14 @@ struct FaultFlags {
   }
 
   PASCALTDMA_DEVICE_INLINE void raise(Index line, Fault own, const FaultPlace& place) const {
+    if (head->is_stopped) return;
     const FaultKey key{
         first_number + line_number(line),
         static_cast<Fault>(static_cast<int>(own) + (own_rows ? 0 : 1)),
         {knows_rows ? first_row + place.row : 0, knows_rows ? place.depth : FaultPlace::unknown}};
     const auto number = static_cast<std::uint64_t>(key.number);
     Kokkos::atomic_or(lines + number / lines_per_word, std::uint32_t{1} << number % lines_per_word);
-    Kokkos::atomic_max(first, ~static_cast<std::uint64_t>(key.encoded(all_rows)));
+    Kokkos::atomic_max(&head->first, ~static_cast<std::uint64_t>(key.encoded(all_rows)));
   }
 };
 

@@ -3,6 +3,7 @@
 #include <PascalTDMA/Status.hpp>
 #include <PascalTDMA/detail/diagnostics/CheckBounds.hpp>
 #include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
+#include <PascalTDMA/detail/distributed/SolveKind.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/plan/Distribution.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
@@ -26,6 +27,33 @@ namespace PascalTDMA::detail {
 std::string describe_faults(std::uint64_t first, std::span<std::uint32_t> lines,
                             const Distribution& distribution, const Communicator& comm);
 
+struct LogHead : FaultHead {
+  std::uint64_t checksum;  ///< of the ragged lines' bounds
+  KindWords least;         ///< of the latest queued solve
+  KindWords first_stop;    ///< the same of the first one that was stopped
+  bool has_stop;
+};
+
+struct StartSolve {
+  KOKKOS_FUNCTION void operator()(Index /*only*/) const {
+    head->is_stopped = false;
+    head->least = own;
+  }
+
+  LogHead* head;
+  KindWords own;
+};
+
+struct StopUnlessAgreed {
+  KOKKOS_FUNCTION void operator()(Index /*only*/) const {
+    if (head->least.is_agreed()) return;
+    if (!head->has_stop) head->first_stop = head->least;
+    head->is_stopped = head->has_stop = true;
+  }
+
+  LogHead* head;
+};
+
 /// Everything that went wrong in a plan's solves since the last check.
 template <class Space>
 class FaultLog {
@@ -39,7 +67,7 @@ class FaultLog {
 
   /// For this rank's rows.
   FaultFlags flags(const LineMap& line_number) const {
-    return {.first = &head()->first,
+    return {.head = head(),
             .lines = reinterpret_cast<std::uint32_t*>(head() + 1),
             .all_rows = all_rows_,
             .line_number = line_number,
@@ -71,14 +99,39 @@ class FaultLog {
     if (refusal_.empty()) refusal_ = message;
   }
 
+  /// Every rank throws, since all have the same minima.
+  [[noreturn]] void refuse_difference(const KindWords& least) {
+    const std::string message = "solve: " + least.difference();
+    record_refusal(message);
+    throw Error(message);
+  }
+
+  /// Queues the end of an earlier stop, and this rank's words. Returns their place on the device.
+  std::span<Index> start_solve(const Space& exec, const KindWords& own) const {
+    for_each_index("PascalTDMA::start solve", exec, 1, StartSolve{head(), own});
+    return head()->least.words;
+  }
+
+  /// These two follow the round that takes the minima of those words.
+  void stop_unless_agreed(const Space& exec) const {
+    for_each_index("PascalTDMA::stop unless agreed", exec, 1, StopUnlessAgreed{head()});
+  }
+
+  KindWords least_words(const Space& exec) const {
+    Head own{};
+    read(exec, 0, sizeof(own), &own);
+    return own.least;
+  }
+
   /// Collective. Reports the log and empties it.
   Status take(const Space& exec, const Distribution& distribution, const Communicator& comm) {
+    if (comm.has_queue()) comm.together([&] { comm.queue().wait(); });
     Head own{};
     read(exec, 0, sizeof(own), &own);
 
     const auto checksum = static_cast<Index>(own.checksum >> 2U);
     const bool has_rows = distribution.shape.rows() > 0;
-    std::array<Index, 3> least{own.first != 0 || !refusal_.empty() ? 0 : 1,
+    std::array<Index, 3> least{own.first != 0 || own.has_stop || !refusal_.empty() ? 0 : 1,
                                has_rows ? checksum : no_opinion, has_rows ? -checksum : no_opinion};
     comm.minimum(least);
     const bool bounds_differ = least[1] != no_opinion && least[1] != -least[2];
@@ -87,7 +140,12 @@ class FaultLog {
     comm.together([&] { lines.resize(words_); });
     read(exec, sizeof(own), line_bytes(), lines.data());
     Kokkos::deep_copy(exec, storage_, std::byte{0});
-    const std::string refusal = comm.first_message(std::exchange(refusal_, ""));
+    std::string refusal = comm.first_message(std::exchange(refusal_, ""));
+    if (own.has_stop && !own.first_stop.is_refused()) {
+      refusal = "solve: " + own.first_stop.difference();
+    } else if (own.has_stop && refusal.empty()) {
+      refusal = "a rank had a wrong argument when its graph was captured";
+    }
     const std::string faults = describe_faults(own.first, lines, distribution, comm);
     const std::string also = faults.empty() ? "" : "; also, " + faults;
     if (refusal.empty() && bounds_differ) {
@@ -102,10 +160,7 @@ class FaultLog {
 
  private:
   using Memory = typename Space::memory_space;
-
-  struct Head {
-    std::uint64_t first, checksum;
-  };
+  using Head = LogHead;
 
   Head* head() const { return reinterpret_cast<Head*>(storage_.data()); }
   std::size_t line_bytes() const { return words_ * sizeof(std::uint32_t); }

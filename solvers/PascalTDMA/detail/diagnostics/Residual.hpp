@@ -19,6 +19,14 @@ struct ResidualMaxima {
   double not_finite;  ///< 0 or 1
 };
 
+KOKKOS_INLINE_FUNCTION void raise_maxima(ResidualMaxima& all, const ResidualMaxima& own) {
+  Kokkos::atomic_max(&all.defect, own.defect);
+  Kokkos::atomic_max(&all.matrix, own.matrix);
+  Kokkos::atomic_max(&all.solution, own.solution);
+  Kokkos::atomic_max(&all.not_finite, own.not_finite);
+  if (own.pinned > 0) Kokkos::atomic_max(&all.pinned, own.pinned);
+}
+
 /// For a field with this epsilon and this smallest normal number.
 double worst_of(std::span<const ResidualMaxima> lines, double epsilon, double smallest);
 
@@ -36,12 +44,7 @@ struct MeasureResidual {
     for (int done = 0; done < run.count; done += loaded_rows) {
       measure(line, {run.first + done, Kokkos::min(int{loaded_rows}, run.count - done)}, own);
     }
-    ResidualMaxima& all = maxima[line_number(line)];
-    Kokkos::atomic_max(&all.defect, own.defect);
-    Kokkos::atomic_max(&all.matrix, own.matrix);
-    Kokkos::atomic_max(&all.solution, own.solution);
-    Kokkos::atomic_max(&all.not_finite, own.not_finite);
-    if (own.pinned > 0) Kokkos::atomic_max(&all.pinned, own.pinned);
+    raise_maxima(maxima[line_number(line)], own);
   }
 
   KOKKOS_FUNCTION void measure(Index line, const Run& run, ResidualMaxima& own) const {

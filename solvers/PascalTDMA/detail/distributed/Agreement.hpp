@@ -2,68 +2,68 @@
 
 // Before a distributed solve writes to x, the ranks learn whether all can go on.
 
-#include <PascalTDMA/detail/input/MatrixForm.hpp>
+#include <PascalTDMA/detail/distributed/QueuedAgreement.hpp>
 #include <PascalTDMA/detail/plan/PlanState.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
-#include <array>
-#include <span>
 #include <string>
 
 namespace PascalTDMA::detail {
 
-/// What a rank brings to a distributed solve. It fixes the size of the messages, and their meaning.
-struct SolveKind {
-  bool complex;
-  Index factors = 0;    ///< their identity, or 0 for a matrix
-  Adaptors adaptors{};  ///< of a matrix
-
-  /// Above `refused`.
-  Index code() const { return 2 * (factors + 1) + (complex ? 1 : 0); }
-  static SolveKind of(Index code) { return {code % 2 == 1, code / 2 - 1}; }
-
-  static constexpr Index refused = 0;
+enum class Agreement {
+  stop,
+  go_on,
+  requests_sent,  ///< go on, after the requests of the first Round
+  neighbours_suffice,
 };
 
-enum class Agreement { stop, go_on, neighbours_suffice };
-
-inline std::string describe_difference(const SolveKind& least, const SolveKind& most) {
-  if (least.factors == most.factors)
-    return "the matrix is complex on some ranks but real on others";
-  if (least.factors == 0) return "the matrix is factored on some ranks but not on others";
-  return "the ranks' factors come from different calls of factor or refactor";
-}
-
+/// Collective. Throws on all ranks if their kinds differ. `request_bytes` is 0 unless this rank's
+/// requests are ready.
 template <class Exec>
-Agreement agree_on_code(PlanState<Exec>& plan, Index code, const Adaptors& adaptors,
-                        bool has_decayed) {
+Agreement agree_on_host(PlanState<Exec>& plan, const KindWords& own, bool has_decayed = false,
+                        std::size_t request_bytes = 0) {
   const auto phase = plan.enter(Phase::exchange);
-  std::array<Index, 3 + Adaptors::words> least{code, -code, has_decayed ? 1 : 0};
-  const auto of_adaptors = std::span(least).template last<Adaptors::words>();
-  adaptors.encode(of_adaptors);
-  plan.comm.minimum(least);
-  plan.was_stopped = least[0] == SolveKind::refused;
-  if (plan.was_stopped) return Agreement::stop;
-  const std::string difference =
-      least[0] == -least[1]
-          ? Adaptors::difference(of_adaptors)
-          : describe_difference(SolveKind::of(least[0]), SolveKind::of(-least[1]));
-  if (difference.empty()) return least[2] == 1 ? Agreement::neighbours_suffice : Agreement::go_on;
-  const std::string message = "solve: " + difference;
-  plan.faults.record_refusal(message);
-  throw Error(message);
+  Forecast& forecast = plan.forecast;
+  plan.was_stopped = false;
+  if (forecast.is_made()) {
+    if (plan.exchange->try_requests(forecast.request_bytes(), !forecast.holds_for(own)))
+      return Agreement::requests_sent;
+    forecast.note_objection();
+  }
+  KindWords least = own;
+  least.vote() = has_decayed ? 1 : 0;
+  plan.comm.minimum(least.words);
+  if (least.is_agreed()) {
+    forecast.note(own, least, request_bytes);
+    return least.vote() == 1 ? Agreement::neighbours_suffice : Agreement::go_on;
+  }
+  plan.was_stopped = least.is_refused();
+  if (!plan.was_stopped) plan.faults.refuse_difference(least);
+  return Agreement::stop;
 }
 
-/// Collective. Throws on all ranks if their kinds differ.
+/// Collective, once this rank's requests are ready. In a queue it follows open_in_queue.
 template <class Exec>
-Agreement agree_on_solve(PlanState<Exec>& plan, const SolveKind& kind, bool has_decayed) {
-  return agree_on_code(plan, kind.code(), kind.adaptors, has_decayed);
+Agreement agree_on_solve(PlanState<Exec>& plan, const SolveKind& kind, bool has_decayed,
+                         std::size_t request_bytes) {
+  if (plan.agrees_in_queue && !must_wait(plan, kind)) {
+    if (!kind.adaptors.transposed) queue_verdict(plan);
+    return has_decayed ? Agreement::neighbours_suffice : Agreement::go_on;
+  }
+  // These have agreed before they fetched their neighbours' entries.
+  if (kind.adaptors.transposed && !plan.distribution.tries_neighbours()) return Agreement::go_on;
+  return agree_on_host(plan, KindWords::of(kind), has_decayed, request_bytes);
 }
 
 /// Collective with the others' solve, which then leaves x unchanged.
 template <class Exec>
 void stop_solve(PlanState<Exec>& plan) {
-  agree_on_code(plan, SolveKind::refused, {}, false);
+  if (!plan.agrees_in_queue) {
+    agree_on_host(plan, KindWords::of_refusal());
+  } else if (Kokkos::is_initialized()) {
+    queue_first_round(plan, KindWords::of_refusal());
+    queue_idle_rounds(plan);
+  }
 }
 
 /// Returns read(). If that throws, this rank first tells the others, so that none waits for it.

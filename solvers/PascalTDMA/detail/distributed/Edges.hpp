@@ -14,7 +14,8 @@ namespace PascalTDMA::detail {
 template <class Coef, class Value>
 struct Edge {
   Coef coupling;
-  Value d;
+  // So that a real matrix sends as much as a complex one.
+  alignas(sizeof(Value)) Value d;
 };
 
 /// Turns the Segments of a line's two windows into its Edges, [side][line], and gauges their decay.

@@ -43,11 +43,11 @@ class GroupSweeps {
 
   LevelsFor<Exec, System> levels(Index group) const {
     std::byte* const held = plan_.exchange->held(0);
-    auto result = plan_.row_sweep(
-        system_, has_factors_
-                     ? Reduced::without_couplings(held, held, system_.lines, 1, system_.line_number)
-                     : Reduced::in(held, held, system_.lines, 1, system_.line_number));
+    auto result =
+        plan_.row_sweep(system_, Reduced::of_requests(*plan_.exchange, has_factors_, held, held,
+                                                      system_.lines, 1, system_.line_number));
     if (goes_by_group()) result.part = groups_[group].lines;
+    result.may_keep_pivots = true;
     return result;
   }
 

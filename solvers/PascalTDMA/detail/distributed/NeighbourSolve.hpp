@@ -49,7 +49,7 @@ class NeighbourSolve {
 
   /// Once every rank's windows have decayed.
   void solve() const {
-    neighbours_.swap(plan_.exchange->channel(), sizeof(Edge<Coef, Value>));
+    neighbours_.swap_edges(plan_.exchange->channel(), sizeof(Edge<Coef, Value>));
     {
       const auto phase = plan_.enter(Phase::reduced_solve);
       const auto& [before, after] = neighbours_.neighbours();

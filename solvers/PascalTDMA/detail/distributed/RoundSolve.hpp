@@ -30,14 +30,23 @@ class RoundSolve {
   using Factors = FactorsOf<Exec>;
 
  public:
-  RoundSolve(const PlanState<Exec>& plan, const Rounds& rounds)
-      : plan_(plan), exchange_(*plan.exchange), rounds_(rounds) {}
+  RoundSolve(const PlanState<Exec>& plan, std::span<const LineGroup> groups, Index group)
+      : plan_(plan),
+        exchange_(*plan.exchange),
+        rounds_(groups[group].rounds),
+        first_round_(group * std::ssize(rounds_)) {}
 
   /// Turns the Segments that the ranks hold into their Ends. With `factors`, which may be null,
-  /// only right-hand sides travel. `meanwhile` queues kernels to run while the first requests do.
+  /// only right-hand sides travel. `meanwhile`, if there is one, queues kernels to run while the
+  /// first requests do.
   void solve(const Factors* factors, const std::function<void()>& meanwhile, int round = 0) const {
     if (round == std::ssize(rounds_)) return;
     send_requests(round, factors != nullptr, meanwhile);
+    answer(factors, round);
+  }
+
+  /// The same once the requests have arrived.
+  void answer(const Factors* factors, int round = 0) const {
     const Reduced system = owned(round, factors);
     const auto on_owned = [&](auto sweep) {
       if (rounds_[round].owned_records() == 0) return;
@@ -50,18 +59,18 @@ class RoundSolve {
       // Two holders are one chunk, so these leave nothing in the Arena for later Rounds to
       // overwrite.
       on_owned(&Sweeps::template reduce<Reduced>);
-      solve(factors, [] {}, round + 1);
+      solve(factors, {}, round + 1);
       on_owned(&Sweeps::template reconstruct<Reduced>);
     }
     const auto phase = plan_.enter(Phase::exchange_back);
-    exchange_.send_replies(round, rounds_[round], sizeof(Ends<Value>));
+    exchange_.send_replies(round, rounds_[round]);
   }
 
   /// The one exchange of couplings. The owners keep them in `factors`, and flag the lines that
   /// fail.
   void factor(const Factors& factors) const {
     for (int round = 0; round < std::ssize(rounds_); ++round) {
-      send_requests(round, false, [] {});
+      send_requests(round, false, {});
       if (rounds_[round].owned_records() == 0) continue;
       const Reduced system = owned(round, nullptr);
       for_each_index("PascalTDMA::keep couplings", plan_.exec(), rounds_[round].owned_records(),
@@ -79,29 +88,26 @@ class RoundSolve {
 
   bool is_last(int round) const { return round + 1 == std::ssize(rounds_); }
 
-  static Reduced records(void* segments, void* ends, Index lines, Index length, bool only_rhs) {
-    return only_rhs ? Reduced::without_couplings(segments, ends, lines, length)
-                    : Reduced::in(segments, ends, lines, length);
-  }
-
   void send_requests(int round, bool only_rhs, const std::function<void()>& meanwhile) const {
-    const std::size_t bytes =
-        only_rhs ? sizeof(SegmentRhs<Value>) : sizeof(typename Reduced::Record);
-    {
-      const auto phase = plan_.enter(Phase::exchange);
-      exchange_.collect_requests(round, rounds_[round], bytes);
-    }
-    meanwhile();
-    const auto phase = plan_.enter(Phase::exchange);
-    exchange_.deliver_requests(round, rounds_[round], bytes);
+    std::optional<PhaseScope<typename Exec::execution_space>> phase;
+    const auto enter = [&] { phase.emplace(plan_.exec(), Phase::exchange, plan_.phase_seconds); };
+    const auto between = [&] {
+      phase.reset();
+      meanwhile();
+      enter();
+    };
+    enter();
+    exchange_.send_requests(round, rounds_[round], Reduced::request_bytes(only_rhs),
+                            meanwhile ? std::function<void()>(std::cref(between)) : nullptr);
   }
 
   Reduced owned(int round, const Factors* factors) const {
     const Round& step = rounds_[round];
     if (step.owned_records() == 0) return {};
-    Reduced system = records(exchange_.owned_requests(round), exchange_.owned_replies(round),
-                             step.owned.count, step.holders(), factors != nullptr);
-    if (factors != nullptr) factors->lend_couplings(round, system);
+    Reduced system =
+        Reduced::of_requests(exchange_, factors != nullptr, exchange_.owned_requests(round),
+                             exchange_.owned_replies(round), step.owned.count, step.holders());
+    if (factors != nullptr) factors->lend_couplings(first_round_ + round, system);
     return system;
   }
 
@@ -109,8 +115,8 @@ class RoundSolve {
     const Share& lines = rounds_[round].owned;
     std::optional<Reduced> next;
     if (!is_last(round)) {
-      next =
-          records(exchange_.held(round + 1), exchange_.held(round + 1), lines.count, 1, only_rhs);
+      next = Reduced::of_requests(exchange_, only_rhs, exchange_.held(round + 1),
+                                  exchange_.held(round + 1), lines.count, 1);
     }
     return {plan_.kernels, plan_.distribution.options.cyclic, plan_.faults.owner_flags(lines.first),
             next};
@@ -119,6 +125,7 @@ class RoundSolve {
   const PlanState<Exec>& plan_;
   const RoundExchange<typename Exec::execution_space>& exchange_;
   const Rounds& rounds_;
+  Index first_round_;  // among those of all groups
 };
 
 }  // namespace PascalTDMA::detail

@@ -26,16 +26,23 @@ void sweep_factors(PlanState<Exec>& plan, FactorsOf<Exec>& factors, System syste
     if (has_cells) plan.row_sweep(system, std::nullopt).inspect(system, plan.row_levels());
     return;
   }
+  factors.has_decayed = false;
   if constexpr (may_drop_couplings<System>) {
     if (plan.distribution.tries_neighbours()) {
       const std::optional<Index> window =
           has_cells ? NeighbourSolve(plan, system).reduce(nullptr) : 0;
-      factors.window = plan.comm.minimum(window ? 1 : 0) == 1 ? window.value_or(0) : 0;
+      factors.has_decayed = plan.comm.minimum(window ? 1 : 0) == 1;
+      factors.window = factors.has_decayed ? window.value_or(0) : 0;
     }
   }
   GroupSweeps(plan, system, plan.exchange->together(), false).reduce(0);
-  RoundSolve<Exec, typename System::Coef, typename System::Value>(plan, plan.exchange->rounds())
-      .factor(factors);
+  const auto groups = plan.exchange->of_factors();
+  for (Index group = 0; group < std::ssize(groups); ++group)
+    RoundSolve<Exec, typename System::Coef, typename System::Value>(plan, groups, group)
+        .factor(factors);
+  plan.forecast.note_factors({factors.complex, factors.identity},
+                             System::Reduced::request_bytes(true));
+  if (!factors.has_decayed) plan.queues_neighbours = false;
 }
 
 template <class Exec, class Entry, class Value>
@@ -67,8 +74,10 @@ void factor_matrix(PlanState<Exec>& plan, const Matrix& matrix, const MatrixForm
       bytes += RowTable<Coef>::bytes(*factors.table);
     }
     factors.couplings.clear();
-    for (const Round& round : plan.exchange ? plan.exchange->rounds() : Rounds()) {
-      factors.couplings.emplace_back(round, form, shape, sizeof(Couplings<Coef>), bytes);
+    for (const LineGroup& group :
+         plan.exchange ? plan.exchange->of_factors() : std::span<const LineGroup>()) {
+      for (const Round& round : group.rounds)
+        factors.couplings.emplace_back(round, form, shape, sizeof(Couplings<Coef>), bytes);
     }
     factors.make_room(plan.instance, bytes);
   });

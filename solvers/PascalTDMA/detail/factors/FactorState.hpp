@@ -44,10 +44,14 @@ struct FactorState {
   Snapshot snapshot;
   std::optional<TableLayout> table;  ///< if all lines share the matrix
   std::vector<KeptCouplings> couplings;
-  Index window = 0;  ///< the rows of the neighbour exchange's windows; 0 if they do not decay
+  bool has_decayed = false;  ///< on all ranks, so that the neighbour exchange suffices
+  Index window = 0;          ///< the rows of its windows; 0 if they do not decay
 
   // With pivoting it has a snapshot without the diagonals, then the Bands.
   BandLayout band_layout;
+
+  // On a structured plan it has only what these StructuredFactors put there.
+  std::shared_ptr<const void> structured;
 
   /// Before it is filled on `instance`. Keeps the storage if that has the right size.
   void make_room(const std::shared_ptr<const Space>& instance, std::size_t bytes) {
@@ -78,7 +82,7 @@ struct FactorState {
   }
 
   template <class Coef, class Value>
-  void lend_couplings(int round, ReducedSystem<Coef, Value>& system) const {
+  void lend_couplings(Index round, ReducedSystem<Coef, Value>& system) const {
     constexpr Index words = sizeof(Couplings<Coef>) / sizeof(Coef);
     const KeptCouplings& kept = couplings[round];
     system.couplings = {reinterpret_cast<Coef*>(storage.data() + kept.offset),

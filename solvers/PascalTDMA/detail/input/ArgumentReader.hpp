@@ -27,14 +27,23 @@ struct ArrayArgument {
 class ArgumentReader {
  public:
   /// In the plan's own Traversal, for a call without a field.
-  explicit ArgumentReader(const Distribution& distribution)
-      : distribution_(distribution), traversal_(distribution.shape, distribution.strides) {}
+  explicit ArgumentReader(const Distribution& distribution,
+                          Structure matrix = Structure::tridiagonal)
+      : ArgumentReader(distribution, matrix, distribution.strides) {}
 
   /// In the Traversal of x.
-  ArgumentReader(const Distribution& distribution, const ArrayLayout& x)
-      : distribution_(distribution), traversal_(shape(), shape().field_strides("x", x)) {}
+  ArgumentReader(const Distribution& distribution, const ArrayLayout& x,
+                 Structure matrix = Structure::tridiagonal)
+      : ArgumentReader(distribution, matrix, distribution.field.field_strides("x", x)) {}
 
-  const Shape& shape() const { return distribution_.shape; }
+  /// In the Traversal of a field with these strides.
+  ArgumentReader(const Distribution& distribution, Structure matrix, const PerDimension& strides)
+      : distribution_(distribution), traversal_(distribution.shape, strides) {
+    require_structure(distribution, matrix);
+  }
+
+  /// Of x. Unlike the Traversal's, it has the index of the components.
+  const Shape& shape() const { return distribution_.field; }
   const Traversal& traversal() const { return traversal_; }
 
   LineEnds line_ends() const {
@@ -76,6 +85,9 @@ class ArgumentReader {
 
   /// Bounds that differ by line are checked in a kernel.
   Bounds bounds(const Bound& begin, const Bound& end) const;
+
+  /// Throws unless a diagonal's blocks have a row and a column for each component.
+  void require_blocks(std::string_view what, const ArrayLayout& column, Index unknowns) const;
 
   /// Throws if the adaptors do not go together, or with the plan.
   void require_possible(bool is_diffusion, bool is_transposed, Pin pin) const;

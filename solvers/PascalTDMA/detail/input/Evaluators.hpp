@@ -20,6 +20,11 @@ struct Patch {
 };
 
 template <class T>
+struct ThreeDiagonals {
+  T *lower, *diagonal, *upper;
+};
+
+template <class T>
 class Evaluator {
  public:
   virtual ~Evaluator() = default;
@@ -28,14 +33,25 @@ class Evaluator {
   virtual void along_rows(Index line, Index row, int count, T* entries) const = 0;
 
   virtual void across_lines(const Patch& patch, T* entries) const = 0;
+
+  /// For a main diagonal: these write all three, or return false if it knows only its own.
+  virtual bool all_along_rows(Index /*line*/, Index /*row*/, int /*count*/,
+                              const ThreeDiagonals<T>& /*entries*/) const {
+    return false;
+  }
+
+  virtual bool all_across_lines(const Patch& /*patch*/,
+                                const ThreeDiagonals<T>& /*entries*/) const {
+    return false;
+  }
 };
 
 /// Keeps the Evaluators of a call, so that the arrays that point to them are plain to copy.
 class Evaluators {
  public:
-  template <class Made, class Array>
-  const Made* make(const Array& array) {
-    return static_cast<const Made*>(made_.emplace_back(std::make_shared<Made>(array)).get());
+  template <class Made, class... Arrays>
+  const Made* make(const Arrays&... arrays) {
+    return static_cast<const Made*>(made_.emplace_back(std::make_shared<Made>(arrays...)).get());
   }
 
  private:
@@ -82,7 +98,7 @@ class StoredEvaluator final : public Evaluator<T> {
 
 /// Cells at which the callable may not be called get 0.
 template <class T, class Array>
-class ComputedEvaluator final : public Evaluator<T> {
+class ComputedEvaluator : public Evaluator<T> {
   using Indices = typename Array::Indices;
   static constexpr int rank = Indices::size();
 
@@ -118,6 +134,8 @@ class ComputedEvaluator final : public Evaluator<T> {
       }
     }
   }
+
+  const Array& array() const { return array_; }
 
  private:
   /// Whose bounds are read together.

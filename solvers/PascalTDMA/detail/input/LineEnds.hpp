@@ -37,8 +37,13 @@ struct LineEnds {
 
   /// This rank's rows whose entry is not ignored.
   KOKKOS_FORCEINLINE_FUNCTION RowRange rows_with(Part part) const {
-    return {Kokkos::max<Index>(line.begin + (is_open && part == Part::lower ? 1 : 0), 0),
-            Kokkos::min<Index>(line.end - (is_open && part == Part::upper ? 1 : 0), rows)};
+    return rows_reaching(static_cast<int>(part) - static_cast<int>(Part::centre));
+  }
+
+  /// The same for the diagonal that is `offset` columns right of the main one.
+  KOKKOS_FORCEINLINE_FUNCTION RowRange rows_reaching(int offset) const {
+    return {Kokkos::max<Index>(line.begin - (is_open && offset < 0 ? offset : 0), 0),
+            Kokkos::min<Index>(line.end - (is_open && offset > 0 ? offset : 0), rows)};
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <PascalTDMA/detail/input/AdaptedMatrix.hpp>
 #include <PascalTDMA/detail/input/FieldArguments.hpp>
+#include <PascalTDMA/detail/input/JointEvaluator.hpp>
 
 #include <concepts>
 #include <string_view>
@@ -44,6 +45,7 @@ class MatrixReader {
     auto matrix = assemble(a, b, c, shift(given.diagonal));
     static_assert(!diffuses || !Complex<typename decltype(matrix)::Entry>,
                   "PascalTDMA::Diffusion: mass, below and above must be real");
+    if constexpr (!Teams<Exec>::exist && std::same_as<Allowed, SameRows>) join(a, b, c, matrix);
     matrix.is_diffusion = diffuses;
     matrix.is_transposed = transposes;
     return matrix;
@@ -57,7 +59,7 @@ class MatrixReader {
       if constexpr (std::same_as<decltype(A.singular), ZeroShift>) {
         pins_zero_shift_ = true;
       } else {
-        pinned_ = marks(A.singular);
+        pinned_ = read_marks<Exec, Rank>(reader_, A.singular);
       }
     } else if constexpr (is_a<Matrix, Ragged>) {
       bounds_ = reader_.bounds(bound("begin", A.begin), bound("end", A.end));
@@ -76,6 +78,14 @@ class MatrixReader {
     return AdaptedMatrix<Plain>{{as<Entry>(a), as<Entry>(b), as<Entry>(c), as<Entry>(lambda), ends_,
                                  pinned_, pins_zero_shift_},
                                 bounds_};
+  }
+
+  template <class Lower, class Diagonal, class Upper, class Matrix>
+  void join(const Lower& a, const Diagonal& b, const Upper& c, Matrix& matrix) const {
+    if constexpr (is_computed<Lower> && is_computed<Diagonal> && is_computed<Upper>) {
+      using Joint = JointEvaluator<typename Matrix::Entry, Lower, Diagonal, Upper>;
+      matrix.diagonal.evaluator = evaluators_.make<Joint>(a, b, c);
+    }
   }
 
   template <class Entry, class Array>
@@ -143,16 +153,6 @@ class MatrixReader {
     }
   }
 
-  template <class Marks>
-  Stored<bool> marks(const Marks& singular) const {
-    static_assert(
-        ViewOfRank<Marks, Rank - 1>,
-        "PascalTDMA::pinned: singular must be ZeroShift(), or a View of x's rank minus one");
-    static_assert(std::same_as<typename Marks::non_const_value_type, bool>,
-                  "PascalTDMA::pinned: singular must hold bool");
-    return reader_.per_line("singular", input_of<Exec>(singular));
-  }
-
   template <class Form>
   Bound bound(std::string_view what, const Form& form) const {
     if constexpr (Integer<Form>) {
@@ -197,6 +197,7 @@ void with_matrix(const Distribution& distribution, const Communicator& comm, con
   } else {
     comm.together([&] {
       check();
+      require_structure(distribution, Structure::tridiagonal);
       fail("the plan is for a field of rank ", distribution.shape.rank(),
            " but the matrix has a View or a callable of another rank");
     });

@@ -46,22 +46,31 @@ struct ReducedSystem {
   Index length = 0;
   Index first_coupled_line = 0;  ///< added to a line to find its couplings
 
-  /// Records and Ends as [length][lines], with a line at the place that `map` gives.
+  /// Records and Ends as [length][lines], with a line at the place that `map` gives. Records are
+  /// `pitch` bytes apart.
   static ReducedSystem in(void* records, void* ends, Index lines, Index length,
-                          const LineMap& map = {.inner_stride = 1}) {
+                          const LineMap& map = {.inner_stride = 1}, Index pitch = sizeof(Record)) {
     auto* const first = static_cast<Record*>(records);
-    return {words_of(&first->couplings.first_a, sizeof(Record), lines, map),
-            words_of(&first->rhs.first, sizeof(Record), lines, map),
+    return {words_of(&first->couplings.first_a, pitch, lines, map),
+            words_of(&first->rhs.first, pitch, lines, map),
             {static_cast<Ends<Value>*>(ends), map, lines},
             lines,
             length};
   }
 
-  /// The same with only a SegmentRhs in place of each Record.
-  static ReducedSystem without_couplings(void* records, void* ends, Index lines, Index length,
-                                         const LineMap& map = {.inner_stride = 1}) {
+  static constexpr std::size_t request_bytes(bool only_rhs) {
+    return only_rhs ? sizeof(SegmentRhs<Value>) : sizeof(Record);
+  }
+
+  /// The same in the buffers of an exchange, perhaps with only a SegmentRhs for each Record.
+  template <class Exchange>
+  static ReducedSystem of_requests(const Exchange& exchange, bool only_rhs, void* records,
+                                   void* ends, Index lines, Index length,
+                                   const LineMap& map = {.inner_stride = 1}) {
+    const auto pitch = static_cast<Index>(exchange.request_pitch(request_bytes(only_rhs)));
+    if (!only_rhs) return in(records, ends, lines, length, map, pitch);
     return {{},
-            words_of(static_cast<Value*>(records), sizeof(SegmentRhs<Value>), lines, map),
+            words_of(static_cast<Value*>(records), pitch, lines, map),
             {static_cast<Ends<Value>*>(ends), map, lines},
             lines,
             length};

@@ -47,6 +47,8 @@ struct RowSystem : Fields<Rhs> {
     matrix.load(line, run, rows);
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_terms(Index line) const { matrix.prefetch_terms(line); }
+
   template <int Most>
   KOKKOS_FORCEINLINE_FUNCTION void store(Index line, const Run& run, Cell (&x)[Most]) const {
     this->output.store(line, run, matrix.solved_in(line, run), x);

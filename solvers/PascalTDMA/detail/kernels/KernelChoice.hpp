@@ -2,6 +2,7 @@
 
 // Which kernel sweeps a system, in what shape, and with how much workspace.
 
+#include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/detail/kernels/Tuning.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamBudget.hpp>
 #include <PascalTDMA/detail/numbers/Index.hpp>
@@ -34,6 +35,8 @@ struct KernelProblem {
   bool evaluates = false;  ///< whether there are callables, for which a CPU fills buffers
   /// The lines over which every array keeps one stride from line to line.
   Index even_lines = lines;
+  /// Whether nothing else uses the workspace from this `reduce` to its `reconstruct`.
+  bool may_keep_pivots = false;
 };
 
 struct DeviceTraits {
@@ -50,13 +53,15 @@ enum class Schedule {
   interleaved,       ///< a CPU thread takes a tile of lines that lie side by side, one per lane
   transposed,        ///< the same for other lines, which it transposes
   serial,            ///< a CPU thread takes a chunk of one line of a ReducedSystem
+  threads,           ///< a GPU thread takes a chunk of one line of small blocks
+  block_teams,       ///< a GPU team or a CPU thread takes a chunk of one line of any blocks
 };
 
 enum class Step {
   whole,        ///< a chunk is a whole line: solve it
   inspect,      ///< the same, but only flag its faults
   reduce,       ///< hand each chunk's Segment to the reduced system; write no solution
-  reconstruct,  ///< reduce each chunk again, and finish it from the reduced system's Ends
+  reconstruct,  ///< finish each chunk from its Ends, reducing it again unless it was kept
 };
 
 struct KernelChoice {
@@ -73,12 +78,15 @@ struct KernelChoice {
   bool lanes_are_chunks = false;  ///< of one line, where lines are too few to fill a vector
   Index span = 0;                 ///< the lines that a tile must not reach beyond
   Index tiles_per_span = 0;
-  int block_rows = 0;  ///< that a tile's source stages at a time
+  int strip_rows = 0;  ///< that a tile's source stages at a time
   int workers = 0;
+  /// The tiles whose pivot rows a worker keeps between two passes; 0 if it eliminates twice.
+  int kept_tiles = 0;
   int vector_bytes = 0;
 
   /// For the tiles of all workers, or for the Segments of linked teams.
   Index workspace_bytes = 0;
+  Structure structure = Structure::tridiagonal;
 
   int linked_chunks() const { return linked ? static_cast<int>(chunks) : 0; }
   bool is_one_launch() const { return chunks == 1 || linked; }

@@ -24,7 +24,7 @@ struct Kernels {
   Bytes<Memory> link_states;
 
   template <class System>
-  KernelChoice choose(const System& system, bool one_pass) const {
+  KernelChoice choose(const System& system, bool one_pass, bool may_keep_pivots) const {
     // NOLINTNEXTLINE(misc-const-correctness): amended for a RowSystem
     KernelProblem problem{
         .lines = system.lines,
@@ -34,7 +34,8 @@ struct Kernels {
         .kind = MatrixKind::reduced,
         .rows_are_fastest = system.rows_are_fastest,
         .one_pass = one_pass,
-        .evaluates = has_callable<System>};
+        .evaluates = has_callable<System>,
+        .may_keep_pivots = may_keep_pivots};
     if constexpr (!is_reduced<System>) {
       problem.kind = system.kind;
       if constexpr (!Teams<Exec>::exist) describe_arrays(system, problem);
@@ -58,6 +59,11 @@ struct Kernels {
     }
   }
 
+  TeamLinks links(Index lines) const {
+    return {reinterpret_cast<LinkState*>(link_states.data()), workspace.data(), lines,
+            tuning.link_polls};
+  }
+
  private:
   template <class System>
   static void describe_arrays(const System& system, KernelProblem& problem) {
@@ -72,8 +78,7 @@ struct Kernels {
   template <class System>
   void run_teams(const System& system, const PassOver<System>& pass,
                  const KernelChoice& choice) const {
-    const TeamLinks links{reinterpret_cast<LinkState*>(link_states.data()), workspace.data(),
-                          system.lines, tuning.link_polls};
+    const TeamLinks links = this->links(system.lines);
     if constexpr (is_reduced<System>) {
       run_on_teams<Exec, Operation::merge>(exec, system, pass, choice, links);
     } else {

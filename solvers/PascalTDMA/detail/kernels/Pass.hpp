@@ -26,6 +26,11 @@ struct Pass {
     return step == Step::whole || step == Step::reconstruct;
   }
 
+  /// Whether x must stay as it is.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_stopped() const {
+    return step == Step::reconstruct && faults.head->is_stopped;
+  }
+
   /// Starts to load the Ends that `conclude` will return, without holding registers for them.
   KOKKOS_FORCEINLINE_FUNCTION void expect_ends(Index line, Index chunk) const {
     if (step == Step::reconstruct) prefetch_to_l1(reduced.ends.at(line, chunk));
@@ -43,6 +48,11 @@ struct Pass {
 };
 
 template <class System>
-using PassOver = Pass<typename System::Coef, typename System::Value>;
+struct PassOf {
+  using type = Pass<typename System::Coef, typename System::Value>;
+};
+
+template <class System>
+using PassOver = typename PassOf<System>::type;
 
 }  // namespace PascalTDMA::detail

@@ -6,6 +6,9 @@
 
 namespace PascalTDMA::detail {
 
+/// Throws if the build has none.
+void require_band_lu();
+
 /// Throws if whole lines are too long for Kokkos Kernels.
 BandShape band_shape(const Distribution& distribution, bool on_host);
 

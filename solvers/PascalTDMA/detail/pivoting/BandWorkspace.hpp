@@ -19,10 +19,7 @@ struct BandWorkspace {
   BandWorkspace(std::type_identity<Value> /*arithmetic*/, Workspace<Space>& workspace,
                 const Distribution& distribution, const Communicator& comm)
       : shape(band_shape(distribution, runs_on_host<Space>)) {
-    if (!has_band_lu) {
-      fail("pivoting is partial, which needs the package KokkosKernels, but PascalTDMA was built ",
-           "without it");
-    }
+    require_band_lu();
     Index lines = distribution.shape.lines();
     if (distribution.exchanges) {
       gather.emplace(workspace, comm, distribution.rows_by_rank, lines,

@@ -31,16 +31,17 @@ struct BandShape {
   Index rows = 0;
   bool cyclic = false;
   Index lanes = 1;  ///< the lines whose words lie side by side
+  int reach = 1;    ///< of a row on either side: 2 for five diagonals
 
   /// The diagonals on either side of the main one.
-  KOKKOS_FUNCTION int width() const { return cyclic ? 2 : 1; }
+  KOKKOS_FUNCTION int width() const { return (cyclic ? 2 : 1) * reach; }
   /// The words per column, with those that row swaps fill in.
   KOKKOS_FUNCTION int height() const { return 3 * width() + 1; }
 
-  /// On an open line, rows -1 and `rows` lie outside.
+  /// On an open line, the rows beyond its ends lie outside.
   KOKKOS_FUNCTION Index place(Index row) const {
     if (!cyclic) return row;
-    if (row < 0 || row == rows) row = row < 0 ? rows - 1 : 0;
+    if (row < 0 || row >= rows) row = (row + 2 * rows) % rows;
     return Kokkos::min(2 * row, 2 * (rows - row) - 1);
   }
 
@@ -96,21 +97,37 @@ struct Bands : BandShape {
            Arena::bytes_for<FactorStatus>(count);
   }
 
-  KOKKOS_FUNCTION void set_row(Index matrix, Index row, const Coefficients<Coef>& unscaled) const {
+  KOKKOS_FUNCTION void set_row(Index matrix, Index row, const Coefficients<Coef>& given) const {
+    set_row(matrix, row, Kokkos::Array<Coef, 3>{given.a, given.b, given.c});
+  }
+
+  /// Equilibrates the row. `given` has an entry for each of the line's diagonals.
+  template <std::size_t Count>
+  KOKKOS_FUNCTION void set_row(Index matrix, Index row,
+                               const Kokkos::Array<Coef, Count>& given) const {
+    using Real = RealOf<Coef>;
+    constexpr int count = Count;
+    std::uint32_t size = 0;
+    bool is_zero = true;
+    Index columns[count];
+    for (int k = 0; k < count; ++k) {
+      size = Kokkos::max(size, size_bits(given[k]));
+      is_zero = is_zero && size_is_zero(given[k]);
+      columns[k] = place(row + k - count / 2);
+    }
+    const Index own = columns[count / 2];
+    const Real scale = equilibrating_scale<Real>(size);
+    const Real mark = is_zero ? 0 : -1;
+    *scales.at(matrix, own) = is_zero || size >= infinite_size<Real> ? mark : scale;
     Coef* const band = entries.at(matrix, 0);
-    const Index own = place(row);
-    Row<Coef, Coef> given{unscaled.a, unscaled.b, unscaled.c, Coef(0)};
-    FactorStatus status;
-    const RealOf<Coef> scale = equilibrate(given, row, status);
-    const RealOf<Coef> mark = status.kind == FactorStatus::singular ? 0 : -1;
-    *scales.at(matrix, own) = status.kind == FactorStatus::regular ? scale : mark;
-    // gbtrf clears the fill-in, but misses an entry of it at width 2.
-    for (int offset = -width(); offset <= (cyclic ? 2 : 1) * width(); ++offset) {
+    // gbtrf clears the fill-in, but misses an entry of it from width 2 on.
+    for (int offset = -width(); offset <= (width() > 1 ? 2 : 1) * width(); ++offset) {
       const Index column = own + offset;
       if (column < 0 || column >= rows) continue;
-      Coef sum = column == own ? given.b : Coef(0);
-      if (column == place(row - 1)) sum += given.a;
-      if (column == place(row + 1)) sum += given.c;
+      Coef sum(0);
+      for (int k = 0; k < count; ++k) {
+        if (column == columns[k]) sum += scale * given[k];
+      }
       band[(column * height() + (2 * width() - offset)) * entries.row_stride] = sum;
     }
   }

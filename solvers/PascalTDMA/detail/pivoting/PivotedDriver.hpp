@@ -18,7 +18,7 @@ void unless_refused(PlanState<Exec>& plan, const SolveKind& kind, const Steps& s
   if (!plan.distribution.exchanges) {
     const auto phase = plan.enter(Phase::local_solve);
     steps();
-  } else if (agree_on_solve(plan, kind, false) != Agreement::stop) {
+  } else if (agree_on_host(plan, KindWords::of(kind)) != Agreement::stop) {
     steps();
   }
 }

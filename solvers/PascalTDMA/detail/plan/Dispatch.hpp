@@ -15,9 +15,12 @@ namespace PascalTDMA::detail {
 template <KnownForm Known, class Exec, class System>
 void dispatch_solve(PlanState<Exec>& plan, System system, const Traversal& traversal) {
   const SolveKind kind{Complex<typename System::Entry>, 0, Adaptors::of(system.matrix)};
-  if (system.matrix.is_transposed && plan.distribution.exchanges) {
+  if (plan.agrees_in_queue) {
+    plan.fetch_neighbours_entries(system.matrix, system.line_number, true);
+    if (!open_in_queue(plan, kind)) return;
+  } else if (system.matrix.is_transposed && plan.distribution.exchanges) {
     // A neighbour that refused, or has no transpose, would not answer.
-    if (agree_on_solve(plan, kind, false) == Agreement::stop) return;
+    if (agree_on_host(plan, KindWords::of(kind)) == Agreement::stop) return;
     plan.fetch_neighbours_entries(system.matrix, system.line_number);
   }
   plan.faults.check_bounds(plan.exec(), system.matrix, plan.distribution, system.line_number);
@@ -37,6 +40,7 @@ void dispatch_factor(PlanState<Exec>& plan, Matrix matrix, FactorsOf<Exec>& fact
   const Traversal traversal(shape, plan.distribution.strides);
   const MatrixForm form = agree_on(form_of(matrix, traversal), shape, plan.comm);
   const LineMap line_number = traversal.map(shape.line_number_strides());
+  plan.end_stop();
   plan.fetch_neighbours_entries(matrix, line_number);
   plan.faults.check_bounds(plan.exec(), matrix, plan.distribution, line_number);
   factors.distribution = plan.distribution;
@@ -52,7 +56,8 @@ template <class Entry, class Value, class Exec, class Rhs>
 void dispatch_factored(PlanState<Exec>& plan, const FactorsOf<Exec>& factors,
                        const Traversal& traversal, const Fields<Rhs>& fields) {
   factors.order->before_read(plan.instance);
-  const SolveKind kind{Complex<Entry>, factors.identity};
+  const SolveKind kind{Complex<Entry>, factors.identity, {}, factors.has_decayed};
+  if (plan.agrees_in_queue && !open_in_queue(plan, kind)) return;
   const auto system =
       factors.template system<RowSystem<UniformMatrix<Exec, Entry>, Value, Rhs>>(traversal, fields);
   plan.faults.check_bounds(plan.exec(), system.matrix, plan.distribution, system.line_number);

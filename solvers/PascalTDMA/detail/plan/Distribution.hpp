@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pascal_tdma_config.h>
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/detail/array/Shape.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
@@ -10,12 +11,22 @@
 
 namespace PascalTDMA::detail {
 
+inline constexpr int most_components = 64;
+
+/// CMake's PascalTDMA_STRUCTURES.
+constexpr bool is_structure_built(Structure structure) {
+  const std::string_view word = structure == Structure::block ? "block" : "pentadiagonal";
+  return structure == Structure::tridiagonal ||
+         std::string_view(PASCALTDMA_DETAIL_STRUCTURES).find(word) != std::string_view::npos;
+}
+
 /// What a plan is made from, free of template parameters.
 struct PlanRequest {
   ArrayLayout field;
   std::string_view scalar_name;
   bool in_host_memory;
   bool on_teams;
+  bool has_queue;
   Options options;
   Tuning tuning;
 };
@@ -23,6 +34,7 @@ struct PlanRequest {
 /// A request that all ranks agree on, and this rank's place in it.
 struct Distribution {
   Shape shape;
+  Shape field;             ///< the same with the index of the components, if there are blocks
   Options options;         ///< with the axis and every `automatic` resolved
   PerDimension strides{};  ///< of the field that the plan was made from: the likeliest layout
   std::vector<Index> rows_by_rank;
@@ -30,14 +42,22 @@ struct Distribution {
   bool exchanges = false;
   Exchange route = Exchange::alltoallv;  ///< or `tree`: the exchange that needs no decay
   Index groups = 1;                      ///< of lines, which take that route one after another
+  bool may_forecast = false;             ///< see Forecast
   Index first_row = 0;                   ///< of this rank, in a whole line
   Index all_rows = 0;
 
   bool tries_neighbours() const { return exchanges && options.exchange == Exchange::neighbour; }
+  bool is_queued() const { return exchanges && options.transport == Transport::nccl; }
+  bool is_structured() const { return options.structure != Structure::tridiagonal; }
+  bool has_blocks() const { return options.structure == Structure::block; }
+  int components() const { return has_blocks() ? static_cast<int>(field.extent(shape.rank())) : 1; }
 };
 
 /// Collective. Throws on every rank if any rank's request is wrong, or if two differ.
 Distribution agree_on(const PlanRequest& request, const Communicator& comm);
+
+/// Throws unless the plan solves such a matrix.
+void require_structure(const Distribution& plan, Structure matrix);
 
 /// Throws unless factors that were made under one Distribution hold under another.
 void require_same_lines(const Distribution& factored, const Distribution& plan);

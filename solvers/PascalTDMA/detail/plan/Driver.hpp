@@ -43,17 +43,18 @@ template <class Exec, class System>
 void solve_across_ranks(PlanState<Exec>& plan, const System& system, const SolveKind& kind,
                         const FactorsOf<Exec>* factors) {
   const bool has_cells = system.lines > 0 && system.length > 0;
-  // Factors hold the reduced systems of the Rounds of all lines.
-  const auto groups = factors ? plan.exchange->together() : plan.exchange->in_groups();
+  const auto groups = factors ? plan.exchange->of_factors() : plan.exchange->in_groups();
   const GroupSweeps sweeps(plan, system, groups, factors != nullptr);
 
   bool has_decayed = false;  // NOLINT(misc-const-correctness): set unless rows carry sums
   if constexpr (may_drop_couplings<System>) {
-    has_decayed = plan.distribution.tries_neighbours() &&
+    const bool is_free = !plan.agrees_in_queue || must_wait(plan, kind);
+    has_decayed = (is_free ? plan.distribution.tries_neighbours() : plan.queues_neighbours) &&
                   (!has_cells || NeighbourSolve(plan, system).reduce(factors));
   }
   if (!has_decayed) sweeps.reduce(0);
-  const Agreement agreement = agree_on_solve(plan, kind, has_decayed);
+  const Agreement agreement =
+      agree_on_solve(plan, kind, has_decayed, System::Reduced::request_bytes(factors != nullptr));
   if (agreement == Agreement::stop) return;
   if (agreement == Agreement::neighbours_suffice) {
     plan.last_exchange = Exchange::neighbour;
@@ -64,13 +65,21 @@ void solve_across_ranks(PlanState<Exec>& plan, const System& system, const Solve
   }
 
   plan.last_exchange = plan.distribution.route;
+  if (factors != nullptr) plan.queues_neighbours = false;
   if (has_decayed) sweeps.reduce(0);
   for (Index group = 0; group < std::ssize(groups); ++group) {
-    RoundSolve<Exec, typename System::Coef, typename System::Value>(plan, groups[group].rounds)
-        .solve(factors, [&] {
-          sweeps.reduce(group + 1);
-          sweeps.reconstruct(group - 1);
-        });
+    const RoundSolve<Exec, typename System::Coef, typename System::Value> rounds(plan, groups,
+                                                                                 group);
+    if (agreement == Agreement::requests_sent) {
+      rounds.answer(factors);
+    } else if (groups.size() == 1) {
+      rounds.solve(factors, {});
+    } else {
+      rounds.solve(factors, [&] {
+        sweeps.reduce(group + 1);
+        sweeps.reconstruct(group - 1);
+      });
+    }
   }
   sweeps.reconstruct(std::ssize(groups) - 1);
 }

@@ -2,7 +2,9 @@
 
 // How a PlanState gets its memory.
 
+#include <PascalTDMA/detail/distributed/QueuedAgreement.hpp>
 #include <PascalTDMA/detail/plan/PlanState.hpp>
+#include <PascalTDMA/detail/structured/Slabs.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -22,7 +24,10 @@ void PlanState<Exec>::allocate() {
   instance = std::make_shared<const Space>(exec());
   Workspace<Space> workspace(exec());
   faults = FaultLog<Space>(workspace, distribution);
-  if (distribution.options.pivoting == Pivoting::partial) {
+  agrees_in_queue = distribution.is_queued() && distribution.options.pivoting == Pivoting::none;
+  if (distribution.is_structured()) {
+    allocate_structured<Cell, Value>(workspace);
+  } else if (distribution.options.pivoting == Pivoting::partial) {
     bands.emplace(std::type_identity<Value>(), workspace, distribution, comm);
   } else {
     allocate_sweeps<Cell, Value>(workspace);
@@ -60,6 +65,27 @@ void PlanState<Exec>::allocate_sweeps(Workspace<Space>& workspace) {
 }
 
 template <class Exec>
+template <class Cell, class Value>
+void PlanState<Exec>::allocate_structured(Workspace<Space>& workspace) {
+  const StructuredSizes sizes(distribution, NumberBytes::of<Cell, Value>(), kernels.device,
+                              kernels.tuning, runs_on_host<Space>);
+  structured = std::make_unique<StructuredWorkspace<Space>>(workspace, distribution, comm, sizes);
+  kernels.workspace = workspace.take("kernel workspace", sizes.kernels);
+  kernels.link_states = workspace.take_zeros("link states", sizes.link_states);
+  // A solve that is captured in a graph could not allocate them.
+  if (agrees_in_queue)
+    structured->filled = workspace.take("computed entries", most_slab_bytes<Cell>(distribution));
+  if (!distribution.exchanges || sizes.gathers) return;
+  const Index lines = distribution.shape.lines();
+  require_countable(lines, comm.size(), sizes.request);
+  const auto all = groups_of(distribution.route, comm.rank(), distribution.rows_by_rank, lines, 1);
+  exchange = std::make_unique<RoundExchange<Space>>(workspace, comm, all.front(), all,
+                                                    distribution.options.transport, sizes.request,
+                                                    sizes.reply);
+  if (distribution.may_forecast) forecast = Forecast(sizes.request);
+}
+
+template <class Exec>
 template <class Value>
 void PlanState<Exec>::allocate_exchanges(Workspace<Space>& workspace, Index lines) {
   constexpr std::size_t request_bytes = std::max(
@@ -72,6 +98,10 @@ void PlanState<Exec>::allocate_exchanges(Workspace<Space>& workspace, Index line
   exchange = std::make_unique<RoundExchange<Space>>(
       workspace, comm, groups(1).front(), groups(distribution.groups),
       distribution.options.transport, request_bytes, sizeof(Ends<Value>));
+  if (distribution.may_forecast) forecast = Forecast(sizeof(SegmentRecord<RealOf<Value>, Value>));
+  if (agrees_in_queue)
+    row_swap = std::make_unique<RowSwap<Space>>(workspace, distribution, comm, cell_bytes_);
+  queues_neighbours = distribution.tries_neighbours();
   if (!distribution.tries_neighbours() || rows[comm.rank()] == 0) return;
   neighbours = std::make_unique<NeighbourExchange<Space>>(
       workspace, neighbours_of(comm.rank(), rows, distribution.options.cyclic), lines,

@@ -5,6 +5,7 @@
 #include <PascalTDMA/detail/diagnostics/FaultLog.hpp>
 #include <PascalTDMA/detail/distributed/Decay.hpp>
 #include <PascalTDMA/detail/distributed/Edges.hpp>
+#include <PascalTDMA/detail/distributed/Forecast.hpp>
 #include <PascalTDMA/detail/distributed/RowSwap.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/kernels/Levels.hpp>
@@ -14,6 +15,7 @@
 #include <PascalTDMA/detail/plan/WorkspaceSizes.hpp>
 #include <PascalTDMA/detail/runtime/Phase.hpp>
 #include <PascalTDMA/detail/runtime/Workspace.hpp>
+#include <PascalTDMA/detail/structured/StructuredWorkspace.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -44,14 +46,20 @@ class PlanState {
   PlanState(std::type_identity<Scalar> /*of_x*/, const Exec& space, const Ranks& ranks,
             const ArrayLayout& field, const Options& options, const Tuning& tuning)
       : comm(ranks),
-        distribution(agree_on(
-            {field, scalar_name<Scalar>(), runs_on_host<Exec>, Teams<Exec>::exist, options, tuning},
-            comm)),
+        distribution(agree_on({field, scalar_name<Scalar>(), runs_on_host<Exec>, Teams<Exec>::exist,
+                               Queues<Exec>::exist, options, tuning},
+                              comm)),
         kernels{space, {}, tuning, {}, {}},
         last_exchange(distribution.options.exchange),
         cell_bytes_(sizeof(Scalar)) {
+    if constexpr (Queues<Exec>::exist) {
+      if (distribution.is_queued()) comm.set_queue(Queues<Exec>::make(exec(), comm));
+    }
     comm.together(
         [&] { with_arithmetic<Scalar>([&]<class Value>() { allocate<Scalar, Value>(); }); });
+    if constexpr (Queues<Exec>::exist) {
+      if (agrees_in_queue) connect_queue(*this);
+    }
   }
 
   const Space& exec() const { return kernels.exec; }
@@ -90,15 +98,24 @@ class PlanState {
   }
 
   /// Collective. Gives a transpose the entries that other ranks hold. Their buffers are allocated
-  /// at the first call, so that other users do not pay for them.
+  /// at the first call, so that other users do not pay for them. A queued solve has them already,
+  /// and sends them `later`.
   template <class Matrix>
-  void fetch_neighbours_entries(Matrix& matrix, const LineMap& line_number) {
+  void fetch_neighbours_entries(Matrix& matrix, const LineMap& line_number, bool later = false) {
+    using Entry = typename Matrix::Entry;
     if (!matrix.is_transposed || !distribution.exchanges) return;
-    if (!row_swap_) allocate_row_swap();
+    if (!row_swap) allocate_row_swap();
     const auto [before, after] =
-        row_swap_->template swap<typename Matrix::Entry>(matrix.lower, matrix.upper, line_number);
+        later
+            ? row_swap->template offer<Entry>(matrix.lower, matrix.upper, line_number, cell_bytes_)
+            : row_swap->template swap<Entry>(matrix.lower, matrix.upper, line_number);
     matrix.upper_before = before;
     matrix.lower_after = after;
+  }
+
+  /// Lets the kernels of `factor` flag lines after a queued solve that was stopped.
+  void end_stop() const {
+    if (agrees_in_queue) faults.start_solve(exec(), {});
   }
 
   Communicator comm;
@@ -107,14 +124,20 @@ class PlanState {
       kernels;  ///< after the checks of `agree_on`: without Kokkos it could not be destroyed
   std::shared_ptr<const Space> instance;  ///< for factors, which may outlive the plan
   Exchange last_exchange;
-  bool was_stopped = false;               ///< whether some rank refused the latest solve
+  bool was_stopped = false;      ///< whether some rank refused the latest solve
+  bool agrees_in_queue = false;  ///< and not on the host, which alone sets `was_stopped`
+  /// Whether a queued solve with factors talks to neighbours only: while all factors have decayed.
+  bool queues_neighbours = false;
+  Forecast forecast;
   PhaseSeconds* phase_seconds = nullptr;  ///< set while a caller wants the phases timed
   std::size_t workspace_bytes = 0;
   FaultLog<Space> faults;
   std::unique_ptr<RoundExchange<Space>> exchange;  ///< none on one rank
   std::unique_ptr<NeighbourExchange<Space>> neighbours;
+  std::unique_ptr<RowSwap<Space>> row_swap;
   Bytes<Memory> table;                        ///< for a RowTable; empty where that would not pay
-  std::optional<BandWorkspace<Space>> bands;  ///< with pivoting, in place of the three above
+  std::optional<BandWorkspace<Space>> bands;  ///< with pivoting, in place of the four above
+  std::unique_ptr<StructuredWorkspace<Space>> structured;
 
  private:
   // In PlanAllocation.hpp.
@@ -122,6 +145,8 @@ class PlanState {
   void allocate();
   template <class Cell, class Value>
   void allocate_sweeps(Workspace<Space>& workspace);
+  template <class Cell, class Value>
+  void allocate_structured(Workspace<Space>& workspace);
   template <class Value>
   void allocate_exchanges(Workspace<Space>& workspace, Index lines);
 
@@ -130,11 +155,10 @@ class PlanState {
     auto made = std::make_unique<RowSwap<Space>>(workspace, distribution, comm, cell_bytes_);
     comm.together([&] { workspace.require_all_taken(); });
     workspace_bytes += workspace.bytes();
-    row_swap_ = std::move(made);
+    row_swap = std::move(made);
   }
 
   std::size_t cell_bytes_;
-  std::unique_ptr<RowSwap<Space>> row_swap_;
   Bytes<Memory> row_levels_;
   Bytes<Memory> rank_levels_;
   Bytes<Kokkos::SharedHostPinnedSpace> window_requests_;

@@ -14,6 +14,18 @@ namespace PascalTDMA::detail {
 /// Of this CPU. Its vectors are the widest that it has and the library has sweeps for.
 DeviceTraits host_traits(int concurrency);
 
+/// Calls work<Bytes>() for the widest vectors, up to `most_bytes`, that the library has sweeps for.
+template <class Work>
+void with_vector_bytes([[maybe_unused]] int most_bytes, const Work& work) {
+#ifdef PASCALTDMA_DETAIL_SWEEPS_64
+  if (most_bytes == 64) return work.template operator()<64>();
+#endif
+#ifdef PASCALTDMA_DETAIL_SWEEPS_32
+  if (most_bytes >= 32) return work.template operator()<32>();
+#endif
+  work.template operator()<16>();
+}
+
 /// Sweeps one worker's tiles. The library holds it compiled for each instruction set.
 template <int VectorBytes, class System>
 void sweep_tiles(const System& system, const PassOver<System>& pass, const KernelChoice& choice,
@@ -25,13 +37,9 @@ struct TileKernel {
     const auto worker = static_cast<int>(index);
     const Index bytes = choice.workspace_bytes / choice.workers;
     const Arena arena(workspace + worker * bytes, bytes);
-#ifdef PASCALTDMA_DETAIL_SWEEPS_64
-    if (choice.vector_bytes == 64) return sweep_tiles<64>(system, pass, choice, worker, arena);
-#endif
-#ifdef PASCALTDMA_DETAIL_SWEEPS_32
-    if (choice.vector_bytes >= 32) return sweep_tiles<32>(system, pass, choice, worker, arena);
-#endif
-    sweep_tiles<16>(system, pass, choice, worker, arena);
+    with_vector_bytes(choice.vector_bytes, [&]<int Bytes>() {
+      sweep_tiles<Bytes>(system, pass, choice, worker, arena);
+    });
   }
 
   System system;

@@ -25,7 +25,7 @@ struct Tile {
 /// Cuts a system into the tiles that a KernelChoice describes.
 class Tiling {
  public:
-  Tiling(const KernelChoice& choice, Index lines, const Share& rows);
+  Tiling(const KernelChoice& choice, const Share& lines, const Share& rows);
 
   Index count() const;
 
@@ -38,8 +38,7 @@ class Tiling {
   Tile with_rows(Tile tile) const;
 
   KernelChoice choice_;
-  Index lines_;
-  Share rows_;
+  Share lines_, rows_;
 };
 
 }  // namespace PascalTDMA::detail

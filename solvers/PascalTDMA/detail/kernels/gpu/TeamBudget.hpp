@@ -20,7 +20,8 @@ enum class Operation {
 /// The sizes of the numbers in memory (entry, cell) and in the arithmetic (coef, value).
 struct ScalarBytes {
   int entry, cell, coef, value, real;
-  int sum = 0;  ///< what a row's sum adds to a value
+  int sum = 0;    ///< what a row's sum adds to a value
+  int block = 1;  ///< the rows of a coef: 2 for five diagonals
 
   template <class Coef, class Value, class Cell>
   static constexpr ScalarBytes of() {
@@ -29,10 +30,13 @@ struct ScalarBytes {
             sizeof(Coef),
             sizeof(Unknown<Value>),
             sizeof(RealOf<Value>),
-            sizeof(Value) - sizeof(Unknown<Value>)};
+            sizeof(Value) - sizeof(Unknown<Value>),
+            rows_of<Coef>};
   }
 
+  /// A word more where that makes them odd, so that neighbours start in different memory banks.
   constexpr int segment() const {
+    if (block > 1) return 5 * coef + 2 * value + value / block;
     return sum > 0 ? record() : static_cast<int>(round_up(Index{5} * coef, value)) + 2 * value;
   }
   constexpr int record() const { return 4 * coef + 2 * (value + sum); }
@@ -59,7 +63,9 @@ struct TeamBudget {
   constexpr TeamBudget(Operation operation, const ScalarBytes& scalars, bool along_rows,
                        bool has_callable)
       : bytes(scalars), stages(along_rows) {
-    if (operation == Operation::merge) {
+    if (bytes.block > 1) {
+      size_for_five_diagonals(operation == Operation::substitute);
+    } else if (operation == Operation::merge) {
       run_length = 4;
       resident_threads = bytes.segment() > 64 ? 256 : 512;
     } else if (operation == Operation::eliminate) {
@@ -79,7 +85,7 @@ struct TeamBudget {
   constexpr int scratch_bytes(int lanes, int runs, int linked_chunks) const {
     return std::max(tree_bytes(lanes, runs, linked_chunks) +
                         runs * (table.run_words(run_length) + lanes * table.inverses) * bytes.coef,
-                    stages ? lanes * runs * (run_length + 1) * bytes.cell : 0);
+                    stages ? lanes * runs * (run_length + 1) * staged_word() : 0);
   }
 
   ScalarBytes bytes;
@@ -90,6 +96,16 @@ struct TeamBudget {
   bool shortens_runs = false;  ///< whether a KernelChoice may give threads fewer rows
 
  private:
+  constexpr int staged_word() const {
+    return bytes.block > 1 ? bytes.value / bytes.block : bytes.cell;
+  }
+
+  constexpr void size_for_five_diagonals(bool has_table) {
+    const int word = staged_word();
+    run_length = (has_table ? 32 : 16) / (word > 8 ? 2 : 1);
+    resident_threads = word <= (has_table ? 8 : 4) ? 384 : 256;
+  }
+
   constexpr void size_for_rows(bool has_callable) {
     const bool is_long =
         bytes.value == 8 && bytes.cell == 8 && (!stages || has_callable || bytes.sum > 0);

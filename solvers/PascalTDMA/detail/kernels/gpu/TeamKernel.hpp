@@ -29,7 +29,9 @@ class TeamKernel {
   static constexpr int stored_inverses = budget.table.inverses;
   static constexpr bool has_rows = !is_reduced<System>;
 
-  using Rows = ThreadRun<Which, System, run_length, budget.table>;
+  using Rows = typename ThreadRunOf<Which, System, run_length, budget.table>::type;
+  /// A run of five diagonals needs two rows, so a line's last run may start a row early.
+  static constexpr bool needs_pairs = rows_of<Coef> > 1;
 
   struct Registers : ThreadIndex, Rows {
     ThreadIndex in_tree;  // where lanes are always fastest
@@ -37,8 +39,12 @@ class TeamKernel {
 
   using Member = typename Teams<Exec>::Member;
   using Team = typename Teams<Exec>::template Context<Registers>;
-  using Grid = TeamGrid<AlongRows, run_length, budget.shortens_runs>;
-  using Tree = SegmentTree<Coef, Value>;
+  using Grid = TeamGrid<AlongRows, run_length, budget.shortens_runs, needs_pairs>;
+  struct PaddedSegment : Segment<Coef, Value> {
+    std::byte padding[sizeof(Value) / 2];
+  };
+  using Slot = std::conditional_t<needs_pairs, PaddedSegment, Segment<Coef, Value>>;
+  using Tree = SegmentTree<Coef, Value, true, Slot>;
   using Packed = PackedSegment<Coef, Value>;
 
  public:
@@ -76,7 +82,7 @@ class TeamKernel {
       conclude(team, tile, runs, tile.chunk,
                {tile.first_row + tile.rows - 1, FaultPlace::at_close});
     }
-    if (pass_.writes_solution()) finish_tile(team, tile, runs);
+    if (pass_.writes_solution() && !pass_.is_stopped()) finish_tile(team, tile, runs);
     if (!is_linked()) return;
     team.each([&](int thread, const Registers&) {
       if (thread == 0) links_.states[index.of_lines].finish(grid_.chunks);
@@ -95,17 +101,17 @@ class TeamKernel {
         tiles_ahead_(pass.step == Step::reconstruct ? -choice.tiles_ahead : choice.tiles_ahead),
         tree_bytes_(budget.tree_bytes(choice.lanes, choice.runs, choice.linked_chunks())),
         scratch_bytes_(budget.scratch_bytes(choice.lanes, choice.runs, choice.linked_chunks())) {
-    static_assert(sizeof(Segment<Coef, Value>) <= budget.bytes.segment());
+    static_assert(sizeof(Slot) <= budget.bytes.segment());
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_linked() const { return has_rows && grid_.linked; }
 
   KOKKOS_FORCEINLINE_FUNCTION Tree tree_of_runs(const Team& team, const TeamTile& tile) const {
-    return {reinterpret_cast<Segment<Coef, Value>*>(team.scratch()), grid_.lanes, tile.runs};
+    return {reinterpret_cast<Slot*>(team.scratch()), grid_.lanes, tile.runs};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Tree tree_of_chunks(const Team& team) const {
-    auto* const slots = reinterpret_cast<Segment<Coef, Value>*>(team.scratch());
+    auto* const slots = reinterpret_cast<Slot*>(team.scratch());
     return {slots + padded_slot(grid_.threads()) + 1, grid_.lanes, grid_.chunks};
   }
 
@@ -115,11 +121,10 @@ class TeamKernel {
   }
 
   template <class Word>
-  KOKKOS_FORCEINLINE_FUNCTION RowStage<Word, run_length> stage(const Team& team,
-                                                               const TeamTile& tile,
-                                                               const ThreadIndex& own) const {
+  KOKKOS_FORCEINLINE_FUNCTION RowStage<Word, run_length, needs_pairs> stage(
+      const Team& team, const TeamTile& tile, const ThreadIndex& own) const {
     return {reinterpret_cast<Word*>(team.scratch()) + own.lane * grid_.runs * (run_length + 1),
-            own.run, tile.runs};
+            own.run, tile.runs, tile.rows};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static bool is_root(const TeamTile& tile, const Registers& own) {
@@ -198,7 +203,7 @@ class TeamKernel {
     const Index line = grid_.line_of(later ^ swap, own.lane);
     if (later < 0 || line >= pass_.lines.first + pass_.lines.count) return;
     Rows::prefetch(system_, line, prefetched_rows(tile, own.run, own.lane ^ swap));
-    if (own.run == 0) system_.matrix.prefetch_terms(line);
+    if (own.run == 0) system_.prefetch_terms(line);
   }
 
   /// A thread's part of the prefetches: one for every 64 bytes, since they do not coalesce.

@@ -25,7 +25,7 @@ struct TeamIndex {
 };
 
 /// Deals out chunks to teams, and a chunk's runs to threads.
-template <bool AlongRows, int RunLength, bool ShortensRuns>
+template <bool AlongRows, int RunLength, bool ShortensRuns, bool NeedsPairs>
 class TeamGrid {
  public:
   TeamGrid(const KernelChoice& choice, const Share& swept_lines, const Share& swept_rows,
@@ -69,9 +69,8 @@ class TeamGrid {
 
   KOKKOS_FORCEINLINE_FUNCTION TeamTile tile(const TeamIndex& team) const {
     const Index line = Index{team.of_lines} * lanes;
-    const Index row = Index{team.chunk} * runs * run_rows();
-    const auto rows =
-        static_cast<int>(Kokkos::min<Index>(Index{runs} * run_rows(), rows_.count - row));
+    const auto [row, rows] =
+        piece<Index>(Index{team.chunk} * runs * run_rows(), Index{runs} * run_rows(), rows_.count);
     return {lines_.first + line,
             rows_.first + row,
             team.chunk,
@@ -82,9 +81,8 @@ class TeamGrid {
 
   /// The rows that a thread eliminates; none for an idle one.
   KOKKOS_FORCEINLINE_FUNCTION Run run_of(const TeamTile& tile, const ThreadIndex& thread) const {
-    const int first = thread.run * run_rows();
-    return {tile.first_row + first,
-            thread.lane < tile.lanes ? Kokkos::min(tile.rows - first, run_rows()) : 0};
+    const auto [first, rows] = piece(thread.run * run_rows(), run_rows(), tile.rows);
+    return {tile.first_row + first, thread.lane < tile.lanes ? rows : 0};
   }
 
   /// The rows that it takes when a line's threads take rows in turn.
@@ -103,6 +101,22 @@ class TeamGrid {
   bool linked;
 
  private:
+  template <class Integer>
+  struct Piece {
+    Integer first;
+    int count;
+  };
+
+  /// At most `most` of `all` rows. Past their end the count is not positive.
+  template <class Integer>
+  KOKKOS_FORCEINLINE_FUNCTION static Piece<Integer> piece(Integer first, Integer most,
+                                                          Integer all) {
+    const Integer count = Kokkos::min(all - first, most);
+    if constexpr (!NeedsPairs) return {first, static_cast<int>(count)};
+    const Integer moved = cut_before_two(first, all);
+    return {moved, static_cast<int>(cut_before_two(first + count, all) - moved)};
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION bool chunks_are_fastest() const { return AlongRows || linked; }
 
   /// As a Divisor does, in the precision that a team's size needs.

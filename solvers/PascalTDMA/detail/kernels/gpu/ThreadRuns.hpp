@@ -152,10 +152,12 @@ struct MergeRun {
 };
 
 template <Operation Which, class System, int Length, TableScratch Scratch>
-using ThreadRun = std::conditional_t<
-    Which == Operation::eliminate, EliminateRun<System, Length>,
-    std::conditional_t<Which == Operation::substitute, SubstituteRun<System, Length, Scratch>,
-                       std::conditional_t<Which == Operation::merge, MergeRun<System, Length>,
-                                          ShiftedRun<System, Length, Scratch>>>>;
+struct ThreadRunOf {
+  using type = std::conditional_t<
+      Which == Operation::eliminate, EliminateRun<System, Length>,
+      std::conditional_t<Which == Operation::substitute, SubstituteRun<System, Length, Scratch>,
+                         std::conditional_t<Which == Operation::merge, MergeRun<System, Length>,
+                                            ShiftedRun<System, Length, Scratch>>>>;
+};
 
 }  // namespace PascalTDMA::detail

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <pascal_tdma_config.h>
+
+namespace PascalTDMA {
+
+/// The version of the library that is linked, such as "0.2.0". PASCALTDMA_VERSION_STRING is that of
+/// the headers.
+const char* version();
+
+}  // namespace PascalTDMA

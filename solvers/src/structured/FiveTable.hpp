@@ -1,0 +1,140 @@
+#pragma once
+
+// The factors of a pentadiagonal matrix that all lines share, run by run.
+
+#include "StructuredRule.hpp"
+
+#include <PascalTDMA/detail/algebra/FiveDiagonals.hpp>
+#include <PascalTDMA/detail/runtime/Arena.hpp>
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
+#include <PascalTDMA/detail/structured/StructuredSystem.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+template <class T>
+struct FiveSummary {
+  BlockSegment<T, 2> segment;
+  RunGrowth<RealOf<T>> growth;
+};
+
+/// The words of `SideBySide` runs lie side by side.
+template <class T, int SideBySide>
+struct FiveTable {
+  /// Word w of step k is at [k][w], as the FiveMultipliers and then the FivePivot have them.
+  struct Steps {
+    KOKKOS_FORCEINLINE_FUNCTION T& operator()(int k, int w) const {
+      return first[static_cast<Index>((k * five_table_words + w) * SideBySide)];
+    }
+
+    template <class Number>
+    KOKKOS_FORCEINLINE_FUNCTION FiveMultipliers<Number> multipliers(int k) const {
+      const Steps& word = *this;
+      return {Number(word(k, 0)),
+              Number(word(k, 1)),
+              Number(word(k, 2)),
+              {Number(word(k, 3)), Number(word(k, 4))}};
+    }
+
+    template <class Number>
+    KOKKOS_FORCEINLINE_FUNCTION FivePivot<Number> pivot(int k, const Number& d) const {
+      const Steps& word = *this;
+      return {Number(word(k, 5)), Number(word(k, 6)), Number(word(k, 7)), Number(word(k, 8)), d};
+    }
+
+    T* first;
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION Steps steps(Index run, int length) const {
+    const Index lane = run % SideBySide;
+    return {words + (run - lane) * length * five_table_words + lane};
+  }
+
+  T* words = nullptr;
+  FiveSummary<T>* summaries = nullptr;
+};
+
+/// Its table is empty unless the sweep only substitutes.
+template <class Cell, class T, int SideBySide>
+struct TabledSystem : StructuredSystem<Cell> {
+  FiveTable<T, SideBySide> table{};
+
+  KOKKOS_FORCEINLINE_FUNCTION bool starts_line(const Run& run) const {
+    return run.first == this->ends.line.begin;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool ends_line(const Run& run) const {
+    return run.first + run.count == this->ends.line.end;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool pins_first(Index line, const Run& run) const {
+    return starts_line(run) && !this->ends.pins_last && this->is_pinned(line);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool pins_last(Index line, const Run& run) const {
+    return ends_line(run) && this->ends.pins_last && this->is_pinned(line);
+  }
+
+  /// A line's ends touch only a run's first two rows, and the couplings that its last two keep.
+  KOKKOS_FORCEINLINE_FUNCTION void begin(Index line, const Run& run,
+                                         BlockSegment<T, 2>& pair) const {
+    if (starts_line(run) && this->ends.is_open) pair.last.a = Block<T, 2>(0);
+    pin_row<0>(pair, pins_first(line, run));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void end(Index line, const Run& run, BlockSegment<T, 2>& all) const {
+    if (ends_line(run) && this->ends.is_open) all.last.c = Block<T, 2>(0);
+    pin_row<1>(all, pins_last(line, run));
+  }
+};
+
+/// Fills one run of the system's table.
+template <class Cell, class T, int SideBySide>
+struct FactorFiveRun {
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    const Index first = cut_before_two(index * length, system.length);
+    const Index end =
+        cut_before_two(Kokkos::min((index + 1) * length, system.length), system.length);
+    const Run run{first, static_cast<int>(end - first)};
+    const auto row = [&](int k) {
+      const auto entry = [&](int which, Index at) {
+        return convert<T>(system.operands[which].at(0, at));
+      };
+      return FiveRow<T>{entry(Operands::lower2, first + k),
+                        entry(Operands::lower, first + k),
+                        entry(Operands::diagonal, first + k) + entry(Operands::shift, 0),
+                        entry(Operands::upper, first + k),
+                        entry(Operands::upper2, first + k),
+                        T(0)};
+    };
+    const auto steps = system.table.steps(index, length);
+    FiveSummary<T> summary{as_segment(row(0), row(1)), {}};
+    system.begin(0, run, summary.segment);
+    for (int k = 0; run.has(k + 2); ++k) {
+      const FiveRow<T> next = row(k + 2);
+      const auto by = FiveMultipliers<T>::of(summary.segment, next);
+      const FivePivot<T> pivot = merge(summary.segment, next, summary.growth);
+      summary.growth.end_row(k);
+      const T words[] = {by.inverse, by.second, by.next, by.first[0], by.first[1],
+                         pivot.a2,   pivot.a,   pivot.c, pivot.c2};
+      for (int w = 0; w < five_table_words; ++w) steps(k, w) = words[w];
+    }
+    system.end(0, run, summary.segment);
+    system.table.summaries[index] = summary;
+  }
+
+  TabledSystem<Cell, T, SideBySide> system;
+  int length;
+};
+
+/// Gives `system` its table, for runs of `length` rows. Later passes of a call find it filled.
+template <class Space, class Cell, class T, int SideBySide>
+void attach_table(const Space& exec, Arena memory, int length, bool fills,
+                  TabledSystem<Cell, T, SideBySide>& system) {
+  const Index runs = divide_up(system.length, length);
+  system.table.words = memory.take<T>(round_up(runs, SideBySide) * length * five_table_words);
+  system.table.summaries = memory.take<FiveSummary<T>>(runs);
+  if (!fills) return;
+  for_each_index("PascalTDMA::factor rows", exec, runs,
+                 FactorFiveRun<Cell, T, SideBySide>{system, length});
+}
+
+}  // namespace PascalTDMA::detail

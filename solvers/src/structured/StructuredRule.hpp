@@ -1,0 +1,57 @@
+#pragma once
+
+// Which kernel sweeps a structured system, and with how much workspace.
+
+#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
+#include <PascalTDMA/detail/structured/StructuredWorkspace.hpp>
+
+namespace PascalTDMA::detail {
+
+/// Real blocks up to this size, in their own precision, have kernels that hold them in registers.
+inline constexpr int largest_tuned_block = 5;
+
+/// The words of what elimination holds, for blocks of m x m.
+struct BlockWords {
+  constexpr Index pivot(bool is_bordered) const { return (is_bordered ? 2 : 1) * m * m + m; }
+  constexpr Index row() const { return 3 * m * m + m; }
+  constexpr Index segment() const { return pivot(true) + row(); }
+  /// Of a team that sweeps: a Segment, a row, a product and three unknowns.
+  constexpr Index work() const { return segment() + row() + pivot(true) + 3 * m; }
+
+  Index m;
+};
+
+/// A team's work beyond this is in the plan's workspace, since it would leave too few teams.
+inline constexpr Index most_block_scratch = 24 << 10;
+
+struct StructuredProblem {
+  Structure structure;
+  int components;
+  NumberBytes bytes;
+  Index lines, rows;
+  bool cyclic, one_pass, rows_are_fastest;
+  bool has_table = false;  ///< of the factors of a matrix that all lines share
+  Index even_lines = lines;
+
+  /// Of the blocks in a Segment.
+  int block_size() const { return structure == Structure::block ? components : 2; }
+};
+
+/// No chunk of a pentadiagonal line may have one row. `chunks` and `chunk_rows` serve any part of
+/// the lines too, and so does the rest except on `interleaved` and `transposed` lanes.
+KernelChoice choose_structured(const StructuredProblem& problem, const DeviceTraits& device,
+                               const Tuning& tuning);
+
+/// Whether a matrix that all lines share would be worth a table.
+bool table_pays(const StructuredProblem& problem, const DeviceTraits& device, const Tuning& tuning);
+
+constexpr int table_run_length(const KernelChoice& choice) {
+  return choice.runs > 0 ? static_cast<int>(choice.chunk_rows / choice.runs) : serial_run;
+}
+
+/// The factors of a row of a shared pentadiagonal matrix, and the runs whose words lie side by side
+/// on a GPU.
+inline constexpr int five_table_words = 9;
+inline constexpr int five_table_runs = 32;
+
+}  // namespace PascalTDMA::detail
