@@ -12,8 +12,7 @@ endif()
 target_include_directories(PascalTDMA PUBLIC $<BUILD_INTERFACE:${headers}>)
 
 # For a program that another language's compiler links.
-set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
-list(FILTER runtime INCLUDE REGEX "c\\+\\+|^m$")
+set(runtime ${PascalTDMA_CXX_RUNTIME})
 list(TRANSFORM runtime REPLACE ".+" "$<$<NOT:$<LINK_LANGUAGE:CXX>>:\\0>")
 target_link_libraries(PascalTDMA INTERFACE ${runtime})
 

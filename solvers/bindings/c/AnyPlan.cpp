@@ -2,7 +2,13 @@
 
 #include "ArrayArguments.hpp"
 #include "Runtime.hpp"
+#include "StructuredArrays.hpp"
 
+#include <PascalTDMA/detail/structured/Slabs.hpp>
+#include <PascalTDMA/detail/structured/StructuredSolver.hpp>
+
+#include <algorithm>
+#include <functional>
 #include <tuple>
 #include <utility>
 #include <variant>
@@ -17,7 +23,10 @@ static_assert(Exchange{PASCAL_TDMA_EXCHANGE_AUTOMATIC} == Exchange::automatic &&
               Exchange{PASCAL_TDMA_EXCHANGE_TREE} == Exchange::tree &&
               Exchange{PASCAL_TDMA_EXCHANGE_NEIGHBOUR} == Exchange::neighbour);
 static_assert(Transport{PASCAL_TDMA_TRANSPORT_HOST} == Transport::host &&
-              Transport{PASCAL_TDMA_TRANSPORT_DEVICE} == Transport::device);
+              Transport{PASCAL_TDMA_TRANSPORT_DEVICE} == Transport::device &&
+              Transport{PASCAL_TDMA_TRANSPORT_NCCL} == Transport::nccl);
+static_assert(Structure{PASCAL_TDMA_STRUCTURE_PENTADIAGONAL} == Structure::pentadiagonal &&
+              Structure{PASCAL_TDMA_STRUCTURE_BLOCK} == Structure::block);
 
 Options read_options(int axis, const pascal_tdma_options& given) {
   return {axis,
@@ -25,7 +34,8 @@ Options read_options(int axis, const pascal_tdma_options& given) {
           Pivoting{given.pivoting},
           Precision{given.precision},
           Exchange{given.exchange},
-          Transport{given.transport}};
+          Transport{given.transport},
+          Structure{static_cast<int>(std::clamp<Index>(given.structure, -1, 3))}};
 }
 
 /// Calls work<Scalar>().
@@ -74,8 +84,37 @@ auto AnyPlan::read_solve(const GivenFields& given, const ReadMatrix& read) {
   });
 }
 
+template <class Scalar, class ReadMatrix>
+StructuredCall<Scalar> AnyPlan::read_structured_solve(Structure structure, const GivenFields& given,
+                                                      const ReadMatrix& read) {
+  return or_refuse(*plan_, [&] {
+    require_one_thread();
+    // NOLINTNEXTLINE(misc-const-correctness): `read` changes it, unless the matrix is factored
+    CReader<Scalar> reader = read_structured_fields<Scalar>(*plan_, structure, given);
+    read(reader);
+    return reserve_slabs(*plan_, reader.call);
+  });
+}
+
+template <class Scalar>
+double AnyPlan::structured_residual_of(const GivenMatrix& matrix, const pascal_tdma_array* rhs,
+                                       const pascal_tdma_array* x) {
+  const auto [call, solution] = plan_->comm.together_value([&] {
+    auto reader = CReader<Scalar>::by_number(*plan_, matrix.structure);
+    const Operand<Scalar> cells = reader.field("x", input_of<Scalar>("x", require_given("x", x)));
+    read_matrix(reader, matrix);
+    reader.rhs(input_of<Scalar>("rhs", require_given("rhs", rhs)));
+    return std::tuple{reserve_slabs(*plan_, reader.call), cells};
+  });
+  return structured_residual(*plan_, call, solution);
+}
+
 void AnyPlan::solve(const GivenMatrix& matrix, const GivenFields& given) {
   collective([&]<class Scalar>() {
+    if (matrix.structure != Structure::tridiagonal) {
+      const auto read = [&](CReader<Scalar>& reader) { read_matrix(reader, matrix); };
+      return solve_structured(*plan_, read_structured_solve<Scalar>(matrix.structure, given, read));
+    }
     const auto read = read_solve<Scalar>(
         given, [&](const ArgumentReader& reader) { return read_matrix<Scalar>(reader, matrix); });
     std::visit(
@@ -86,6 +125,13 @@ void AnyPlan::solve(const GivenMatrix& matrix, const GivenFields& given) {
 
 void AnyPlan::solve(const AnyFactors* factors, const GivenFields& given) {
   collective([&]<class Scalar>() {
+    if (plan_->distribution.is_structured()) {
+      const auto fields = read_structured_solve<Scalar>(
+          plan_->distribution.options.structure, given, [&](const CReader<Scalar>& /*reader*/) {
+            require_own(require_given("factors", factors));
+          });
+      return solve_structured(*plan_, factors->state, fields);
+    }
     const auto [state, traversal, fields] =
         read_solve<Scalar>(given, [&](const ArgumentReader& /*reader*/) {
           require_own(require_given("factors", factors));
@@ -98,10 +144,23 @@ void AnyPlan::solve(const AnyFactors* factors, const GivenFields& given) {
 void AnyPlan::factor(const GivenMatrix& matrix, const std::function<AnyFactors&()>& place) {
   collective([&]<class Scalar>() {
     AnyFactors* factors = nullptr;
-    const auto rows = plan_->comm.together_value([&] {
+    const auto find_factors = [&] {
       require_one_thread();
       factors = &place();
       if (factors->type != PASCAL_TDMA_NONE) require_own(*factors);
+    };
+    if (matrix.structure != Structure::tridiagonal) {
+      const auto call = plan_->comm.together_value([&] {
+        find_factors();
+        CReader<Scalar> reader(*plan_, ArgumentReader(plan_->distribution, matrix.structure));
+        read_matrix(reader, matrix);
+        return reader.call;
+      });
+      *factors = {type_, factor_structured(*plan_, call, factors->state)};
+      return;
+    }
+    const auto rows = plan_->comm.together_value([&] {
+      find_factors();
       return read_matrix<Scalar>(ArgumentReader(plan_->distribution), matrix);
     });
     const auto fill = [&](const auto& A) { return factored<Scalar>(*plan_, A, factors->state); };
@@ -117,9 +176,15 @@ Status AnyPlan::check() {
 void AnyPlan::residual(const GivenMatrix& matrix, const pascal_tdma_array* rhs,
                        const pascal_tdma_array* x, double* result) {
   collective([&]<class Scalar>() {
-    const auto given = plan_->comm.together_value([&] {
+    plan_->comm.together([&] {
       require_one_thread();
       require_given("residual", result);
+    });
+    if (matrix.structure != Structure::tridiagonal) {
+      *result = structured_residual_of<Scalar>(matrix, rhs, x);
+      return;
+    }
+    const auto given = plan_->comm.together_value([&] {
       const auto cells = input_of<Scalar>("x", require_given("x", x));
       const ArgumentReader reader(plan_->distribution, cells.layout);
       return std::tuple{read_matrix<Scalar>(reader, matrix),

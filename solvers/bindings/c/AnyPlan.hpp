@@ -6,6 +6,7 @@
 #include <PascalTDMA/Status.hpp>
 #include <PascalTDMA/detail/group/Mpi.hpp>
 #include <PascalTDMA/detail/plan/Precompiled.hpp>
+#include <PascalTDMA/detail/structured/StructuredSystem.hpp>
 
 #include <functional>
 #include <memory>
@@ -50,6 +51,15 @@ class AnyPlan {
   /// The matrix that read(reader) gives, the Traversal and the Fields.
   template <class Scalar, class ReadMatrix>
   auto read_solve(const GivenFields& given, const ReadMatrix& read);
+
+  /// read(reader) adds the matrix, or checks the factors.
+  template <class Scalar, class ReadMatrix>
+  StructuredCall<Scalar> read_structured_solve(Structure structure, const GivenFields& given,
+                                               const ReadMatrix& read);
+
+  template <class Scalar>
+  double structured_residual_of(const GivenMatrix& matrix, const pascal_tdma_array* rhs,
+                                const pascal_tdma_array* x);
 
   void require_own(const AnyFactors& factors) const;
 

@@ -40,28 +40,34 @@ Stored<Entry> number_of(const pascal_tdma_array& array) {
 }
 
 template <class Scalar>
-Blend<Scalar> read_into(const pascal_tdma_into& into) {
+Blend<Scalar> read_into(const pascal_tdma_into* into) {
+  if (into == nullptr) return {};
   const auto factor = [](std::string_view what, const pascal_tdma_array& given, int otherwise) {
     if (given.type == PASCAL_TDMA_NONE) return Scalar(otherwise);
     if (!is_number(given) || !is_scalar_type(given.type)) fail(what, " must be a number");
     if (is_complex_type(given.type) && !Complex<Scalar>) fail(what, " is complex but x is real");
     return number_of<Scalar>(given).number;
   };
-  return Blend<Scalar>::of(factor("scale", into.scale, 1), factor("keep", into.keep, 0));
+  return Blend<Scalar>::of(factor("scale", into->scale, 1), factor("keep", into->keep, 0));
 }
 
-/// `x` is the reader's. Without an rhs it is the right-hand side too.
+/// Without an rhs, x is the right-hand side too.
+template <class Scalar>
+ArrayArgument<const Scalar> rhs_of(const GivenFields& given, const ArrayArgument<const Scalar>& x) {
+  const bool has_rhs = given.rhs != nullptr && given.rhs->type != PASCAL_TDMA_NONE;
+  return has_rhs ? input_of<Scalar>("rhs", *given.rhs) : x;
+}
+
+/// `x` is the reader's.
 template <class Scalar>
 Fields<UniformArray<DefaultSpace, Scalar>> read_fields(ArgumentReader& reader,
                                                        const GivenFields& given,
                                                        const ArrayArgument<const Scalar>& x) {
   require_distinct_cells(x.layout);
-  const auto output = reader.output<Scalar>(
-      {const_cast<Scalar*>(x.data), x.layout},
-      given.into != nullptr ? read_into<Scalar>(*given.into) : Blend<Scalar>());
-  const bool has_rhs = given.rhs != nullptr && given.rhs->type != PASCAL_TDMA_NONE;
-  return fields_of<UniformArray<DefaultSpace, Scalar>>(
-      reader.traversal(), reader.rhs(has_rhs ? input_of<Scalar>("rhs", *given.rhs) : x), output);
+  const auto output =
+      reader.output<Scalar>({const_cast<Scalar*>(x.data), x.layout}, read_into<Scalar>(given.into));
+  return fields_of<UniformArray<DefaultSpace, Scalar>>(reader.traversal(),
+                                                       reader.rhs(rhs_of(given, x)), output);
 }
 
 /// `offset` is added to what is given.
@@ -93,10 +99,7 @@ void read_form(const ArgumentReader& reader, const pascal_tdma_matrix& arrays,
   reader.require_possible(matrix.is_diffusion, matrix.is_transposed, Pin::first_row);
   if (matrix.is_diffusion && Complex<typename Matrix::Entry>)
     fail("a diffusion's mass, below and above must be real");
-  if (matrix.pins_zero_shift && arrays.shift.type == PASCAL_TDMA_NONE)
-    fail("pin_zero_shift needs a shift");
-  if (matrix.pins_zero_shift && arrays.singular.type != PASCAL_TDMA_NONE)
-    fail("pin_zero_shift takes the place of singular, which must be left out");
+  require_possible_pins(form, arrays.shift, arrays.singular);
   if (form.begin.type == PASCAL_TDMA_NONE && form.end.type == PASCAL_TDMA_NONE) return;
   const bool from_one = form.counts_from_one != 0;
   const RowRange whole = matrix.ends.line;

@@ -78,6 +78,23 @@ pascal_tdma_array without_gaps(const void* data, int type, int rank, const int64
   return array;
 }
 
+pascal_tdma_blocks blocks_without_gaps(const void* data, int type, int rank, const int64_t* extents,
+                                       bool first_is_fastest) {
+  const bool is_described = extents != nullptr && rank >= 2 && rank <= max_rank + 1;
+  if (!is_described) return {{data, type, -1, {}, {}, {}}, 0, 0};
+  pascal_tdma_blocks blocks{without_gaps(data, type, rank - 1, extents, first_is_fastest),
+                            extents[rank - 1], 1};
+  const auto times = [](Index one, Index other) {
+    return static_cast<Index>(static_cast<std::uint64_t>(one) * other);
+  };
+  if (first_is_fastest) {
+    blocks.unknown_stride = times(blocks.column.strides[rank - 2], extents[rank - 2]);
+  } else {
+    for (Index& stride : blocks.column.strides) stride = times(stride, blocks.unknowns);
+  }
+  return blocks;
+}
+
 }  // namespace
 
 std::string_view type_name(int type) {
@@ -121,14 +138,27 @@ void require_distinct_cells(const ArrayLayout& x) {
   }
 }
 
+void require_entries(std::string_view what, int type, int field_type) {
+  require_scalar_type(what, type);
+  if (is_complex_type(type) && !is_complex_type(field_type))
+    fail(what, " is complex but x is ", type_name(field_type));
+}
+
+void require_possible_pins(const pascal_tdma_form& form, const pascal_tdma_array& shift,
+                           const pascal_tdma_array& singular) {
+  if (form.pin_zero_shift == 0) return;
+  if (shift.type == PASCAL_TDMA_NONE) fail("pin_zero_shift needs a shift");
+  if (singular.type != PASCAL_TDMA_NONE)
+    fail("pin_zero_shift takes the place of singular, which must be left out");
+}
+
 bool is_complex_matrix(const pascal_tdma_matrix& matrix, int type) {
   bool complex = false;
   for (const auto& [what, array] : parts_of(matrix)) {
     const bool is_left_out = array == &matrix.shift && array->type == PASCAL_TDMA_NONE;
     if (is_left_out || array == &matrix.singular) continue;
-    require_scalar_type(what, array->type);
+    require_entries(what, array->type, type);
     complex |= is_complex_type(array->type);
-    if (complex && !is_complex_type(type)) fail(what, " is complex but x is ", type_name(type));
   }
   return complex;
 }
@@ -154,6 +184,16 @@ pascal_tdma_array pascal_tdma_row_major(const void* data, int type, int rank,
 pascal_tdma_array pascal_tdma_column_major(const void* data, int type, int rank,
                                            const int64_t* extents) {
   return PascalTDMA::detail::without_gaps(data, type, rank, extents, true);
+}
+
+pascal_tdma_blocks pascal_tdma_row_major_blocks(const void* data, int type, int rank,
+                                                const int64_t* extents) {
+  return PascalTDMA::detail::blocks_without_gaps(data, type, rank, extents, false);
+}
+
+pascal_tdma_blocks pascal_tdma_column_major_blocks(const void* data, int type, int rank,
+                                                   const int64_t* extents) {
+  return PascalTDMA::detail::blocks_without_gaps(data, type, rank, extents, true);
 }
 
 pascal_tdma_array pascal_tdma_number(double value) {

@@ -6,6 +6,7 @@
 #include "Runtime.hpp"
 
 #include <pascal_tdma.h>
+#include <PascalTDMA/Version.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -74,6 +75,42 @@ int on_plan(std::string_view call, pascal_tdma_plan plan, const Work& work) {
   });
 }
 
+int call_solve(pascal_tdma_plan plan, const GivenMatrix& matrix, const GivenFields& fields) {
+  return on_plan("solve", plan, [&](AnyPlan& usable) { usable.solve(matrix, fields); });
+}
+
+int call_factor(pascal_tdma_plan plan, const GivenMatrix& matrix, pascal_tdma_factors* factors) {
+  if (factors != nullptr) *factors = nullptr;
+  return on_plan("factor", plan, [&](AnyPlan& usable) {
+    const auto made = std::make_shared<AnyFactors>();
+    usable.factor(matrix, [&]() -> AnyFactors& {
+      require_given("factors", factors);
+      return *made;
+    });
+    *factors = new pascal_tdma_factors_s(made);
+  });
+}
+
+int call_refactor(pascal_tdma_plan plan, const GivenMatrix& matrix, pascal_tdma_factors factors) {
+  return on_plan("refactor", plan, [&](AnyPlan& usable) {
+    usable.factor(matrix, [&]() -> AnyFactors& { return require_given("factors", factors).get(); });
+  });
+}
+
+int call_residual(pascal_tdma_plan plan, const GivenMatrix& matrix, const pascal_tdma_array* rhs,
+                  const pascal_tdma_array* x, double* residual) {
+  return on_plan("residual", plan,
+                 [&](AnyPlan& usable) { usable.residual(matrix, rhs, x, residual); });
+}
+
+GivenMatrix given_five(const pascal_tdma_pentadiagonal* matrix, const pascal_tdma_form* form) {
+  return {.form = form, .structure = PascalTDMA::Structure::pentadiagonal, .five = matrix};
+}
+
+GivenMatrix given_blocks(const pascal_tdma_block_tridiagonal* matrix) {
+  return {.structure = PascalTDMA::Structure::block, .blocks = matrix};
+}
+
 }  // namespace
 
 // The names in brackets are those of macros too.
@@ -119,8 +156,7 @@ void pascal_tdma_plan_destroy(pascal_tdma_plan plan) { delete plan; }
 int pascal_tdma_solve_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                          const pascal_tdma_form* form, const pascal_tdma_array* rhs,
                          const pascal_tdma_array* x, const pascal_tdma_into* into) {
-  return on_plan("solve", plan,
-                 [&](AnyPlan& usable) { usable.solve({matrix, form}, {rhs, x, into}); });
+  return call_solve(plan, {matrix, form}, {rhs, x, into});
 }
 
 int pascal_tdma_solve(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
@@ -130,15 +166,7 @@ int pascal_tdma_solve(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
 
 int pascal_tdma_factor_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                           const pascal_tdma_form* form, pascal_tdma_factors* factors) {
-  if (factors != nullptr) *factors = nullptr;
-  return on_plan("factor", plan, [&](AnyPlan& usable) {
-    const auto made = std::make_shared<AnyFactors>();
-    usable.factor({matrix, form}, [&]() -> AnyFactors& {
-      require_given("factors", factors);
-      return *made;
-    });
-    *factors = new pascal_tdma_factors_s(made);
-  });
+  return call_factor(plan, {matrix, form}, factors);
 }
 
 int pascal_tdma_factor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
@@ -148,10 +176,7 @@ int pascal_tdma_factor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
 
 int pascal_tdma_refactor_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                             const pascal_tdma_form* form, pascal_tdma_factors factors) {
-  return on_plan("refactor", plan, [&](AnyPlan& usable) {
-    usable.factor({matrix, form},
-                  [&]() -> AnyFactors& { return require_given("factors", factors).get(); });
-  });
+  return call_refactor(plan, {matrix, form}, factors);
 }
 
 int pascal_tdma_refactor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
@@ -181,8 +206,7 @@ int pascal_tdma_check(pascal_tdma_plan plan) {
 int pascal_tdma_residual_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                             const pascal_tdma_form* form, const pascal_tdma_array* rhs,
                             const pascal_tdma_array* x, double* residual) {
-  return on_plan("residual", plan,
-                 [&](AnyPlan& usable) { usable.residual({matrix, form}, rhs, x, residual); });
+  return call_residual(plan, {matrix, form}, rhs, x, residual);
 }
 
 int pascal_tdma_residual(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
@@ -202,6 +226,52 @@ int pascal_tdma_condition(pascal_tdma_plan plan, const pascal_tdma_matrix* matri
   return pascal_tdma_condition_ex(plan, matrix, nullptr, estimate, line);
 }
 
+int pascal_tdma_solve_pentadiagonal(pascal_tdma_plan plan, const pascal_tdma_pentadiagonal* matrix,
+                                    const pascal_tdma_form* form, const pascal_tdma_array* rhs,
+                                    const pascal_tdma_array* x, const pascal_tdma_into* into) {
+  return call_solve(plan, given_five(matrix, form), {rhs, x, into});
+}
+
+int pascal_tdma_factor_pentadiagonal(pascal_tdma_plan plan, const pascal_tdma_pentadiagonal* matrix,
+                                     const pascal_tdma_form* form, pascal_tdma_factors* factors) {
+  return call_factor(plan, given_five(matrix, form), factors);
+}
+
+int pascal_tdma_refactor_pentadiagonal(pascal_tdma_plan plan,
+                                       const pascal_tdma_pentadiagonal* matrix,
+                                       const pascal_tdma_form* form, pascal_tdma_factors factors) {
+  return call_refactor(plan, given_five(matrix, form), factors);
+}
+
+int pascal_tdma_residual_pentadiagonal(pascal_tdma_plan plan,
+                                       const pascal_tdma_pentadiagonal* matrix,
+                                       const pascal_tdma_form* form, const pascal_tdma_array* rhs,
+                                       const pascal_tdma_array* x, double* residual) {
+  return call_residual(plan, given_five(matrix, form), rhs, x, residual);
+}
+
+int pascal_tdma_solve_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
+                             const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                             const pascal_tdma_into* into) {
+  return call_solve(plan, given_blocks(matrix), {rhs, x, into});
+}
+
+int pascal_tdma_factor_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
+                              pascal_tdma_factors* factors) {
+  return call_factor(plan, given_blocks(matrix), factors);
+}
+
+int pascal_tdma_refactor_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
+                                pascal_tdma_factors factors) {
+  return call_refactor(plan, given_blocks(matrix), factors);
+}
+
+int pascal_tdma_residual_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
+                                const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                                double* residual) {
+  return call_residual(plan, given_blocks(matrix), rhs, x, residual);
+}
+
 int pascal_tdma_allocate(void** memory, size_t bytes) {
   return as_code("allocate", [&] {
     require_given("memory", memory) = nullptr;
@@ -217,6 +287,8 @@ int pascal_tdma_allocate(void** memory, size_t bytes) {
     return Status();
   });
 }
+
+const char* pascal_tdma_version() { return PascalTDMA::version(); }
 
 void pascal_tdma_free(void* memory) { let_go(memory); }
 

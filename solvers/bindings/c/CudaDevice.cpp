@@ -49,10 +49,7 @@ void order_streams(void* earlier, void* later, void* any_event) {
 }  // namespace
 
 Kokkos::InitializationSettings settings_for_current_device() {
-  // Its warnings are about the host's threads, which the solver does not use here.
-  return Kokkos::InitializationSettings()
-      .set_device_id(current_device())
-      .set_disable_warnings(true);
+  return Kokkos::InitializationSettings().set_device_id(current_device());
 }
 
 void require_current_device() {

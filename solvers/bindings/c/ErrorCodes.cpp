@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdio>
+#include <functional>
 #include <stdexcept>
 
 namespace PascalTDMA::detail {

@@ -2,6 +2,7 @@
 
 #include "Device.hpp"
 
+#include <PascalTDMA/detail/group/DefaultThreads.hpp>
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <list>
 #include <mutex>
 #include <optional>
@@ -52,6 +54,20 @@ bool in_parallel_region() {
 #endif
 }
 
+void initialize_quietly() {
+  Kokkos::InitializationSettings settings = settings_for_current_device();
+  settings.set_disable_warnings(true);
+  if (const std::optional<int> threads = default_threads()) settings.set_num_threads(*threads);
+#ifdef KOKKOS_ENABLE_OPENMP
+  // Kokkos would also set the threads of the caller's own regions.
+  const int callers_threads = omp_get_max_threads();
+  Kokkos::initialize(settings);
+  omp_set_num_threads(callers_threads);
+#else
+  Kokkos::initialize(settings);
+#endif
+}
+
 }  // namespace
 
 void on_device_together(const Communicator& comm, const std::function<void()>& work) {
@@ -71,7 +87,7 @@ void start_kokkos() {
   const std::scoped_lock lock(runtime().mutex);
   if (Kokkos::is_finalized()) throw DeviceError("Kokkos is already finalised");
   if (!Kokkos::is_initialized()) {
-    Kokkos::initialize(settings_for_current_device());
+    initialize_quietly();
     runtime().started_kokkos = true;
     std::atexit([] { end_kokkos(); });
   }

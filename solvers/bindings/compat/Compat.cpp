@@ -1,4 +1,4 @@
-// 2.1's calls on a RowlessPlan: those for C++, and those behind its Fortran module.
+// PaScaL_TDMA's calls on a RowlessPlan: 2.1's for C++, and those behind the Fortran modules.
 
 #include "../c/Arrays.hpp"
 #include "../c/ErrorCodes.hpp"
@@ -151,11 +151,11 @@ int pascal_tdma_detail_compat_create(detail::PlanState** plan, int nsys, int com
 }
 
 int pascal_tdma_detail_compat_solve(const detail::PlanState* plan, const double* a, const double* b,
-                                    const double* c, double* d, int nsys, int nrow,
+                                    const double* c, double* d, int nsys, int nrow, int cyclic,
                                     SolveTimings* timings) {
   return library::as_code("pascal_solver", [&] {
-    solve_timed(library::require_given("plan", plan).get(), {a, b, c, d, nsys, nrow, nullptr},
-                timings);
+    solve_timed(library::require_given("plan", plan).get(),
+                {a, b, c, d, nsys, nrow, nullptr, cyclic != 0}, timings);
     return PascalTDMA::Status();
   });
 }

@@ -7,7 +7,9 @@
 #include <PascalTDMA/Solve.hpp>
 #include <PascalTDMA/detail/channel/TransportChoice.hpp>
 
+#include <algorithm>
 #include <array>
+#include <functional>
 #include <utility>
 
 namespace PascalTDMA::detail {
@@ -48,8 +50,8 @@ RowlessPlan::RowlessPlan(MPI_Comm ranks, int systems, Transport transport,
 void RowlessPlan::solve(const Systems& systems, PhaseSeconds* seconds) {
   const std::string wrong = objection(systems);
   if (latest_ != nullptr) {
-    const bool fits =
-        PlanAccess::state(*latest_, "solve").distribution.shape.rows() == systems.rows;
+    const Distribution& own = PlanAccess::state(*latest_, "solve").distribution;
+    const bool fits = own.shape.rows() == systems.rows && own.options.cyclic == systems.cyclic;
     if (try_latest(systems, fits && wrong.empty(), seconds)) return;
   }
   comm_.together([&] {
@@ -114,7 +116,10 @@ bool RowlessPlan::try_latest(const Systems& systems, bool fits, PhaseSeconds* se
 }
 
 void RowlessPlan::choose_plan(const Systems& systems) {
-  const std::vector<Index> rows = comm_.gather_from_all(systems.rows);
+  const std::vector<Index> rows =
+      comm_.gather_from_all(2 * Index{systems.rows} + (systems.cyclic ? 1 : 0));
+  if (std::ranges::any_of(rows, [&](Index other) { return other % 2 != rows[0] % 2; }))
+    fail("ranks disagree: some solve cyclic lines, and others open ones");
   if (!plans_.contains(rows)) {
     if (plans_.size() == most_plans) {
       unreported_ = check().message();
@@ -124,12 +129,14 @@ void RowlessPlan::choose_plan(const Systems& systems) {
     try {
       // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
       plans_.emplace(rows, DoublePlan(bridge_->space(), comm_.handle(), view_of(systems.d, systems),
-                                      {.transport = transport_}));
+                                      {.cyclic = systems.cyclic, .transport = transport_}));
     } catch (const Error& no_memory) {
       throw DeviceError(no_memory.what());
     }
   }
   latest_ = &plans_.at(rows);
+  // The host must know whether this plan has fitted all ranks.
+  PlanAccess::state(*latest_, "solve").agrees_in_queue = false;
 }
 
 }  // namespace PascalTDMA::detail

@@ -15,16 +15,17 @@
 
 namespace PascalTDMA::detail {
 
-/// The arguments of a solve in 2.1's interface.
+/// The arguments of a solve in PaScaL_TDMA's interfaces.
 struct Systems {
   const double *a, *b, *c;
   double* d;
   int count, rows;
   void* stream;
+  bool cyclic = false;
 };
 
-/// A plan as 2.1 has it: each solve brings its own rows and stream. This keeps a Plan for each
-/// split of the rows that it has met lately. Every member is collective, and throws on all ranks.
+/// A plan as PaScaL_TDMA has it: each solve brings its own rows, ends and stream. This keeps a Plan
+/// for each such solve that it has met lately. Every member is collective, and throws on all ranks.
 class RowlessPlan {
  public:
   /// `precondition` throws if an argument that the plan does not see is wrong.
@@ -50,7 +51,7 @@ class RowlessPlan {
   int systems_;
   Transport transport_;
   std::optional<StreamBridge> bridge_;
-  std::map<std::vector<Index>, DoublePlan> plans_;  ///< by the rows of each rank
+  std::map<std::vector<Index>, DoublePlan> plans_;  ///< by each rank's 2 * rows + cyclic
   const DoublePlan* latest_ = nullptr;
   std::string unreported_;  ///< of the plans that have been dropped
 };

@@ -1,10 +1,16 @@
-! Describes arrays for the C interface. It takes addresses and reads no cell, so the cells may be
-! on a GPU. Only a scalar's value is read.
+! Describes arrays for the C interface. Only a scalar's value is read.
 module pascal_tdma_detail_arrays
   use, intrinsic :: iso_c_binding
+  use pascal_tdma_detail_layout, only: array_layout
+  use pascal_tdma_detail_layout_float
+  use pascal_tdma_detail_layout_double
+  use pascal_tdma_detail_layout_complex_float
+  use pascal_tdma_detail_layout_complex_double
+  use pascal_tdma_detail_layout_bool
+  use pascal_tdma_detail_layout_int32
   implicit none
   private
-  public :: pascal_tdma_array, array_of, any_marks, any_rows, any_number
+  public :: pascal_tdma_array, array_of, any_marks, any_rows, any_number, layout_of, from_layout
 
   integer, parameter :: none = 0, invalid = -1, max_rank = 4
   integer, parameter, public :: pascal_tdma_float = 1, pascal_tdma_double = 2, &
@@ -82,63 +88,76 @@ contains
     array%number = [real(value), aimag(value)]
   end function
 
-  ! `next` has, for each dimension, the address one step from the first cell, if there is a step.
-  subroutine locate(array, first, next, cell_bits)
-    type(pascal_tdma_array), intent(inout) :: array
-    type(c_ptr), intent(in) :: first, next(:)
-    integer, intent(in) :: cell_bits
-    integer(c_intptr_t) :: bytes, cell_bytes
-    integer :: k
+  function from_layout(layout, type) result(array)
+    type(array_layout), intent(in) :: layout
+    integer, intent(in) :: type
+    type(pascal_tdma_array) :: array
 
-    cell_bytes = cell_bits/8
-    array%data = first
-    do k = 1, size(next)
-      bytes = transfer(next(k), bytes) - transfer(first, bytes)
-      array%strides(k) = bytes/cell_bytes
-      if (mod(bytes, cell_bytes) /= 0) array%type = invalid
-    end do
-  end subroutine
+    array = at_address_64(layout%first, merge(type, invalid, layout%is_valid), &
+                          layout%extents(:max_rank), layout%strides(:max_rank))
+    array%rank = layout%rank
+  end function
 
   function of_float(x) result(array)
     real(c_float), intent(in), target :: x(..)
-    integer, parameter :: type = pascal_tdma_float
-#define SCALAR real_number(real(x, c_double))
-#include "ArrayOf.inc"
+    type(pascal_tdma_array) :: array
+    real(c_float), pointer :: number
+
+    array = from_layout(layout_of(x), pascal_tdma_float)
+    if (array%rank > 0) return
+    call c_f_pointer(array%data, number)
+    array = real_number(real(number, c_double))
   end function
 
   function of_double(x) result(array)
     real(c_double), intent(in), target :: x(..)
-    integer, parameter :: type = pascal_tdma_double
-#define SCALAR real_number(x)
-#include "ArrayOf.inc"
+    type(pascal_tdma_array) :: array
+    real(c_double), pointer :: number
+
+    array = from_layout(layout_of(x), pascal_tdma_double)
+    if (array%rank > 0) return
+    call c_f_pointer(array%data, number)
+    array = real_number(number)
   end function
 
   function of_complex_float(x) result(array)
     complex(c_float_complex), intent(in), target :: x(..)
-    integer, parameter :: type = pascal_tdma_complex_float
-#define SCALAR complex_number(cmplx(x, kind=c_double_complex))
-#include "ArrayOf.inc"
+    type(pascal_tdma_array) :: array
+    complex(c_float_complex), pointer :: number
+
+    array = from_layout(layout_of(x), pascal_tdma_complex_float)
+    if (array%rank > 0) return
+    call c_f_pointer(array%data, number)
+    array = complex_number(cmplx(number, kind=c_double_complex))
   end function
 
   function of_complex_double(x) result(array)
     complex(c_double_complex), intent(in), target :: x(..)
-    integer, parameter :: type = pascal_tdma_complex_double
-#define SCALAR complex_number(x)
-#include "ArrayOf.inc"
+    type(pascal_tdma_array) :: array
+    complex(c_double_complex), pointer :: number
+
+    array = from_layout(layout_of(x), pascal_tdma_complex_double)
+    if (array%rank > 0) return
+    call c_f_pointer(array%data, number)
+    array = complex_number(number)
   end function
 
   function of_bool(x) result(array)
     logical(c_bool), intent(in), target :: x(..)
-    integer, parameter :: type = pascal_tdma_bool
-#define SCALAR at_address(c_loc(x), type, [integer(c_int32_t) ::])
-#include "ArrayOf.inc"
+    type(pascal_tdma_array) :: array
+
+    array = from_layout(layout_of(x), pascal_tdma_bool)
   end function
 
   function of_int32(x) result(array)
     integer(c_int32_t), intent(in), target :: x(..)
-    integer, parameter :: type = pascal_tdma_int32
-#define SCALAR real_number(real(x, c_double))
-#include "ArrayOf.inc"
+    type(pascal_tdma_array) :: array
+    integer(c_int32_t), pointer :: number
+
+    array = from_layout(layout_of(x), pascal_tdma_int32)
+    if (array%rank > 0) return
+    call c_f_pointer(array%data, number)
+    array = real_number(real(number, c_double))
   end function
 
   ! These three stay of no type if x is absent.

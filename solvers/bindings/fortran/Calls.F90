@@ -7,7 +7,7 @@ module pascal_tdma_detail_calls
   private
   public :: pascal_tdma_plan_create, pascal_tdma_solve, pascal_tdma_factor, pascal_tdma_check, &
             pascal_tdma_residual, pascal_tdma_destroy, pascal_tdma_allocate, pascal_tdma_free, &
-            pascal_tdma_finalize, pascal_tdma_condition
+            pascal_tdma_finalize, pascal_tdma_condition, c_form, c_into, form_of
 
   integer, parameter, public :: &
     pascal_tdma_pivoting_none = 0, pascal_tdma_pivoting_partial = 1, &
@@ -15,7 +15,9 @@ module pascal_tdma_detail_calls
     pascal_tdma_exchange_alltoallv = 0, pascal_tdma_exchange_automatic = 1, &
     pascal_tdma_exchange_tree = 2, pascal_tdma_exchange_neighbour = 3, &
     pascal_tdma_transport_automatic = 0, pascal_tdma_transport_host = 1, &
-    pascal_tdma_transport_device = 2
+    pascal_tdma_transport_device = 2, pascal_tdma_transport_nccl = 3, &
+    pascal_tdma_structure_tridiagonal = 0, &
+    pascal_tdma_structure_pentadiagonal = 1, pascal_tdma_structure_block = 2
 
   type, public :: pascal_tdma_options
     integer :: axis = -1  ! counts from 1; negative counts from the end
@@ -25,6 +27,7 @@ module pascal_tdma_detail_calls
     integer :: exchange = pascal_tdma_exchange_alltoallv
     integer :: transport = pascal_tdma_transport_automatic
     type(c_ptr) :: stream = c_null_ptr
+    integer :: structure = pascal_tdma_structure_tridiagonal
   end type
 
   ! With `diffusion`, the arguments lower, diagonal and upper are below, mass and above.
@@ -51,6 +54,7 @@ module pascal_tdma_detail_calls
   type, bind(c) :: c_options
     integer(c_int) :: cyclic, pivoting, precision, exchange, transport
     type(c_ptr) :: stream
+    integer(c_int64_t) :: structure
   end type
 
   type, bind(c) :: c_matrix
@@ -108,7 +112,7 @@ contains
     if (present(options)) o = options
     call report(c_plan_create(made, comm, x, o%axis, &
                               c_options(merge(1, 0, o%cyclic), o%pivoting, o%precision, o%exchange, &
-                                        o%transport, o%stream)), status)
+                                        o%transport, o%stream, o%structure)), status)
     if (.not. c_associated(made)) return
     call destroy_plan(plan)
     plan%handle = made

@@ -1,59 +1,26 @@
-! The Fortran interface of PaScaL_TDMA 2.1. docs/migration.md lists what differs.
+! The module for GPUs of PaScaL_TDMA 2.0 and 2.1. docs/migration.md lists what differs.
 module PaScaL_TDMA_cuda
   use, intrinsic :: iso_c_binding
   use pascal_tdma_detail_calls, only: MPI_Comm, pascal_tdma_finalize
+  use pascal_tdma_detail_compat_device
+  use pascal_tdma_detail_compat_functions
   use pascal_tdma_detail_errors, only: pascal_tdma_message, report
   implicit none
   private
   public :: pascal_plan_create, pascal_solver, pascal_solver_profiled, pascal_check, &
             pascal_plan_clean, pascal_timing_reset, para, pascal_tdma_message, &
-            pascal_tdma_finalize
+            pascal_tdma_finalize, ptdma_timing_cuda
+  public :: ptdma_plan_many_cuda, PaScaL_TDMA_plan_many_create_cuda, &
+            PaScaL_TDMA_plan_many_destroy_cuda, PaScaL_TDMA_many_solve_cuda, &
+            PaScaL_TDMA_many_solve_cycle_cuda
 
   type, public :: ptdma_plan_cuda
     integer :: ptdma_world = 0, myrank = 0, nprocs = 1
     type(c_ptr), private :: handle = c_null_ptr
   end type
 
-  ! This rank's seconds in one solve. Nothing is packed or unpacked, so those four stay 0.
-  type, bind(c), public :: ptdma_timing_cuda
-    real(c_double) :: total = 0, local_compute = 0
-    real(c_double) :: pack_forward = 0, mpi_forward = 0, unpack_forward = 0
-    real(c_double) :: reduced_compute = 0
-    real(c_double) :: pack_backward = 0, mpi_backward = 0, unpack_backward = 0
-    real(c_double) :: update_compute = 0
-  end type
-
   interface pascal_plan_create
     module procedure create_on_handle, create_on_comm
-  end interface
-
-  interface
-    integer(c_int) function c_create(plan, nsys, comm, rank, nranks) &
-      bind(c, name="pascal_tdma_detail_compat_create")
-      import
-      type(c_ptr), intent(inout) :: plan
-      integer(c_int), value :: nsys, comm, rank, nranks
-    end function
-
-    integer(c_int) function c_solve(plan, a, b, c, d, nsys, nrow, timing) &
-      bind(c, name="pascal_tdma_detail_compat_solve")
-      import
-      type(c_ptr), value :: plan
-      real(c_double), intent(in) :: a(*), b(*), c(*)
-      real(c_double), intent(inout) :: d(*)
-      integer(c_int), value :: nsys, nrow
-      type(ptdma_timing_cuda), intent(inout), optional :: timing
-    end function
-
-    integer(c_int) function c_check(plan) bind(c, name="pascal_tdma_detail_compat_check")
-      import
-      type(c_ptr), value :: plan
-    end function
-
-    subroutine c_destroy(plan) bind(c, name="pascal_tdma_detail_compat_destroy")
-      import
-      type(c_ptr), value :: plan
-    end subroutine
   end interface
 
 contains
@@ -94,7 +61,7 @@ contains
     integer, intent(in) :: nsys, nrow
     integer, intent(out), optional :: status
 
-    call report(c_solve(plan%handle, a, b, c, d, nsys, nrow), status)
+    call report(c_solve(plan%handle, a, b, c, d, nsys, nrow, cyclic=0), status)
   end subroutine
 
   subroutine pascal_solver_profiled(plan, a, b, c, d, nsys, nrow, timing, status)
@@ -108,7 +75,7 @@ contains
     type(ptdma_timing_cuda), intent(out) :: timing
     integer, intent(out), optional :: status
 
-    call report(c_solve(plan%handle, a, b, c, d, nsys, nrow, timing), status)
+    call report(c_solve(plan%handle, a, b, c, d, nsys, nrow, cyclic=0, timing=timing), status)
   end subroutine
 
   ! Not in 2.1. Waits for the solves since the last check, and reports a system that failed.

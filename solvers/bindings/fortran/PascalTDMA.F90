@@ -1,10 +1,9 @@
-#include "pascal_tdma_config.h"
-
 ! The Fortran interface of PascalTDMA; link PascalTDMA::fortran. docs/c-and-fortran.md explains it.
 module pascal_tdma
   use pascal_tdma_detail_arrays
   use pascal_tdma_detail_calls
   use pascal_tdma_detail_errors
+  use pascal_tdma_detail_structured_calls
   use pascal_tdma_detail_float
   use pascal_tdma_detail_double
   use pascal_tdma_detail_complex_float
@@ -15,7 +14,10 @@ module pascal_tdma
   use PaScaL_TDMA_cuda, only: ptdma_plan_cuda, ptdma_timing_cuda, pascal_plan_create, &
                               pascal_solver, pascal_solver_profiled, pascal_check, &
                               pascal_plan_clean, pascal_timing_reset
+  use pascal_tdma_detail_compat_device
+  use pascal_tdma_detail_compat_host
 #endif
   implicit none
-  private :: array_of, any_marks, any_rows, any_number, report, MPI_Comm
+  private :: array_of, any_marks, any_rows, any_number, report, MPI_Comm, c_form, c_into, form_of, &
+             layout_of, from_layout
 end module

@@ -1,12 +1,16 @@
 ! The body of a module that extends the generic calls to Fortran arrays: a matrix of COEFFICIENT
 ! and fields of FIELD. With SAME_TYPES it also has the calls that take only one of the two.
   use, intrinsic :: iso_c_binding
-  use pascal_tdma_detail_arrays, only: pascal_tdma_array, array_of, any_marks, any_rows
+  use pascal_tdma_detail_arrays
   use pascal_tdma_detail_calls
+  use pascal_tdma_detail_layout, only: array_layout
+  use pascal_tdma_detail_structured_calls
   implicit none
   private
   public :: pascal_tdma_plan_create, pascal_tdma_solve, pascal_tdma_factor, pascal_tdma_residual, &
-            pascal_tdma_condition
+            pascal_tdma_condition, pascal_tdma_solve_pentadiagonal, pascal_tdma_solve_blocks, &
+            pascal_tdma_factor_pentadiagonal, pascal_tdma_factor_blocks, &
+            pascal_tdma_residual_pentadiagonal, pascal_tdma_residual_blocks
 
   interface pascal_tdma_solve
     module procedure solve
@@ -16,7 +20,31 @@
     module procedure measure_residual
   end interface
 
+  interface pascal_tdma_solve_pentadiagonal
+    module procedure solve_five
+  end interface
+
+  interface pascal_tdma_residual_pentadiagonal
+    module procedure residual_five
+  end interface
+
+  interface pascal_tdma_solve_blocks
+    module procedure solve_blocks
+  end interface
+
+  interface pascal_tdma_residual_blocks
+    module procedure residual_blocks
+  end interface
+
 #ifdef SAME_TYPES
+  interface pascal_tdma_factor_pentadiagonal
+    module procedure factor_five
+  end interface
+
+  interface pascal_tdma_factor_blocks
+    module procedure factor_blocks
+  end interface
+
   interface pascal_tdma_plan_create
     module procedure create_local, create_on_handle, create_on_comm
   end interface
@@ -155,9 +183,12 @@ contains
 
     call pascal_tdma_condition(plan, array_of(lower), array_of(diagonal), array_of(upper), estimate, &
                                line, any_shift(shift), any_marks(singular), status, &
-                            form, any_rows(first), any_rows(last))
+                               form, any_rows(first), any_rows(last))
   end subroutine
 #endif
+
+#include "TypedStructuredCalls.inc"
 #undef COEFFICIENT
+#undef COEFFICIENT_TYPE
 #undef FIELD
 #undef SAME_TYPES

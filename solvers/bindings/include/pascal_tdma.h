@@ -1,4 +1,5 @@
-/* The C interface of PascalTDMA; link PascalTDMA::c. docs/c-and-fortran.md explains it. */
+/** \file
+ * The C interface of PascalTDMA; link PascalTDMA::c. docs/c-and-fortran.md explains it. */
 #ifndef PASCALTDMA_C_H
 #define PASCALTDMA_C_H
 
@@ -15,183 +16,295 @@
 extern "C" {
 #endif
 
-/* What the functions return. */
+/** What the functions return. */
 enum {
   PASCAL_TDMA_SUCCESS = 0,
-  PASCAL_TDMA_REFUSED = 1,   /* a wrong argument, or too little memory; nothing has changed */
-  PASCAL_TDMA_BAD_SOLVE = 2, /* from pascal_tdma_check: a line failed, or a solve was refused */
-  PASCAL_TDMA_FAILED = 3     /* Kokkos cannot start, or the device has failed */
+  PASCAL_TDMA_REFUSED = 1,   /**< a wrong argument, or too little memory; nothing has changed */
+  PASCAL_TDMA_BAD_SOLVE = 2, /**< from pascal_tdma_check: a line failed, or a solve was refused */
+  PASCAL_TDMA_FAILED = 3     /**< Kokkos cannot start, or the device has failed */
 };
 
-/* Why this thread's latest call that returns a code failed; empty if it did not. */
+/** Why this thread's latest call that returns a code failed; empty if it did not. */
 const char* pascal_tdma_message(void);
+
+/** The version of the library that is linked, such as "0.2.0". */
+const char* pascal_tdma_version(void);
 
 /* Arrays */
 
+/** The types of cells. */
 enum {
-  PASCAL_TDMA_NONE = 0, /* an array that is left out */
+  PASCAL_TDMA_NONE = 0, /**< an array that is left out */
   PASCAL_TDMA_FLOAT = 1,
   PASCAL_TDMA_DOUBLE = 2,
   PASCAL_TDMA_COMPLEX_FLOAT = 3,
   PASCAL_TDMA_COMPLEX_DOUBLE = 4,
-  PASCAL_TDMA_BOOL = 5, /* one byte, 0 or 1 */
+  PASCAL_TDMA_BOOL = 5, /**< one byte, 0 or 1 */
   PASCAL_TDMA_INT32 = 6,
   PASCAL_TDMA_INT64 = 7
 };
 
+/** The most indices of an array. */
 enum { PASCAL_TDMA_MAX_RANK = 4 };
 
-/* Describes cells that the caller owns: cell (i, j) is data[i * strides[0] + j * strides[1]].
+/** Describes cells that the caller owns: cell (i, j) is data[i * strides[0] + j * strides[1]].
  * With rank 0 and no data it is the number number[0] + i number[1]. */
 typedef struct pascal_tdma_array {
-  const void* data;
-  int type;
-  int rank;
-  int64_t extents[PASCAL_TDMA_MAX_RANK];
-  int64_t strides[PASCAL_TDMA_MAX_RANK];
-  double number[2];
+  const void* data;                      /**< the cell whose indices are all 0 */
+  int type;                              /**< such as PASCAL_TDMA_DOUBLE */
+  int rank;                              /**< the number of indices */
+  int64_t extents[PASCAL_TDMA_MAX_RANK]; /**< of each index */
+  int64_t strides[PASCAL_TDMA_MAX_RANK]; /**< in cells; they may be negative */
+  double number[2];                      /**< the real and the imaginary part */
 } pascal_tdma_array;
 
+/** An array with any strides. */
 pascal_tdma_array pascal_tdma_strided(const void* data, int type, int rank, const int64_t* extents,
                                       const int64_t* strides);
-/* Without gaps: the last index is fastest, as in C; or the first, as in Fortran. */
+/** Without gaps, and with the last index fastest, as in C. */
 pascal_tdma_array pascal_tdma_row_major(const void* data, int type, int rank,
                                         const int64_t* extents);
+/** Without gaps, and with the first index fastest, as in Fortran. */
 pascal_tdma_array pascal_tdma_column_major(const void* data, int type, int rank,
                                            const int64_t* extents);
+/** A number that stands for every cell. */
 pascal_tdma_array pascal_tdma_number(double value);
+/** The same for a complex one. */
 pascal_tdma_array pascal_tdma_complex_number(double real, double imaginary);
 
-/* Row i reads lower(i) x(i-1) + (diagonal(i) + shift) x(i) + upper(i) x(i+1) = rhs(i). */
+/** Row i reads lower(i) x(i-1) + (diagonal(i) + shift) x(i) + upper(i) x(i+1) = rhs(i). */
 typedef struct pascal_tdma_matrix {
-  pascal_tdma_array lower, diagonal, upper; /* a number, this rank's rows, or of x's rank */
-  pascal_tdma_array shift;                  /* none, a number, or one value per line */
-  pascal_tdma_array singular; /* none, or one bool per line: these get x = 0 in their first row */
+  pascal_tdma_array lower;    /**< a number, this rank's rows, or of x's rank */
+  pascal_tdma_array diagonal; /**< the same */
+  pascal_tdma_array upper;    /**< the same */
+  pascal_tdma_array shift;    /**< none, a number, or one value per line */
+  pascal_tdma_array singular; /**< none, or one bool per line: these get x = 0 in their first row */
 } pascal_tdma_matrix;
 
-/* How the calls that end in _ex read a matrix. A null pointer, or all zeros, changes nothing. */
+/** How the calls that end in _ex read a matrix. A null pointer, or all zeros, changes nothing. */
 typedef struct pascal_tdma_form {
-  /* lower, diagonal and upper are below, mass and above, and row i reads
+  /** lower, diagonal and upper are below, mass and above, and row i reads
    * mass x(i) + below (x(i) - x(i-1)) + above (x(i) - x(i+1)) = rhs(i). */
   int diffusion;
-  int transposed;
-  int pin_last_row;   /* of the singular lines, in place of the first */
-  int pin_zero_shift; /* the lines whose shift is zero are the singular ones */
-  /* With either, only rows begin to end - 1 are solved, as an open line. Each is none, a number, or
-   * one integer per line, and counts the rows of all ranks. */
-  pascal_tdma_array begin, end;
-  int counts_from_one; /* begin and end are the first and the last row, as Fortran counts them */
+  int transposed;     /**< solves with the transpose */
+  int pin_last_row;   /**< of the singular lines, in place of the first */
+  int pin_zero_shift; /**< the lines whose shift is zero are the singular ones */
+  /** With either, only rows begin to end - 1 are solved, as an open line. Each is none, a number,
+   * or one integer per line, and counts the rows of all ranks. */
+  pascal_tdma_array begin;
+  pascal_tdma_array end; /**< see begin */
+  int counts_from_one; /**< begin and end are the first and the last row, as Fortran counts them */
 } pascal_tdma_form;
 
-/* x = scale * solution + keep * x. Each is a number, or none for 1 and 0. */
+/** x = scale * solution + keep * x. Each is a number, or none for 1 and 0. */
 typedef struct pascal_tdma_into {
-  pascal_tdma_array scale, keep;
+  pascal_tdma_array scale; /**< of the solution */
+  pascal_tdma_array keep;  /**< of what x held */
 } pascal_tdma_into;
 
 /* Plans */
 
+/** As PascalTDMA::Pivoting. */
 enum { PASCAL_TDMA_PIVOTING_NONE = 0, PASCAL_TDMA_PIVOTING_PARTIAL = 1 };
+/** As PascalTDMA::Precision. */
 enum { PASCAL_TDMA_PRECISION_NATIVE = 0, PASCAL_TDMA_PRECISION_EXTENDED = 1 };
+/** As PascalTDMA::Exchange. */
 enum {
   PASCAL_TDMA_EXCHANGE_ALLTOALLV = 0,
   PASCAL_TDMA_EXCHANGE_AUTOMATIC = 1,
   PASCAL_TDMA_EXCHANGE_TREE = 2,
   PASCAL_TDMA_EXCHANGE_NEIGHBOUR = 3
 };
+/** As PascalTDMA::Transport. */
 enum {
   PASCAL_TDMA_TRANSPORT_AUTOMATIC = 0,
   PASCAL_TDMA_TRANSPORT_HOST = 1,
-  PASCAL_TDMA_TRANSPORT_DEVICE = 2
+  PASCAL_TDMA_TRANSPORT_DEVICE = 2,
+  PASCAL_TDMA_TRANSPORT_NCCL = 3
 };
 
-/* Zero is the default of every member, also of those that later releases add at the end. */
+/** As PascalTDMA::Structure. */
+enum {
+  PASCAL_TDMA_STRUCTURE_TRIDIAGONAL = 0,
+  PASCAL_TDMA_STRUCTURE_PENTADIAGONAL = 1,
+  PASCAL_TDMA_STRUCTURE_BLOCK = 2 /**< the last index of x counts the components */
+};
+
+/** Zero is the default of every member, also of those that later releases add at the end. */
 typedef struct pascal_tdma_options {
-  int cyclic;
-  int pivoting;
-  int precision;
-  int exchange;
-  int transport;
-  void* stream; /* a cudaStream_t that outlives the plan; null for the default stream */
+  int cyclic;        /**< nonzero for periodic lines */
+  int pivoting;      /**< such as PASCAL_TDMA_PIVOTING_PARTIAL */
+  int precision;     /**< such as PASCAL_TDMA_PRECISION_EXTENDED */
+  int exchange;      /**< such as PASCAL_TDMA_EXCHANGE_TREE */
+  int transport;     /**< such as PASCAL_TDMA_TRANSPORT_NCCL */
+  void* stream;      /**< a cudaStream_t that outlives the plan; null for the default stream */
+  int64_t structure; /**< such as PASCAL_TDMA_STRUCTURE_BLOCK */
 } pascal_tdma_options;
 
+/** A handle to a PascalTDMA::Plan. */
 typedef struct pascal_tdma_plan_s* pascal_tdma_plan;
+/** A handle to PascalTDMA::Factors. */
 typedef struct pascal_tdma_factors_s* pascal_tdma_factors;
 
-/* A plan takes only the type, the extents and the likeliest strides from x. `axis` is the index
- * that runs along a line; negative counts from the end. `options` may be null. After a failure
- * *plan is null. */
 #ifdef PASCALTDMA_HAS_MPI
+/** Makes a plan for lines whose rows are spread over `comm`. It takes only the type, the extents
+ * and the likeliest strides from x. `axis` is the index that runs along a line; negative counts
+ * from the end. `options` may be null. After a failure *plan is null. */
 int pascal_tdma_plan_create(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_tdma_array* x,
                             int axis, const pascal_tdma_options* options);
 #endif
-/* Whole lines on one rank. Makes no MPI call. */
+/** Whole lines on one rank. Makes no MPI call. */
 int pascal_tdma_plan_create_local(pascal_tdma_plan* plan, const pascal_tdma_array* x, int axis,
                                   const pascal_tdma_options* options);
 
-/* A call of those two tells the library how large this header's pascal_tdma_options is, so that the
- * struct can grow. */
 #ifdef PASCALTDMA_HAS_MPI
+/** Also takes the size of pascal_tdma_options, so that the struct can grow. */
 int pascal_tdma_plan_create_sized(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_tdma_array* x,
                                   int axis, const pascal_tdma_options* options, size_t bytes);
+/** Passes this header's size. */
 #define pascal_tdma_plan_create(...) \
   pascal_tdma_plan_create_sized(__VA_ARGS__, sizeof(pascal_tdma_options))
 #endif
+/** Also takes the size of pascal_tdma_options, so that the struct can grow. */
 int pascal_tdma_plan_create_local_sized(pascal_tdma_plan* plan, const pascal_tdma_array* x,
                                         int axis, const pascal_tdma_options* options, size_t bytes);
+/** Passes this header's size. */
 #define pascal_tdma_plan_create_local(...) \
   pascal_tdma_plan_create_local_sized(__VA_ARGS__, sizeof(pascal_tdma_options))
 
+/** `plan` may be null. */
 void pascal_tdma_plan_destroy(pascal_tdma_plan plan);
 
-/* Solves. All of these are collective. If `rhs` is null or left out, x holds the right-hand side.
- */
+/* Solves. All of these are collective. */
 
+/** Solves every line. If `rhs` is null or left out, x holds the right-hand side. */
 int pascal_tdma_solve(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                       const pascal_tdma_array* rhs, const pascal_tdma_array* x);
 
+/** Makes factors, which stand for the matrix in pascal_tdma_solve_factored. */
 int pascal_tdma_factor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                        pascal_tdma_factors* factors);
+/** Puts another matrix into factors that exist. */
 int pascal_tdma_refactor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                          pascal_tdma_factors factors);
+/** As pascal_tdma_solve, with factors of any structure. */
 int pascal_tdma_solve_factored(pascal_tdma_plan plan, pascal_tdma_factors factors,
                                const pascal_tdma_array* rhs, const pascal_tdma_array* x);
+/** `factors` may be null. */
 void pascal_tdma_factors_destroy(pascal_tdma_factors factors);
 
-/* Waits for the plan's solves, and reports on all of them since the last check. */
+/** Waits for the plan's solves, and reports on all of them since the last check. */
 int pascal_tdma_check(pascal_tdma_plan plan);
 
-/* Below 30 after a good solve. `rhs` must not be null. */
+/** Below 30 after a good solve. `rhs` must not be null. */
 int pascal_tdma_residual(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                          const pascal_tdma_array* rhs, const pascal_tdma_array* x,
                          double* residual);
 
-/* The worst line's condition number, and that line's number, counting from 0 with the first index
+/** The worst line's condition number, and that line's number, counting from 0 with the first index
  * fastest. A line near 1 / epsilon is singular. `line` may be null. */
 int pascal_tdma_condition(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix, double* estimate,
                           int64_t* line);
 
-/* The calls above with a form and an into, either of which may be null. */
+/** As pascal_tdma_solve(), with a form and an into, which may be null. */
 int pascal_tdma_solve_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                          const pascal_tdma_form* form, const pascal_tdma_array* rhs,
                          const pascal_tdma_array* x, const pascal_tdma_into* into);
+/** As pascal_tdma_factor(), with a form, which may be null. */
 int pascal_tdma_factor_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                           const pascal_tdma_form* form, pascal_tdma_factors* factors);
+/** As pascal_tdma_refactor(), with a form, which may be null. */
 int pascal_tdma_refactor_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                             const pascal_tdma_form* form, pascal_tdma_factors factors);
+/** As pascal_tdma_solve_factored(), with an into, which may be null. */
 int pascal_tdma_solve_factored_ex(pascal_tdma_plan plan, pascal_tdma_factors factors,
                                   const pascal_tdma_array* rhs, const pascal_tdma_array* x,
                                   const pascal_tdma_into* into);
+/** As pascal_tdma_residual(), with a form, which may be null. */
 int pascal_tdma_residual_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                             const pascal_tdma_form* form, const pascal_tdma_array* rhs,
                             const pascal_tdma_array* x, double* residual);
+/** As pascal_tdma_condition(), with a form, which may be null. */
 int pascal_tdma_condition_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
                              const pascal_tdma_form* form, double* estimate, int64_t* line);
 
-/* Memory that both the host and the solver can use, on every back end. */
+/* Pentadiagonal and block lines. Their plans have that structure, and their factors serve in
+ * pascal_tdma_solve_factored. `form`, which may only pin, and `into` may be null. */
+
+/** Row i has its entries in columns i-2 to i+2. */
+typedef struct pascal_tdma_pentadiagonal {
+  /** \{ */
+  /** As in pascal_tdma_matrix. */
+  pascal_tdma_array lower2;
+  pascal_tdma_array lower;
+  pascal_tdma_array diagonal;
+  pascal_tdma_array upper;
+  pascal_tdma_array upper2;
+  pascal_tdma_array shift;
+  pascal_tdma_array singular;
+  /** \} */
+} pascal_tdma_pentadiagonal;
+
+/** As pascal_tdma_solve_ex(), for five diagonals. */
+int pascal_tdma_solve_pentadiagonal(pascal_tdma_plan plan, const pascal_tdma_pentadiagonal* matrix,
+                                    const pascal_tdma_form* form, const pascal_tdma_array* rhs,
+                                    const pascal_tdma_array* x, const pascal_tdma_into* into);
+/** As pascal_tdma_factor_ex(), for five diagonals. */
+int pascal_tdma_factor_pentadiagonal(pascal_tdma_plan plan, const pascal_tdma_pentadiagonal* matrix,
+                                     const pascal_tdma_form* form, pascal_tdma_factors* factors);
+/** As pascal_tdma_refactor_ex(), for five diagonals. */
+int pascal_tdma_refactor_pentadiagonal(pascal_tdma_plan plan,
+                                       const pascal_tdma_pentadiagonal* matrix,
+                                       const pascal_tdma_form* form, pascal_tdma_factors factors);
+/** As pascal_tdma_residual_ex(), for five diagonals. */
+int pascal_tdma_residual_pentadiagonal(pascal_tdma_plan plan,
+                                       const pascal_tdma_pentadiagonal* matrix,
+                                       const pascal_tdma_form* form, const pascal_tdma_array* rhs,
+                                       const pascal_tdma_array* x, double* residual);
+
+/** An array with x's indices and one more: entry (..., p, q) multiplies component q in equation p.
+ */
+typedef struct pascal_tdma_blocks {
+  pascal_tdma_array column; /**< the part with q = 0 */
+  int64_t unknowns;         /**< the extent of q */
+  int64_t unknown_stride;   /**< its stride, in cells */
+} pascal_tdma_blocks;
+
+/** Without gaps, and with the last index fastest. `rank` is that of x plus one. */
+pascal_tdma_blocks pascal_tdma_row_major_blocks(const void* data, int type, int rank,
+                                                const int64_t* extents);
+/** The same with the first index fastest. */
+pascal_tdma_blocks pascal_tdma_column_major_blocks(const void* data, int type, int rank,
+                                                   const int64_t* extents);
+
+/** A tridiagonal matrix whose entries are blocks. */
+typedef struct pascal_tdma_block_tridiagonal {
+  pascal_tdma_blocks lower;    /**< multiplies the components of row i - 1 */
+  pascal_tdma_blocks diagonal; /**< those of row i */
+  pascal_tdma_blocks upper;    /**< those of row i + 1 */
+} pascal_tdma_block_tridiagonal;
+
+/** As pascal_tdma_solve_ex(), for blocks. */
+int pascal_tdma_solve_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
+                             const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                             const pascal_tdma_into* into);
+/** As pascal_tdma_factor_ex(), for blocks. */
+int pascal_tdma_factor_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
+                              pascal_tdma_factors* factors);
+/** As pascal_tdma_refactor_ex(), for blocks. */
+int pascal_tdma_refactor_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
+                                pascal_tdma_factors factors);
+/** As pascal_tdma_residual_ex(), for blocks. */
+int pascal_tdma_residual_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
+                                const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                                double* residual);
+
+/** Memory that both the host and the solver can use, on every back end. */
 int pascal_tdma_allocate(void** memory, size_t bytes);
+/** Frees memory from pascal_tdma_allocate. */
 void pascal_tdma_free(void* memory);
 
-/* Ends Kokkos if this library started it, and with it all plans, factors and memory. It cannot
+/** Ends Kokkos if this library started it, and with it all plans, factors and memory. It cannot
  * start again. This happens by itself at exit. */
 void pascal_tdma_finalize(void);
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// The C++ interface of PaScaL_TDMA 2.1; link PascalTDMA::compat. docs/migration.md lists what
-// differs. It needs C++17, and nothing of Kokkos. On a CPU build it takes host pointers.
+/// \file
+/// The C++ interface of PaScaL_TDMA 2.1; link PascalTDMA::compat. docs/migration.md lists what
+/// differs. It needs C++17, and nothing of Kokkos. On a CPU build it takes host pointers.
 
 #include <pascal_tdma_config.h>
 
@@ -19,7 +20,7 @@
 namespace pascal_tdma {
 
 #ifdef PASCALTDMA_HAS_CUDA
-using Stream = cudaStream_t;
+using Stream = cudaStream_t;  ///< without Cuda, a pointer that must be null
 #else
 using Stream = void*;  ///< must be null
 #endif
@@ -30,6 +31,7 @@ enum class MpiBufferMode { DeviceDirect, HostStaging };
 /// `HostStaging` if PASCAL_TDMA_MPI_MODE is "host".
 MpiBufferMode mpi_mode_from_env();
 
+/// A failure of the device.
 struct CudaError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -37,6 +39,7 @@ struct CudaError : std::runtime_error {
 /// Throws a CudaError unless `status`, a cudaError_t, is 0.
 void cuda_check(int status, const char* call, const char* file, int line);
 
+/// Runs a call of Cuda, and throws a CudaError if it fails.
 #define PASCAL_TDMA_CUDA_CHECK(call) ::pascal_tdma::cuda_check((call), #call, __FILE__, __LINE__)
 
 /// Where a row of a system lies in each of the four arrays.
@@ -49,19 +52,22 @@ void partition_1d(int start, int end, int nprocs, int rank, int& first, int& las
 
 /// This rank's seconds in one solve. Nothing is packed or unpacked, so those four stay 0.
 struct SolveTimings {
-  double total = 0;
-  double local_compute = 0;
-  double pack_forward = 0;
-  double mpi_forward = 0;
-  double unpack_forward = 0;
-  double reduced_compute = 0;
-  double pack_backward = 0;
-  double mpi_backward = 0;
-  double unpack_backward = 0;
-  double update_compute = 0;
+  double total = 0;            ///< the whole solve
+  double local_compute = 0;    ///< the first pass over this rank's rows
+  double pack_forward = 0;     ///< 0
+  double mpi_forward = 0;      ///< the exchange of interface rows
+  double unpack_forward = 0;   ///< 0
+  double reduced_compute = 0;  ///< the reduced systems
+  double pack_backward = 0;    ///< 0
+  double mpi_backward = 0;     ///< the exchange of their solutions
+  double unpack_backward = 0;  ///< 0
+  double update_compute = 0;   ///< the second pass
 
+  /// Of the three kinds of kernel.
   double computation() const { return local_compute + reduced_compute + update_compute; }
+  /// Of both exchanges.
   double communication() const { return mpi_forward + mpi_backward; }
+  /// Always 0.
   double packing() const { return pack_forward + pack_backward + unpack_forward + unpack_backward; }
 };
 
@@ -86,16 +92,20 @@ struct PlanAccess;
 
 }  // namespace detail
 
+/// The ranks and the workspace of some systems. It is move-only. Its members `created`, `comm`,
+/// `rank`, `nprocs`, `nsys`, `mpi_mode`, `local_nsys`, `local_first_sys` and `local_last_sys` may
+/// be read.
 class PascalTdmaPlan : public detail::PlanFacts {
  public:
   PascalTdmaPlan();
-  PascalTdmaPlan(PascalTdmaPlan&& other) noexcept;
-  PascalTdmaPlan& operator=(PascalTdmaPlan&& other) noexcept;
+  PascalTdmaPlan(PascalTdmaPlan&& other) noexcept;             ///< leaves `other` destroyed
+  PascalTdmaPlan& operator=(PascalTdmaPlan&& other) noexcept;  ///< the same
   ~PascalTdmaPlan();
 
   /// Collective. The counts of threads are ignored.
   void create(int systems, MPI_Comm ranks, int tdma_threads = 128, int reduced_threads = 128,
               MpiBufferMode mode = mpi_mode_from_env());
+  /// Frees the workspace; `create` may follow.
   void destroy() noexcept;
 
  private:

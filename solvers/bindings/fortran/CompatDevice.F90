@@ -1,0 +1,81 @@
+! The four _cuda calls of PaScaL_TDMA 2.0. The directives let CUDA Fortran pass its device arrays.
+module pascal_tdma_detail_compat_device
+  use, intrinsic :: iso_c_binding
+  use pascal_tdma_detail_arrays, only: pascal_tdma_array, pascal_tdma_double, array_of
+  use pascal_tdma_detail_calls
+  implicit none
+  private
+  public :: PaScaL_TDMA_plan_many_create_cuda, PaScaL_TDMA_plan_many_destroy_cuda, &
+            PaScaL_TDMA_many_solve_cuda, PaScaL_TDMA_many_solve_cycle_cuda
+
+  ! Only a solve says whether the lines are cyclic, so it makes the plan that it needs.
+  type, public :: ptdma_plan_many_cuda
+    private
+    integer :: comm = 0, extents(3) = 0
+    logical :: is_created = .false.
+    type(pascal_tdma_plan) :: open, cyclic
+  end type
+
+contains
+
+  ! `thread_in` is CUDA Fortran's dim3. The library chooses its own teams, and asks MPI for the ranks.
+  subroutine PaScaL_TDMA_plan_many_create_cuda(p, nx_sys, ny_sys, nz_row, myrank, nprocs, &
+                                               mpi_world, thread_in)
+    type(ptdma_plan_many_cuda), intent(inout) :: p
+    integer, intent(in) :: nx_sys, ny_sys, nz_row, mpi_world
+    integer, intent(in), optional :: myrank, nprocs
+    class(*), intent(in), optional :: thread_in
+
+    if (present(myrank) .or. present(nprocs) .or. present(thread_in)) continue
+    call PaScaL_TDMA_plan_many_destroy_cuda(p)
+    p%comm = mpi_world
+    p%extents = [nx_sys, ny_sys, nz_row]
+    p%is_created = .true.
+  end subroutine
+
+  subroutine PaScaL_TDMA_plan_many_destroy_cuda(p)
+    type(ptdma_plan_many_cuda), intent(inout) :: p
+
+    call pascal_tdma_destroy(p%open)
+    call pascal_tdma_destroy(p%cyclic)
+    p%is_created = .false.
+  end subroutine
+
+  subroutine PaScaL_TDMA_many_solve_cuda(p, a_d, b_d, c_d, d_d)
+    type(ptdma_plan_many_cuda), intent(inout) :: p
+    real(c_double), intent(in), target :: a_d(:, :, :), b_d(:, :, :), c_d(:, :, :)
+    real(c_double), intent(inout), target :: d_d(:, :, :)
+#ifdef __NVCOMPILER
+    !dir$ ignore_tkr (d) a_d, (d) b_d, (d) c_d, (d) d_d
+#endif
+
+    p%open = plan_of(p, p%open, cyclic=.false.)
+    call pascal_tdma_solve(p%open, array_of(a_d), array_of(b_d), array_of(c_d), array_of(d_d))
+  end subroutine
+
+  subroutine PaScaL_TDMA_many_solve_cycle_cuda(p, a_d, b_d, c_d, d_d)
+    type(ptdma_plan_many_cuda), intent(inout) :: p
+    real(c_double), intent(in), target :: a_d(:, :, :), b_d(:, :, :), c_d(:, :, :)
+    real(c_double), intent(inout), target :: d_d(:, :, :)
+#ifdef __NVCOMPILER
+    !dir$ ignore_tkr (d) a_d, (d) b_d, (d) c_d, (d) d_d
+#endif
+
+    p%cyclic = plan_of(p, p%cyclic, cyclic=.true.)
+    call pascal_tdma_solve(p%cyclic, array_of(a_d), array_of(b_d), array_of(c_d), array_of(d_d))
+  end subroutine
+
+  ! It stays null unless p was created, and the solve then says so.
+  function plan_of(p, known, cyclic) result(plan)
+    type(ptdma_plan_many_cuda), intent(in) :: p
+    type(pascal_tdma_plan), intent(in) :: known
+    logical, intent(in) :: cyclic
+    type(pascal_tdma_plan) :: plan
+
+    plan = known
+    if (c_associated(plan%handle) .or. .not. p%is_created) return
+    call pascal_tdma_plan_create(plan, p%comm, &
+                                 pascal_tdma_array(c_null_ptr, pascal_tdma_double, p%extents), &
+                                 pascal_tdma_options(cyclic=cyclic))
+  end function
+end module
