@@ -15,6 +15,7 @@ add_executable(
   Reference.cpp
   Report.cpp
   Stencils.cpp
+  Structures.cpp
   Table.cpp
   Timing.cpp
   Validate.cpp
@@ -58,8 +59,4 @@ elseif(NOT Kokkos_ENABLE_HIP AND NOT Kokkos_ENABLE_SYCL)
   add_peer(SCALAPACK ScaLAPACK)
 endif()
 
-set_target_properties(pascal_tdma_bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-if(BUILD_SHARED_LIBS)
-  set_target_properties(pascal_tdma_bench PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
-endif()
-install(TARGETS pascal_tdma_bench)
+pascal_tdma_install_program(pascal_tdma_bench)

@@ -63,7 +63,10 @@ inline constexpr std::array words<PascalTDMA::Pivoting>{"none", "partial"};
 template <>
 inline constexpr std::array words<PascalTDMA::Precision>{"native", "extended"};
 template <>
-inline constexpr std::array words<PascalTDMA::Transport>{"automatic", "host", "device"};
+inline constexpr std::array words<PascalTDMA::Transport>{"automatic", "host", "device", "nccl"};
+
+template <>
+inline constexpr std::array words<PascalTDMA::Structure>{"tridiagonal", "pentadiagonal", "block"};
 
 template <class Enum>
 const char* word(Enum value) {
@@ -85,7 +88,11 @@ struct Case {
   PascalTDMA::Exchange exchange = PascalTDMA::Exchange::alltoallv;
   PascalTDMA::Pivoting pivoting = PascalTDMA::Pivoting::none;
   PascalTDMA::Precision precision = PascalTDMA::Precision::native;
+  PascalTDMA::Structure structure = PascalTDMA::Structure::tridiagonal;
+  int block = 5;  ///< its size
 
+  bool is_structured() const { return structure != PascalTDMA::Structure::tridiagonal; }
+  bool has_blocks() const { return structure == PascalTDMA::Structure::block; }
   bool is_complex() const { return type == Type::complex_float || type == Type::complex_double; }
   bool is_single() const { return type == Type::real_float || type == Type::complex_float; }
   bool has_callables() const { return form == Form::callable || form == Form::diffusion; }

@@ -149,6 +149,13 @@ class Parser {
     add_list("--exchange", &Case::exchange, "alltoallv, tree, neighbour, automatic");
     add_list("--pivoting", &Case::pivoting, "none, partial; the peers are then those that pivot");
     add_list("--precision", &Case::precision, "native, extended");
+    add_list("--structure", &Case::structure,
+             "tridiagonal; or with --form cell or row, pentadiagonal, block, whose components\n"
+             "are fastest with --layout row and otherwise slowest");
+    add_list("--block", "N", "5; the size of the blocks",
+             [](Case& spec, const Setting& given, std::string_view item) {
+               spec.block = given.number(item, "a positive whole number", 1);
+             });
   }
 
   void add_settings() {
@@ -156,9 +163,11 @@ class Parser {
                   "periodic lines; laplace is then shifted to be regular");
     app_.add_flag("--distributed", flags_.distributed,
                   "take the distributed path on one rank too, to time a rank's kernels");
+    app_.add_flag("--graph", flags_.graph,
+                  "capture the solve in a CUDA graph, and time its launches");
     app_.add_flag("--warm", flags_.warm,
                   "measure the bandwidth before the solves, so that these stay in the caches");
-    add("--transport", "", "automatic, host or device", [this](const Setting& given) {
+    add("--transport", "", "automatic, host, device or nccl", [this](const Setting& given) {
       flags_.transport = given.choice<PascalTDMA::Transport>(given.value);
     });
     add("--repeats", "N", "timed solves, after one to warm up (default 7)",
@@ -219,7 +228,23 @@ void require_possible_system(const Case& spec) {
   if (spec.has_mass() && spec.pivots()) refuse("--pivoting", spec.pivoting, "none");
 }
 
+void require_possible_structure(const Case& spec) {
+  const auto refuse = [&](const char* flag, auto value, const std::string& allowed) {
+    Setting{flag, word(value)}.refuse(allowed + " with --structure " + word(spec.structure));
+  };
+  if (spec.type == Type::complex_float)
+    refuse("--type", spec.type, "double, float or complex-double");
+  if (spec.form != Form::cell && spec.form != Form::row) refuse("--form", spec.form, "cell or row");
+  if (spec.matrix != Matrix::random) refuse("--matrix", spec.matrix, "random");
+  if (spec.system != System::tridiagonal) refuse("--system", spec.system, "left out");
+  if (spec.is_in_kernel()) refuse("--method", spec.method, "solve, factored or refactor");
+}
+
 void require_possible(const Case& spec, bool distributed) {
+  if (spec.is_structured()) {
+    require_possible_structure(spec);
+    return;
+  }
   const Setting type{"--type", word(spec.type)};
   const Setting form{"--form", word(spec.form)};
   const Setting method{"--method", word(spec.method)};
@@ -245,7 +270,13 @@ void require_possible(const Case& spec, bool distributed) {
 }  // namespace
 
 PascalTDMA::Options options_of(const Flags& flags, const Case& spec) {
-  return {1, flags.cyclic, spec.pivoting, spec.precision, spec.exchange, flags.transport};
+  return {1,
+          flags.cyclic,
+          spec.pivoting,
+          spec.precision,
+          spec.exchange,
+          flags.transport,
+          spec.structure};
 }
 
 Flags parse_flags(const std::vector<std::string>& arguments) {

@@ -17,6 +17,7 @@ struct Flags {
   int repeats = 7;
   bool cyclic = false;
   bool distributed = false;
+  bool graph = false;
   bool warm = false;
   bool validate = false;
   double tolerance = 30;  ///< of --validate, in units of the scalar's epsilon

@@ -4,13 +4,14 @@
 #include "Methods.hpp"
 #include "Problem.hpp"
 #include "Ranks.hpp"
+#include "Runs.hpp"
+#include "Structures.hpp"
 #include "Verify.hpp"
 #include "peers/Peer.hpp"
 
 #include <PascalTDMA.hpp>
 
 #include <algorithm>
-#include <iostream>
 
 namespace bench {
 namespace {
@@ -19,10 +20,22 @@ template <class Coef, class Value>
 class CaseRunner {
  public:
   CaseRunner(const Flags& flags, const Case& spec, const BandwidthProbe& probe)
-      : flags_(flags), spec_(spec), problem_(spec, flags.cyclic), probe_(probe) {}
+      : flags_(flags),
+        spec_(spec),
+        problem_(spec, flags.cyclic),
+        runs_{flags, spec, probe,
+              [this](bool exchanges) {
+                return static_cast<double>(problem_.x.size() *
+                                           floor_bytes<Coef, Value>(spec_, exchanges));
+              },
+              [this] { return residual(problem_); }} {}
 
   void run(std::vector<Result>& results) const {
-    results.push_back(run_library());
+    {
+      const auto plan = plan_for(flags_, spec_, problem_);
+      results.push_back(
+          runs_.run_library(plan, [&] { problem_.restore(); }, calls_for(spec_, problem_, plan)));
+    }
     if constexpr (!Complex<Value>) {
       if (flags_.cyclic || !spec_.is_dense()) return;
       const bool pivots = spec_.pivots();
@@ -50,92 +63,19 @@ class CaseRunner {
     run_peers(PeerFamily::lapack, lapack_peers<Value>, dense, results);
   }
 
-  Result time_and_verify(const std::string& solver, bool exchanges, const Work& restore,
-                         const Calls& calls) const {
-    const double bytes = largest_over_ranks(
-        static_cast<double>(problem_.x.size() * floor_bytes<Coef, Value>(spec_, exchanges)));
-    Result result;
-    result.solver = solver;
-    result.spec = spec_;
-    // Unless --warm, the probe alternates with the solves, since a shared machine's bandwidth
-    // drifts.
-    std::vector<double> solves;
-    std::vector<double> probes;
-    std::vector<double> launches;
-    const auto probe = [&] { probes.push_back(time_once([] {}, [&] { probe_.run(); })); };
-    for (int run = 0; flags_.warm && run < 3; ++run) probe();
-    time_once(restore, calls.timed);
-    for (int run = 0; run < flags_.repeats; ++run) {
-      if (!flags_.warm) probe();
-      launches.push_back(time_once([] {}, launch_empty_kernel));
-      solves.push_back(time_once(restore, calls.timed));
-    }
-    result.launch_seconds = summarise(launches).median;
-    result.timing = summarise(solves);
-    result.bandwidth = probe_.bytes() / summarise(probes).median;
-    result.floor_seconds = bytes / result.bandwidth;
-    calls.finish();
-    result.residual = residual(problem_);
-    result.verified = result.residual < residual_limit;
-    return result;
-  }
-
-  template <class Plan>
-  static void count_traffic(const Plan& plan, const Work& restore, const Work& work,
-                            Result& result) {
-    const auto& total = tdma::detail::PlanAccess::state(plan, "bench").comm.traffic();
-    const tdma::detail::Traffic before = total;
-    time_once(restore, work);
-    result.messages = largest_over_ranks(static_cast<double>(total.messages - before.messages));
-    result.sent_bytes = largest_over_ranks(static_cast<double>(total.bytes - before.bytes));
-  }
-
-  Result run_library() const {
-    const bool exchanges = flags_.distributed || rank_count() > 1;
-    const auto plan = plan_for(flags_, spec_, problem_);
-    const Work restore = [&] { problem_.restore(); };
-    const Calls calls = calls_for(spec_, problem_, plan);
-
-    Result result = time_and_verify("PascalTDMA", exchanges, restore, calls);
-    if (spec_.method != Method::refactor)
-      result.phases = time_phases(flags_.repeats, restore, calls.timed);
-    result.kernel = main_kernel(restore, calls.timed);
-    result.workspace_bytes =
-        largest_over_ranks(static_cast<double>(plan.workspace_bytes() + calls.extra_bytes));
-    if (exchanges) {
-      result.transport = name(plan.transport());
-      count_traffic(plan, restore, calls.timed, result);
-      result.exchange_taken = name(plan.last_exchange());
-    }
-    if (const tdma::Status status = tdma::check(plan); !status.ok()) {
-      if (own_rank() == 0) std::cerr << "pascal_tdma_bench: " << status.message() << '\n';
-      result.verified = false;
-    }
-    return result;
-  }
-
   template <class Given>
   void run_peers(PeerFamily family, Peers (*make)(const Given&), const Given& given,
                  std::vector<Result>& results) const {
-    const bool named = std::ranges::count(flags_.peers, family) > 0;
-    if (!named && std::ranges::count(flags_.peers, PeerFamily::all) == 0) return;
-    const Peers peers = make(given);
-    if (named && peers.empty() && own_rank() == 0) {
-      std::cerr << "pascal_tdma_bench: " << word(family)
-                << " does not run this case in this build\n";
-    }
-    for (const Peer& peer : peers) {
-      const RealOf<Value> sign = peer.needs_positive_diagonal && problem_.formulas.laplace ? -1 : 1;
-      results.push_back(time_and_verify(peer.name, rank_count() > 1,
-                                        [&] { problem_.restore(sign); }, {peer.solve}));
-      results.back().workspace_bytes = static_cast<double>(peer.workspace_bytes);
-    }
+    const auto restore = [&](const Peer& peer) {
+      problem_.restore(peer.needs_positive_diagonal && problem_.formulas.laplace ? -1 : 1);
+    };
+    runs_.run_peers(family, make, given, restore, results);
   }
 
   const Flags& flags_;
   const Case& spec_;
   Problem<Coef, Value> problem_;
-  const BandwidthProbe& probe_;
+  Runs runs_;
 };
 
 template <class Coef, class Value>
@@ -183,6 +123,10 @@ Report measure(const Flags& flags) {
   Report report{Exec::name(), rank_count(), Exec().concurrency(), flags.cyclic, {}};
   const BandwidthProbe probe;
   for (const Case& spec : flags.cases) {
+    if (spec.is_structured()) {
+      measure_structured(flags, spec, probe, report.results);
+      continue;
+    }
     with_types(spec, [&]<class Coef, class Value>() {
       CaseRunner<Coef, Value>(flags, spec, probe).run(report.results);
     });

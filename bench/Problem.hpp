@@ -22,6 +22,18 @@ using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
 template <class T>
 using Field = Kokkos::View<T***, Kokkos::LayoutStride>;
 
+inline PascalTDMA::detail::Share own_rows(const Case& spec) {
+  return PascalTDMA::detail::share_of(spec.rows, rank_count(), own_rank());
+}
+
+inline Index nearest_square_side(Index count) {
+  Index side = 1;
+  for (Index divisor = 2; divisor * divisor <= count; ++divisor) {
+    if (count % divisor == 0) side = divisor;
+  }
+  return count / side;
+}
+
 template <class Problem>
 struct Restore {
   KOKKOS_FUNCTION void operator()(Index cell) const {
@@ -59,8 +71,8 @@ struct Problem {
       : formulas(spec, cyclic),
         lines(spec.lines),
         inner(nearest_square_side(spec.lines)),
-        first_row(share(spec).first),
-        rows(share(spec).count),
+        first_row(own_rows(spec).first),
+        rows(own_rows(spec).count),
         rows_fastest(spec.layout == Layout::row),
         a(diagonal(spec, "lower")),
         b(diagonal(spec, "diagonal")),
@@ -94,18 +106,6 @@ struct Problem {
   Field<Value> x, rhs;
 
  private:
-  static PascalTDMA::detail::Share share(const Case& spec) {
-    return PascalTDMA::detail::share_of(spec.rows, rank_count(), own_rank());
-  }
-
-  static Index nearest_square_side(Index count) {
-    Index side = 1;
-    for (Index divisor = 2; divisor * divisor <= count; ++divisor) {
-      if (count % divisor == 0) side = divisor;
-    }
-    return count / side;
-  }
-
   Field<Coef> diagonal(const Case& spec, const std::string& label) const {
     if (spec.form == Form::cell) return field<Coef>(spec, label, inner, lines / inner, spec.halo);
     return field<Coef>(spec, label, 1, 1, 0);

@@ -59,6 +59,10 @@ Record result_record(const Result& result) {
   record.push_back({"precision", word(result.spec.precision), true});
   record.push_back({"kernel", result.kernel, true, true});
   record.push_back({"system", word(result.spec.system), true, true});
+  record.push_back({"structure", word(result.spec.structure), true, true});
+  record.push_back(
+      {"block", result.spec.has_blocks() ? std::to_string(result.spec.block) : "", false, true});
+  record.push_back({"host_ms", milliseconds(result.host_seconds), false, true});
   return record;
 }
 

@@ -15,7 +15,8 @@ struct Result {
   std::string solver;
   Case spec;
   Timing timing;
-  double bandwidth = 0;  ///< bytes per second and rank
+  double host_seconds = 0;  ///< until the call returns
+  double bandwidth = 0;     ///< bytes per second and rank
   double floor_seconds = 0;
   double residual = 0;
   bool verified = false;

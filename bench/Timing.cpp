@@ -3,9 +3,13 @@
 #include "Problem.hpp"
 #include "Ranks.hpp"
 
+#include <PascalTDMA/Error.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
+#include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -52,13 +56,40 @@ Timing summarise(std::vector<double> samples) {
   return {median, samples.front(), samples.back()};
 }
 
-double time_once(const Work& prepare, const Work& work) {
+Seconds time_with_host(const Work& prepare, const Work& work) {
   const Exec exec;
   line_up(prepare);
   const Kokkos::Timer timer;
   work();
+  const double on_host = timer.seconds();
   exec.fence("bench::work ended");
-  return timer.seconds();
+  return {timer.seconds(), on_host};
+}
+
+double time_once(const Work& prepare, const Work& work) {
+  return time_with_host(prepare, work).whole;
+}
+
+Work as_graph([[maybe_unused]] const Work& work) {
+#ifdef KOKKOS_ENABLE_CUDA
+  const auto require = [](cudaError_t code) {
+    if (code != cudaSuccess)
+      throw std::runtime_error(std::string("--graph: ") + cudaGetErrorString(code));
+  };
+  cudaStream_t stream = Exec().cuda_stream();
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  work();
+  require(cudaStreamEndCapture(stream, &graph));
+  require(cudaGraphInstantiateWithFlags(&replay, graph, 0));
+  require(cudaGraphDestroy(graph));
+  return [=, owned = std::shared_ptr<CUgraphExec_st>(replay, cudaGraphExecDestroy)] {
+    require(cudaGraphLaunch(owned.get(), stream));
+  };
+#else
+  throw PascalTDMA::Error("--graph needs a build with Cuda");
+#endif
 }
 
 void launch_empty_kernel() {

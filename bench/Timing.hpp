@@ -29,6 +29,15 @@ Timing summarise(std::vector<double> samples);
 /// Times `work` to its end on the device, starting all ranks together. `prepare` is not timed.
 double time_once(const Work& prepare, const Work& work);
 
+/// The same, and the part until `work` returns.
+struct Seconds {
+  double whole, on_host;
+};
+Seconds time_with_host(const Work& prepare, const Work& work);
+
+/// Launches what `work` queues as a CUDA graph. Throws in other builds.
+Work as_graph(const Work& work);
+
 /// The least that any solve costs.
 void launch_empty_kernel();
 

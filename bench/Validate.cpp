@@ -2,9 +2,11 @@
 
 #include "Measure.hpp"
 #include "Ranks.hpp"
+#include "Structures.hpp"
 #include "Table.hpp"
 
 #include <PascalTDMA/detail/pivoting/BandLU.hpp>
+#include <PascalTDMA/detail/plan/Distribution.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -45,6 +47,15 @@ std::vector<Mode> all_modes() {
         {"pivoting",
          "--pivoting partial --matrix swapped --type double,float --method solve,factored"});
   }
+  using PascalTDMA::detail::is_structure_built;
+  const std::string structured =
+      "--shape 5x1,9x2,70x33,3x1100 --type double,float,complex-double --structure ";
+  if (is_structure_built(PascalTDMA::Structure::pentadiagonal)) {
+    modes.push_back(
+        {"pentadiagonal", structured + "pentadiagonal --form cell,row --method solve,factored"});
+  }
+  if (is_structure_built(PascalTDMA::Structure::block))
+    modes.push_back({"block", structured + "block --block 2,5,8"});
   return modes;
 }
 
@@ -78,10 +89,19 @@ struct Errors {
   double epsilons = 0;
   bool objected = false;
 
-  void add(const Solution& solution, const Case& spec) {
+  void add(const Flags& flags, const Case& spec) {
+    if (spec.is_structured()) {
+      add(solve_structured_once(flags, spec), spec);
+      return;
+    }
+    const Solution solution = solve_once(flags, spec);
+    add(KnownError{error_of(solution, spec), solution.objection}, spec);
+  }
+
+  void add(const KnownError& solution, const Case& spec) {
     const double epsilon = spec.is_single() ? std::numeric_limits<float>::epsilon()
                                             : std::numeric_limits<double>::epsilon();
-    const double own = error_of(solution, spec);
+    const double own = solution.error;
     ++cases;
     error = std::max(error, own);
     epsilons = std::max(epsilons, own / epsilon);
@@ -106,7 +126,7 @@ bool validate(const Flags& flags, std::ostream& out) {
     Errors errors;
     for (const bool cyclic : {false, true}) {
       const Flags run = flags_of(mode, cyclic, flags);
-      for (const Case& spec : run.cases) errors.add(solve_once(run, spec), spec);
+      for (const Case& spec : run.cases) errors.add(run, spec);
     }
     const bool passes = errors.epsilons <= flags.tolerance && !errors.objected;
     all_pass = all_pass && passes;

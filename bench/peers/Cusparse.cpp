@@ -73,7 +73,23 @@ Peers cusparse_peers(const Dense<T>& problem) {
                     })};
 }
 
+Peers cusparse_band_peers(const StructuredProblem<double>& problem) {
+  const bool fits =
+      problem.rows >= 5 && problem.lines * problem.rows <= std::numeric_limits<int>::max();
+  if (problem.reach != 2 || problem.rows_fastest || !fits) return {};
+  return {make_peer("cusparse-gpsv", cusparseDgpsvInterleavedBatch_bufferSizeExt,
+                    cusparseDgpsvInterleavedBatch,
+                    [problem](auto routine, cusparseHandle_t handle, auto* last) {
+                      const auto& of = problem.diagonals;
+                      return routine(handle, 0, static_cast<int>(problem.rows), of[0].data(),
+                                     of[1].data(), of[2].data(), of[3].data(), of[4].data(),
+                                     problem.x.data(), static_cast<int>(problem.lines), last);
+                    })};
+}
+
 #else
+
+Peers cusparse_band_peers(const StructuredProblem<double>& /*problem*/) { return {}; }
 
 template <class T>
 Peers cusparse_peers(const Dense<T>& /*problem*/) {

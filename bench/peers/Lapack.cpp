@@ -1,5 +1,6 @@
 #include "Peer.hpp"
 
+#include <algorithm>
 #include <array>
 #include <type_traits>
 #include <vector>
@@ -8,6 +9,8 @@
 extern "C" {
 void sgtsv_(const int*, const int*, float*, float*, float*, float*, const int*, int*);
 void dgtsv_(const int*, const int*, double*, double*, double*, double*, const int*, int*);
+void dgbsv_(const int*, const int*, const int*, const int*, double*, const int*, int*, double*,
+            const int*, int*);
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -48,7 +51,46 @@ void solve_line(const Dense<T>& problem, Index line) {
   for (int row = 0; row < rows; ++row) problem.x(line, row) = x[row];
 }
 
+/// The copies to band storage and back count, since a user would need them too.
+void solve_band(const StructuredProblem<double>& problem, Index line) {
+  const int m = problem.m;
+  const auto size = static_cast<int>(problem.rows * m);
+  const int width = (problem.reach + 1) * m - 1;
+  const int height = 3 * width + 1;
+  thread_local std::vector<double> band;
+  thread_local std::vector<double> x;
+  thread_local std::vector<int> swaps;
+  band.assign(static_cast<std::size_t>(size) * height, 0);
+  x.resize(size);
+  swaps.resize(size);
+  const Index i = line % problem.inner;
+  const Index k = line / problem.inner;
+  for (Index own = 0; own < size; ++own) {
+    const Index row = own / m;
+    x[own] = problem.x(i, row, k, own % m, 0);
+    for (Index other = std::max<Index>(row - problem.reach, 0);
+         other <= std::min(row + problem.reach, problem.rows - 1); ++other) {
+      const auto& diagonal = problem.diagonals[other - row + problem.reach];
+      for (int q = 0; q < m; ++q)
+        band[(other * m + q) * (height - 1) + Index{2} * width + own] =
+            diagonal(i, row, k, own % m, q);
+    }
+  }
+  const int columns = 1;
+  int info = 0;
+  dgbsv_(&size, &width, &width, &columns, band.data(), &height, swaps.data(), x.data(), &size,
+         &info);
+  for (int own = 0; own < size; ++own) problem.x(i, own / m, k, own % m, 0) = x[own];
+}
+
 }  // namespace
+
+Peers lapack_band_peers(const StructuredProblem<double>& problem) {
+  return {{"lapack-gbsv", [problem] {
+             Kokkos::parallel_for("bench::gbsv", Range(0, problem.lines),
+                                  [&](Index line) { solve_band(problem, line); });
+           }}};
+}
 
 template <class T>
 Peers lapack_peers(const Dense<T>& problem) {
@@ -59,6 +101,8 @@ Peers lapack_peers(const Dense<T>& problem) {
 }
 
 #else
+
+Peers lapack_band_peers(const StructuredProblem<double>& /*problem*/) { return {}; }
 
 template <class T>
 Peers lapack_peers(const Dense<T>& /*problem*/) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../Problem.hpp"
+#include "../StructuredProblem.hpp"
 #include "../Timing.hpp"
 
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
@@ -65,6 +66,11 @@ Peers lapack_peers(const Dense<T>& problem);
 /// For a matrix that is stored per cell, or shifted.
 template <class T>
 Peers thomas_peers(const Problem<T, T>& problem);
+
+// For pentadiagonal or block lines that are stored per cell, without gaps.
+Peers cusparse_band_peers(const StructuredProblem<double>& problem);
+Peers kokkos_kernels_block_peers(const StructuredProblem<double>& problem);
+Peers lapack_band_peers(const StructuredProblem<double>& problem);
 
 /// This one runs across ranks, and takes a matrix of one line too.
 template <class T>

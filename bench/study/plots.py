@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 from matplotlib.figure import Figure
 from model import GPU_COUNTS, Network, predict_ms
-from results import LIBRARY, PHASES, Results
+from results import APPLICATION, LIBRARY, PHASES, Results
 
-SHARE = "Share of the memory floor, %"
+SHARE = "Efficiency, %"
 
 
 def draw_peers(figure: Figure, results: Results) -> None:
@@ -26,6 +27,22 @@ def draw_peers(figure: Figure, results: Results) -> None:
     axes.set_yticks(places, [f"{row.shape}, {row['layout']}" for row in cases])
     axes.set(xlabel=SHARE, ylabel="Lines x rows, fastest index", xlim=(0, 112))
     figure.legend(loc="outside upper center", ncols=2, frameon=False)
+
+
+def draw_applications(figure: Figure, results: Results) -> None:
+    """A bar to the median of each work's shapes, and a dot for each shape."""
+    axes = figure.subplots()
+    works: dict[str, list[float]] = {}
+    for row in results.rows:
+        if row["section"].startswith(APPLICATION):
+            work = row["section"].removeprefix(APPLICATION)
+            works.setdefault(work, []).append(row.number("floor_pct"))
+    for work, shares in works.items():
+        axes.barh(work, median(shares), 0.6, color="lightsteelblue")
+        axes.scatter(shares, [work] * len(shares), s=12, color="C0", zorder=2)
+    axes.invert_yaxis()
+    axes.set(xlabel=SHARE, xlim=(0, None))
+    axes.grid(axis="x", alpha=0.3)
 
 
 def draw_sweep(figure: Figure, results: Results) -> None:
@@ -92,6 +109,7 @@ def draw_model(figure: Figure, results: Results, network: Network) -> None:
 
 def draw_all(results: Results, network: Network, folder: Path) -> None:
     pictures: dict[str, Callable[[Figure, Results], None]] = {
+        "applications": draw_applications,
         "peers": draw_peers,
         "sweep": draw_sweep,
         "lengths": draw_lengths,

@@ -71,6 +71,29 @@ def application_runs(cells: int, full: bool, step: int) -> list[Run]:
     return [*runs, Run("lengths", filled(every, cells // 2), repeats=3)]
 
 
+def structure_runs(cells: int, full: bool) -> list[Run]:
+    """Pentadiagonal and block lines beside their peers."""
+    five = "--structure pentadiagonal --layout line,row"
+    blocks = "--structure block --layout line,row --block " + ("1,2,3,4,5,8" if full else "2")
+    runs = [
+        Run("structures", filled((64, 256) if full else (64,), cells), five, "all", 5),
+        Run("structures", filled((128,), cells // 8), blocks, "all", 5),
+    ]
+    if not full:
+        return runs
+    longer = (*filled((512,), 2 * cells), *filled((2048,), cells // 2))
+    shared = f"{five} --form row --cyclic"
+    across_ranks = "--structure block --block 2,5,8 --distributed"
+    return [
+        *runs,
+        Run("structures", longer, five, "all", 5),
+        Run("structures", filled((137, 300, 400, 1000), cells), five, repeats=5),
+        Run("structures", filled((256, 300, 400, 512), 2 * cells), shared, repeats=5),
+        Run("structures", filled((128,), cells // 8), f"{blocks} --cyclic", repeats=5),
+        Run("structures", filled((1024,), cells // 16), across_ranks, repeats=5),
+    ]
+
+
 def one_thread_runs(repeats: int) -> list[Run]:
     """Small problems, beside the loop that a user would write."""
     small = ((1, 64), (64, 64), (1024, 32), (65536, 2))
@@ -98,6 +121,7 @@ def gpu_runs(full: bool) -> list[Run]:
         Run("bindings", ((1024, 64), *local[::2]), peers="bindings", repeats=51),
         Run("sweep", sweep_shapes(lengths, 2**24), "--layout line,row", repeats=3),
         *application_runs(2**26, full, step=1),
+        *structure_runs(2**26, full),
     ]
     if full:
         for flags in ("--matrix laplace", "--cyclic", "--type float"):
@@ -123,6 +147,7 @@ def cpu_runs(full: bool, cores: int) -> list[Run]:
         Run("bindings", ((1024, 64), usual[0]), peers="bindings", repeats=repeats),
         Run("sweep", sweep_shapes(lengths, lines * 48), both, repeats=3),
         *application_runs(2**25 if full else 2**17, full, step=13),
+        *structure_runs(2**24 if full else 2**15, full),
         *one_thread_runs(51 if full else 3),
     ]
     counts = sorted({2**k for k in range(cores.bit_length())} | {cores})

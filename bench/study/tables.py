@@ -105,6 +105,15 @@ def options(results: Results) -> Table:
         yield [row.shape, *(row[column] for column in columns), time_of(row), row["workspace_mib"]]
 
 
+def structures(results: Results) -> Table:
+    columns = ("solver", "structure", "block", "layout", "form", "cyclic", "exchange")
+    yield ["shape", *columns, "ms", "share", "workspace, MiB"]
+    for row in results.where(section="structures"):
+        time = milliseconds(row.kernels_ms) if row["exchange"] else time_of(row)
+        cells = [row[column] for column in columns]
+        yield [row.shape, *cells, time, share_of(row), row["workspace_mib"]]
+
+
 def predictions(results: Results, network: Network) -> Table:
     counts = GPU_COUNTS[::3]
     yield ["Lines x local rows", "Exchange", *(f"{count} GPUs" for count in counts)]
@@ -129,6 +138,7 @@ def all_tables(results: Results, network: Network) -> str:
         + markdown("Small solves and other forms", listing(results, "small", "forms"))
         + markdown("The other interfaces", listing(results, "bindings"))
         + markdown("Pivoting and precision", options(results))
+        + markdown("Five diagonals and blocks", structures(results))
         + markdown("Across ranks", listing(results, "strong", "weak", "scalapack"))
         + markdown(f"A model, not a measurement: ms with {network}", predictions(results, network))
     )
