@@ -274,8 +274,11 @@ TEST_CASE("Ranks that disagree on a form get an error, and none waits", "[ranks]
       CHECK_THAT(error_of([&] { is_last_rank() ? call(odd) : call(usual); }),
                  ContainsSubstring(reason));
     };
-    each([&](const auto& own) { tdma::solve(plan, own, x); });
-    CHECK_THAT(tdma::check(plan).message(), ContainsSubstring(reason));
+    CHECK_THAT(
+        disagreement_of(
+            plan,
+            [&] { is_last_rank() ? tdma::solve(plan, odd, x) : tdma::solve(plan, usual, x); }),
+        ContainsSubstring(reason));
     each([&](const auto& own) { static_cast<void>(tdma::factor(plan, own)); });
     each([&](const auto& own) { static_cast<void>(tdma::residual(plan, own, x, x)); });
     each([&](const auto& own) { static_cast<void>(tdma::condition(plan, own)); });

@@ -15,6 +15,11 @@ if("float" IN_LIST PascalTDMA_PRECISIONS AND "extended" IN_LIST PascalTDMA_PRECI
   add_compile_definitions(TEST_HAS_FLOAT)
 endif()
 
+if("pentadiagonal" IN_LIST PascalTDMA_STRUCTURES AND "block" IN_LIST PascalTDMA_STRUCTURES)
+  set(has_structures ON)
+  add_compile_definitions(TEST_HAS_STRUCTURES)
+endif()
+
 # Open MPI needs leave to run more ranks than cores, or as root in a container.
 set(test_environment
     OMP_PROC_BIND=false
@@ -54,7 +59,7 @@ target_link_libraries(test_main PRIVATE PascalTDMA::PascalTDMA Catch2::Catch2)
 pascal_tdma_warn(test_main)
 
 # Inputs and reference answers take most of the tests' time, so they are optimised in every build.
-add_library(test_references OBJECT support/Batch.cpp support/LapackTypes.cpp support/Trial.cpp)
+add_library(test_references OBJECT support/BandBatch.cpp support/Batch.cpp support/LapackTypes.cpp support/Trial.cpp)
 target_link_libraries(test_references PRIVATE PascalTDMA::PascalTDMA Catch2::Catch2)
 target_compile_options(test_references PRIVATE $<$<NOT:$<CONFIG:Release>>:-O2>)
 pascal_tdma_warn(test_references)
@@ -76,6 +81,7 @@ add_test_program(
   Exchanges.test.cpp
   Factors.test.cpp
   MemoryRegion.test.cpp
+  Forecast.test.cpp
   Forms.test.cpp
   HardLines.test.cpp
   Matrices.test.cpp
@@ -93,9 +99,17 @@ if(NOT PascalTDMA_WITH_CUDA)
   target_compile_options(pascal_tdma_tests PRIVATE $<$<CONFIG:Release>:-Og>)
 endif()
 if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
-  target_sources(pascal_tdma_tests PRIVATE support/EmulatedGpu.cpp FloatingPoint.test.cpp)
+  target_sources(pascal_tdma_tests PRIVATE support/DeferredQueue.cpp support/EmulatedGpu.cpp FloatingPoint.test.cpp Queue.test.cpp)
   target_compile_definitions(pascal_tdma_tests PRIVATE TEST_EMULATES_GPU)
-  set_source_files_properties(support/EmulatedGpu.cpp support/TrialSolver.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(support/EmulatedGpu.cpp support/TrialSolver.cpp Queue.test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+if(has_structures)
+  target_sources(pascal_tdma_tests PRIVATE support/BandTrial.cpp bindings/CStructures.test.cpp StructureCalls.test.cpp Structures.test.cpp)
+  if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+    target_sources(pascal_tdma_tests PRIVATE support/EmulatedStructures.cpp)
+    target_include_directories(pascal_tdma_tests PRIVATE ${PROJECT_SOURCE_DIR}/solvers/src)
+    set_source_files_properties(support/BandTrial.cpp support/EmulatedStructures.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
 endif()
 if(has_float)
   target_sources(pascal_tdma_tests PRIVATE Extended.test.cpp)
@@ -105,26 +119,38 @@ if(PascalTDMA_WITH_KOKKOS_KERNELS)
 endif()
 if(Kokkos_ENABLE_CUDA)
   target_sources(pascal_tdma_tests PRIVATE Graph.test.cpp bindings/Streams.test.cpp)
+  if(PascalTDMA_WITH_NCCL)
+    target_sources(pascal_tdma_tests PRIVATE Queue.test.cpp)
+  endif()
 endif()
 # Each test file has a namespace of its own, so that a unity build can join them.
-set_target_properties(pascal_tdma_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 14)
+set_target_properties(pascal_tdma_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 # nvcc takes longer over joined files than over their parts.
 if(Kokkos_ENABLE_CUDA)
   set_target_properties(pascal_tdma_tests PROPERTIES UNITY_BUILD OFF)
 endif()
 # The long part stands apart, since under the sanitizers it takes many minutes.
-add_mpi_test(ranks_1 1 2 pascal_tdma_tests --filenames-as-tags "~[#Sizes.test]~[#Properties.test]~[long]")
+set(short "~[#Sizes.test]~[#Properties.test]~[long]")
+add_mpi_test(ranks_1 1 2 pascal_tdma_tests --filenames-as-tags "[ranks]${short}")
+add_mpi_test(serial_1 1 2 pascal_tdma_tests --filenames-as-tags "~[ranks]${short}")
 add_mpi_test(ranks_1_long 1 2 pascal_tdma_tests --filenames-as-tags "[#Sizes.test],[#Properties.test],[long]")
 # Its second thread mostly waits for the reference solves, so another test may have that core.
 set_tests_properties(ranks_1_long PROPERTIES PROCESSORS 1 ENVIRONMENT_MODIFICATION OMP_WAIT_POLICY=set:passive)
-add_mpi_test(ranks_3 3 1 pascal_tdma_tests [ranks]~[long])
-add_mpi_test(ranks_3_long 3 1 pascal_tdma_tests [ranks][long])
+add_mpi_test(ranks_2_long 2 1 pascal_tdma_tests [ranks][long])
+add_mpi_test(ranks_3 3 1 pascal_tdma_tests [ranks])
 foreach(ranks 2 4 7)
-  add_mpi_test(ranks_${ranks} ${ranks} 1 pascal_tdma_tests [ranks])
+  add_mpi_test(ranks_${ranks} ${ranks} 1 pascal_tdma_tests [ranks]~[long])
 endforeach()
 foreach(ranks 13 64)
   add_mpi_test(ranks_${ranks} ${ranks} 1 pascal_tdma_tests [many])
 endforeach()
+
+if(PascalTDMA_WITH_NCCL)
+  foreach(ranks 2 3)
+    add_mpi_test(nccl_${ranks} ${ranks} 1 pascal_tdma_tests [ranks])
+    set_tests_properties(nccl_${ranks} PROPERTIES TIMEOUT 1800 ENVIRONMENT_MODIFICATION PASCAL_TDMA_MPI_MODE=set:nccl)
+  endforeach()
+endif()
 
 add_test_program(pascal_tdma_lifetime Lifetime.cpp)
 add_mpi_test(lifetime 2 1 pascal_tdma_lifetime)
@@ -151,8 +177,21 @@ if(PascalTDMA_WITH_CUDA)
   add_mpi_test(unaware_reset 1 1 pascal_tdma_unaware reset)
 endif()
 
+if(Kokkos_ENABLE_OPENMP)
+  add_executable(pascal_tdma_threads bindings/Threads.cpp)
+  target_link_libraries(pascal_tdma_threads PRIVATE PascalTDMA::PascalTDMA)
+  pascal_tdma_warn(pascal_tdma_threads)
+  add_mpi_test(threads_alone 1 1 pascal_tdma_threads)
+  add_mpi_test(threads_shared 2 1 pascal_tdma_threads)
+  add_mpi_test(threads_chosen 2 3 pascal_tdma_threads 3)
+  set(unbound OMPI_MCA_hwloc_base_binding_policy=set:none PRTE_MCA_hwloc_default_binding_policy=set:none)
+  set_property(TEST threads_alone threads_shared PROPERTY ENVIRONMENT_MODIFICATION ${unbound}
+               OMP_NUM_THREADS=unset: OMP_PROC_BIND=unset: KOKKOS_DISABLE_WARNINGS=unset:)
+  set_tests_properties(threads_alone threads_shared threads_chosen PROPERTIES FAIL_REGULAR_EXPRESSION .)
+endif()
+
 if(PascalTDMA_WITH_FORTRAN AND MPI_Fortran_HAVE_F08_MODULE)
-  add_executable(pascal_tdma_fortran_tests bindings/Support.F90 bindings/Fortran.test.F90)
+  add_executable(pascal_tdma_fortran_tests bindings/Support.F90 bindings/Compat.test.F90 bindings/Fortran.test.F90)
   target_link_libraries(pascal_tdma_fortran_tests PRIVATE PascalTDMA::fortran)
   pascal_tdma_warn(pascal_tdma_fortran_tests)
   add_mpi_test(fortran_1 1 2 pascal_tdma_fortran_tests)
@@ -188,7 +227,11 @@ if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
 endif()
 
 set(scripts ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
-add_timed_test(readme_code 1 ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${scripts}/ReadmeCode.cmake)
+add_timed_test(docs_code 1 ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${scripts}/DocsCode.cmake)
+
+add_timed_test(quickstart 1 bash ${scripts}/quickstart_systems.sh)
+
+find_package(MPI QUIET COMPONENTS C)
 
 # Runs a script that builds a consumer; the arguments after `script` go to that one's cmake.
 function(add_consumer_test name script)
@@ -200,6 +243,7 @@ function(add_consumer_test name script)
   add_timed_test(
     ${name} 1 ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
     -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name} -DCONFIGURE=${arguments} -DCUDA=${PascalTDMA_WITH_CUDA}
+    -DMPI_C=${MPI_C_COMPILER} -DMPI_FORTRAN=${MPI_Fortran_COMPILER}
     -P ${scripts}/${script})
   set_tests_properties(${name} PROPERTIES LABELS compiles TIMEOUT 1800)
 endfunction()
@@ -220,6 +264,11 @@ if(NOT KOKKOS_USE_CXX_EXTENSIONS)
 endif()
 add_consumer_test(subproject Subproject.cmake ${parent_arguments} "-DCMAKE_CXX_FLAGS=-ffast-math ${strict}")
 
+find_package(Python3 3.10 QUIET)
+if(PascalTDMA_BUILD_NPCF)
+  add_subdirectory(npcf)
+endif()
+
 if(TARGET pascal_tdma_bench)
   launcher_for(3 launcher)
   list(JOIN launcher $<SEMICOLON> launcher)
@@ -227,7 +276,6 @@ if(TARGET pascal_tdma_bench)
   list(JOIN pair $<SEMICOLON> pair)
   add_timed_test(benchmark 1 ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:pascal_tdma_bench>
                  -DLAUNCHER=${launcher} -DPAIR=${pair} -P ${scripts}/Benchmark.cmake)
-  find_package(Python3 3.10 QUIET)
   if(Python3_FOUND)
     add_timed_test(study 1 ${Python3_EXECUTABLE} -B ${scripts}/test_study.py
                    $<TARGET_FILE:pascal_tdma_bench> ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})

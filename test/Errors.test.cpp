@@ -130,7 +130,7 @@ TEST_CASE("solve refuses a matrix that is complex on some ranks only", "[ranks]"
   using Complex = Kokkos::complex<double>;
   const Kokkos::View<Complex**> x("x", lines, rows);
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
-  const std::string message = error_of([&] {
+  const std::string message = disagreement_of(plan, [&] {
     if (is_last_rank()) {
       tdma::solve(plan, tdma::Tridiagonal{Complex(1), Complex(4), Complex(1)}, x);
     } else {
@@ -138,7 +138,6 @@ TEST_CASE("solve refuses a matrix that is complex on some ranks only", "[ranks]"
     }
   });
   CHECK_THAT(message, ContainsSubstring("complex on some ranks"));
-  CHECK(!tdma::check(plan).ok());
 }
 
 TEST_CASE("A workspace that one rank cannot get is reported on all, with its size", "[ranks]") {

@@ -51,6 +51,8 @@ TEST_CASE("Every exchange is right on any number of ranks", "[ranks][many]") {
 }
 
 TEST_CASE("Messages and bytes of each exchange", "[ranks][many]") {
+  if (plan_with(Exchange::tree, filled(1, 1, 0)).transport() == tdma::Transport::nccl)
+    SKIP("counts MPI's messages");
   const Index ranks = rank_count();
   const Index lines = 64 * ranks;
   const Field x = filled(lines, 48, 6);

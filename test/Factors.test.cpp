@@ -148,9 +148,8 @@ TEST_CASE("Ranks that pass factors of different calls are refused", "[ranks]") {
     const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, options);
     const auto one = tdma::factor(plan, tdma::Tridiagonal{1, 4, 1});
     const auto other = tdma::factor(plan, tdma::Tridiagonal{1, 7, 1});
-    CHECK_THAT(error_of([&] { tdma::solve(plan, is_last_rank() ? one : other, x); }),
+    CHECK_THAT(disagreement_of(plan, [&] { tdma::solve(plan, is_last_rank() ? one : other, x); }),
                ContainsSubstring("different calls of factor"));
-    CHECK(!tdma::check(plan).ok());
     CHECK(distance(x, 6) == 0);
     CHECK(error_with(plan, other, 9) < 1e-15);
   }
@@ -170,12 +169,12 @@ TEST_CASE("factor refuses on every rank what is wrong on one, and loses nothing"
   if (rank_count() > 1) {
     CHECK_THAT(error_for(filled(is_last_rank() ? lines : 1, rows, 5)),
                ContainsSubstring("shared by all lines on some but varies with index 0 on others"));
-    CHECK_THAT(error_of([&] {
-                 is_last_rank() ? tdma::solve(plan, factors, x)
-                                : tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
-               }),
+    CHECK_THAT(disagreement_of(plan,
+                               [&] {
+                                 is_last_rank() ? tdma::solve(plan, factors, x)
+                                                : tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
+                               }),
                ContainsSubstring("factored on some ranks but not on others"));
-    CHECK(!tdma::check(plan).ok());
   }
   CHECK(error_with(plan, factors, 6) < 1e-15);
 }

@@ -30,20 +30,22 @@ double exact(Index line, Index row) { return std::cos(static_cast<double>(3 * li
 /// Solves with `matrix`, whose entries are a, b and c, and with its factors. Compares with the
 /// exact solution.
 template <class View = Field, class Matrix>
-void check_exact(const Matrix& matrix, Entries a, Entries b, Entries c, bool cyclic = false) {
-  const Index first = own_share(rows).first;
+void check_exact(const Matrix& matrix, Entries a, Entries b, Entries c, bool cyclic = false,
+                 Index line_count = lines, Index length = rows) {
+  const Index first = own_share(length).first;
   const auto at = [&](Index line, Index row) {
-    return cyclic || (row >= 0 && row < rows) ? exact(line, (row + rows) % rows) : 0;
+    return cyclic || (row >= 0 && row < length) ? exact(line, (row + length) % length) : 0;
   };
   const auto rhs = [&](Index line, Index local_row) {
     const Index row = first + local_row;
     return a(line, row) * at(line, row - 1) + b(line, row) * at(line, row) +
            c(line, row) * at(line, row + 1);
   };
-  const Index count = own_share(rows).count;
-  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, View("shape", lines, count), {.cyclic = cyclic});
+  const Index count = own_share(length).count;
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, View("shape", line_count, count),
+                        {.cyclic = cyclic});
   const auto check_with = [&](const auto& given) {
-    const auto x = field_of<View>(lines, count, rhs);
+    const auto x = field_of<View>(line_count, count, rhs);
     tdma::solve(plan, given, x);
     CHECK(tdma::check(plan).ok());
     CHECK(distance(x, [&](Index line, Index row) { return exact(line, first + row); }) < 1e-14);
@@ -81,6 +83,40 @@ TEST_CASE("Callables, one of them shifted by a number", "[ranks]") {
   const tdma::Tridiagonal matrix{a.on_this_rank(), tdma::shifted(b.on_this_rank(), 2), 1};
   check_exact<Left>(matrix, a, {6, 0.5, 0.1}, {1, 0, 0}, true);
   check_exact<Right>(matrix, a, {6, 0.5, 0.1}, {1, 0, 0});
+}
+
+/// Counts the calls outside this rank's rows `begin` to `end`.
+struct GuardedEntries {
+  Entries entries;
+  Index begin, end;
+  Kokkos::View<int> strays;
+
+  KOKKOS_FUNCTION double operator()(Index line, Index row) const {
+    if (row < begin || row >= end) Kokkos::atomic_inc(&strays());
+    return entries(line, row);
+  }
+};
+
+TEST_CASE("Three callables are not called for the entries that an open line ignores", "[ranks]") {
+  const Entries a{-1, 0.05, 1e-4};
+  const Entries b{4, 0.5, 2e-4};
+  const Entries c{0.5, 0.03, -3e-4};
+  const Kokkos::View<int> strays("strays");
+  // A CPU cuts the longest into chunks, which then fill its lanes.
+  for (const Index length : {1, 2, 3, 45, 5000}) {
+    const Index first = own_share(length).first;
+    const Index count = own_share(length).count;
+    const auto guarded = [&](Entries entries, Index begin, Index end) {
+      entries.first_row = first;
+      return GuardedEntries{entries, std::max<Index>(begin - first, 0),
+                            std::min(end - first, count), strays};
+    };
+    const tdma::Tridiagonal matrix{guarded(a, 1, length), guarded(b, 0, length),
+                                   guarded(c, 0, length - 1)};
+    check_exact<Left>(matrix, a, b, c, false, length > rows ? 3 : lines, length);
+    check_exact<Right>(matrix, a, b, c, false, length > rows ? 3 : lines, length);
+  }
+  CHECK(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), strays)() == 0);
 }
 
 /// Tells the indices of a field of rank 3 apart.

@@ -1,3 +1,4 @@
+#include "support/Graph.hpp"
 #include "support/Fields.hpp"
 
 namespace test::graph_tests {
@@ -14,20 +15,15 @@ TEST_CASE("A one-rank solve can be captured in a CUDA graph, and replayed", "[se
     const tdma::Tridiagonal matrix{1, 4, 1};
     const auto factors = tdma::factor(plan, matrix);
 
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t replay = nullptr;
-    CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
-    tdma::solve(plan, matrix, x);
-    tdma::solve(plan, factors, x);
-    CHECK(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
-    CHECK(cudaGraphInstantiateWithFlags(&replay, graph, 0) == cudaSuccess);
+    const Graph graph(exec, [&] {
+      tdma::solve(plan, matrix, x);
+      tdma::solve(plan, factors, x);
+    });
     for (const double expected : {36, 1}) {
-      CHECK(cudaGraphLaunch(replay, stream) == cudaSuccess);
+      graph.launch();
       CHECK(tdma::check(plan).ok());
       CHECK(distance(x, expected) < 1e-14 * expected);
     }
-    CHECK(cudaGraphExecDestroy(replay) == cudaSuccess);
-    CHECK(cudaGraphDestroy(graph) == cudaSuccess);
   }
   CHECK(cudaStreamDestroy(stream) == cudaSuccess);
 }

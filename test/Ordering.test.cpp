@@ -32,12 +32,15 @@ TEST_CASE("A distributed solve shows its five steps and allocates nothing", "[ra
   const auto plan = tdma::detail::PlanAccess::tuned({.fewest_ranks = 1}, Exec(), MPI_COMM_WORLD, x);
   Events seen = events_of([&] { tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x); });
   seen.regions.erase(std::ranges::unique(seen.regions).begin(), seen.regions.end());
+  const bool is_queued = plan.transport() == tdma::Transport::nccl;
+  if (is_queued) seen.regions.erase(seen.regions.begin());  // the first round
   CHECK(seen.regions == std::vector<std::string>{"PascalTDMA::reduce", "PascalTDMA::exchange",
                                                  "PascalTDMA::reduced solve",
                                                  "PascalTDMA::exchange back",
                                                  "PascalTDMA::reconstruct"});
   CHECK(std::ranges::all_of(seen.kernels, is_ours));
-  CHECK(seen.fences == std::vector<std::string>(2, "PascalTDMA::records ready to send"));
+  CHECK(seen.fences ==
+        std::vector<std::string>(is_queued ? 0 : 2, "PascalTDMA::records ready to send"));
   CHECK(seen.allocations.empty());
 }
 
@@ -51,7 +54,8 @@ TEST_CASE("refactor, and a solve with factors, allocate nothing", "[ranks]") {
     tdma::solve(plan, factors, x);
   });
   CHECK(std::ranges::all_of(seen.kernels, is_ours));
-  CHECK(seen.fences.size() == (rank_count() > 1 ? 3 : 0));
+  CHECK(seen.fences.size() ==
+        (rank_count() > 1 && plan.transport() != tdma::Transport::nccl ? 3 : 0));
   CHECK(seen.allocations.empty());
 }
 
@@ -86,7 +90,9 @@ TEST_CASE("With any options, a solve allocates nothing and keeps to its instance
     CHECK(std::ranges::all_of(seen.kernels, is_ours));
     CHECK(std::ranges::all_of(seen.regions, is_ours));
     CHECK(std::ranges::all_of(seen.fences, is_ours));
-    CHECK(seen.fences.empty() == (rank_count() == 1));
+    const bool only_queues =
+        plan.transport() == tdma::Transport::nccl && options.exchange != tdma::Exchange::neighbour;
+    CHECK(seen.fences.empty() == (rank_count() == 1 || only_queues));
     CHECK(seen.allocations.empty());
     CHECK(tdma::check(plan).ok());
   }

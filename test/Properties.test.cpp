@@ -52,18 +52,24 @@ class Draw {
     const int least_rows = result.exchange == PascalTDMA::Exchange::neighbour ? below(3) * 45 : 0;
     result.rows_by_rank.resize(rank_count());
     for (Index& rows : result.rows_by_rank) rows = one_in(12) ? 0 : least_rows + below(most_rows);
+    choose_options(result);
+    return result;
+  }
+
+  void choose_options(Trial& result) {
     result.target = static_cast<Target>(below(4));
     result.factored = one_in(2);
     if (one_in(2)) result.transport = PascalTDMA::Transport::host;
     const std::vector<Tuning> families = kernel_families();
     result.tuning = families[below(std::ssize(families))];
+    if (has_queue(result.tuning) && one_in(2)) result.transport = PascalTDMA::Transport::nccl;
     if (one_in(2)) result.tuning = with_small_limits(result.tuning);
+    result.tuning.kept_bytes = one_in(2) ? 0 : Tuning().kept_bytes;
     result.tuning.fewest_ranks = one_in(3) ? 1 : 2;
     result.tuning.vector_bytes = 16 << below(3);
     if (one_in(5) && PascalTDMA::detail::has_band_lu)
       result.pivoting = PascalTDMA::Pivoting::partial;
     if (one_in(3)) result.precision = PascalTDMA::Precision::extended;
-    return result;
   }
 
   Batch batch(const Trial& trial) {
@@ -105,7 +111,7 @@ class Draw {
 };
 
 TEST_CASE("Random problems agree with LAPACK", "[ranks]") {
-  const int draws = rank_count() == 1 ? 1500 : 600 / rank_count();
+  const int draws = trial_count(rank_count() == 1 ? 1500 : 600 / rank_count());
   for (int draw_number = 0; draw_number < draws; ++draw_number) {
     const int seed = 10000 * rank_count() + draw_number;
     CAPTURE(seed);

@@ -74,9 +74,20 @@ TEST_CASE("The environment sets the transport, and Options overrides it", "[rank
   CHECK(chosen("device", Transport::host) == Transport::host);
 }
 
+TEST_CASE("nccl is taken where there is one, and refused on every rank elsewhere", "[ranks]") {
+  if (tdma::detail::Queues<Exec>::exist) {
+    CHECK(chosen("NCCL") == Transport::nccl);
+  } else {
+    const std::string reason = tdma::detail::runs_on_host<Exec> ? "runs on a CPU" : "has no NCCL";
+    CHECK_THAT(error_of([] { chosen("nccl"); }), ContainsSubstring(reason));
+    CHECK_THAT(error_of([] { chosen("", Transport::nccl); }), ContainsSubstring(reason));
+  }
+}
+
 TEST_CASE("A wrong PASCAL_TDMA_MPI_MODE on one rank is an error on all", "[ranks]") {
   CHECK(error_of([] { chosen(is_last_rank() ? "gpu" : ""); }) ==
-        "Plan: PASCAL_TDMA_MPI_MODE is 'gpu' but must be 'host' or 'device' " + last_rank_text());
+        "Plan: PASCAL_TDMA_MPI_MODE is 'gpu' but must be 'host', 'device' or 'nccl' " +
+            last_rank_text());
 }
 
 }  // namespace

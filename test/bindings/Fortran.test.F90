@@ -1,6 +1,7 @@
 ! Both Fortran modules. With an argument, a wrong call without `status` must end the program.
 program fortran_tests
   use mpi_f08
+  use compat_tests
   use support
   implicit none
 
@@ -16,11 +17,88 @@ program fortran_tests
   call worst_line()
   call addresses()
   call errors()
+#ifdef TEST_HAS_STRUCTURES
+  call five_diagonals()
+  call blocks()
+#endif
+  call calls_of_1_0()
+  call cuda_calls_of_2_0()
   call calls_of_2_1()
+  call expect(scan(pascal_tdma_version(), ".") > 1, "the version")
   call MPI_Finalize()
   if (failures > 0) error stop 1
 
 contains
+
+#ifdef TEST_HAS_STRUCTURES
+  ! Each cyclic line's entries add up to 10 + i, so x = i.
+  subroutine five_diagonals()
+    real(dp), pointer :: x(:, :, :), rhs(:, :, :), shift(:, :, :)
+    type(pascal_tdma_plan) :: plan
+    type(pascal_tdma_factors) :: factors
+    real(dp) :: residual
+    integer :: i
+
+    x => new_field(4, 1, 3 + rank, 0.0_dp)
+    rhs => new_field(4, 1, 3 + rank, 0.0_dp)
+    shift => new_field(4, 1, 1, 0.0_dp)
+    do i = 1, 4
+      rhs(i, :, :) = (10 + i)*i
+      shift(i, 1, 1) = i
+    end do
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, x, &
+                                 pascal_tdma_options(cyclic=.true., structure=pascal_tdma_structure_pentadiagonal))
+    call pascal_tdma_solve_pentadiagonal(plan, 1.0_dp, -2.0_dp, 9.0_dp, 3.0_dp, -1.0_dp, x, rhs=rhs, &
+                                         shift=shift(:, :, 1))
+    call pascal_tdma_residual_pentadiagonal(plan, 1.0_dp, -2.0_dp, 9.0_dp, 3.0_dp, -1.0_dp, rhs, x, &
+                                            residual, shift=shift(:, :, 1))
+    call expect(residual < 30 .and. maxval(abs(x(3, 1, :) - 3)) < 1e-14_dp, "five diagonals")
+    call pascal_tdma_factor_pentadiagonal(plan, 1.0_dp, 1.0_dp, 6.0_dp, 1.0_dp, 1.0_dp, factors)
+    call pascal_tdma_solve(plan, factors, x, scale=5)
+    call pascal_tdma_check(plan)
+    call expect(maxval(abs(x(3, 1, :) - 1.5_dp)) < 1e-14_dp, "factors of five diagonals")
+    call pascal_tdma_solve_pentadiagonal(plan, 1.0_dp, 1.0_dp, 6.0_dp, 1.0_dp, 1.0_dp, x, status=i, &
+                                         form=pascal_tdma_form(transposed=.true.))
+    call expect_failure(i, pascal_tdma_refused, "only a tridiagonal")
+    call pascal_tdma_destroy(factors)
+    call pascal_tdma_destroy(plan)
+  end subroutine
+
+  ! The three blocks add up to (1 9; 7 2), and x is (1, 2). They are sections of one array of rank 5.
+  subroutine blocks()
+    real(dp), pointer :: x(:, :, :, :), rhs(:, :, :, :), a(:, :, :, :, :)
+    type(pascal_tdma_plan) :: plan
+    type(pascal_tdma_factors) :: factors
+    real(dp) :: residual
+    integer :: status
+
+    call c_f_pointer(room(60), x, [3, 5, 2, 2])
+    call c_f_pointer(room(60), rhs, [3, 5, 2, 2])
+    call c_f_pointer(room(40), a, [1, 5, 1, 2, 4])
+    a = 0
+    a(:, :, :, 1, 1) = 0.5_dp
+    a(:, :, :, 2, 3) = 1
+    a(:, :, :, 2, 2) = 7
+    a(:, :, :, 1, 4) = 9
+    rhs(:, :, :, 1) = 19
+    rhs(:, :, :, 2) = 11
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, x, &
+                                 pascal_tdma_options(axis=2, cyclic=.true., structure=pascal_tdma_structure_block))
+    associate (beside => a(:, :, :, :, 1::2), centre => a(:, :, :, :, 2::2))
+      call pascal_tdma_solve_blocks(plan, beside, centre, beside, x, rhs=rhs)
+      call pascal_tdma_residual_blocks(plan, beside, centre, beside, rhs, x, residual)
+      call expect(residual < 30 .and. maxval(abs(x(:, :, :, 2) - 2)) < 1e-14_dp, "blocks")
+      call pascal_tdma_factor_blocks(plan, beside, centre, beside, factors)
+      call pascal_tdma_solve(plan, factors, rhs)
+      call pascal_tdma_check(plan)
+      call expect(maxval(abs(rhs - x)) < 1e-14_dp, "factors of blocks")
+      call pascal_tdma_solve_blocks(plan, beside, a, beside, x, status)
+      call expect_failure(status, pascal_tdma_refused, "diagonal has blocks of 2 x 4")
+    end associate
+    call pascal_tdma_destroy(factors)
+    call pascal_tdma_destroy(plan)
+  end subroutine
+#endif
 
   ! Along the middle axis of a reversed, strided section. x = i + 100 k solves a cyclic line.
   subroutine sections()
@@ -90,6 +168,7 @@ contains
     call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, x)
     call pascal_tdma_solve(plan, 1.0_dp, 2e-20_dp, 5.0_dp, x, rhs=rhs, form=mixing, first=2, &
                            last=bottom)
+    call pascal_tdma_check(plan)
     call expect(maxval(abs(x - expected)) < 1e-14_dp, "ragged diffusion")
     call pascal_tdma_residual(plan, 1.0_dp, 2e-20_dp, 5.0_dp, rhs, x, residual, form=mixing, &
                               first=2, last=bottom)
@@ -97,6 +176,7 @@ contains
     call pascal_tdma_factor(plan, 1.0_dp, 2e-20_dp, 5.0_dp, factors, form=mixing, first=2, &
                             last=bottom)
     call pascal_tdma_solve(plan, factors, x, rhs=rhs, scale=0.5, keep=2)
+    call pascal_tdma_check(plan)
     call expect(maxval(abs(x - merge(7.5_dp, 1.0_dp, expected > 2))) < 1e-14_dp, "scale and keep")
 
     ! The transpose of -1, 1, 0 sums from the last row, which is pinned.
@@ -104,8 +184,8 @@ contains
     call pascal_tdma_solve(plan, -1.0_dp, 1.0_dp, 0.0_dp, x, shift=0.0_dp, scale=2.0_dp, form= &
                            pascal_tdma_form(transposed=.true., pin_last_row=.true., &
                                             pin_zero_shift=.true.))
-    call expect(maxval(abs(x(1, 1, :) - [(2*(n - 3*rank - k), k=1, 3)])) < 1e-13_dp, "a transpose")
     call pascal_tdma_check(plan)
+    call expect(maxval(abs(x(1, 1, :) - [(2*(n - 3*rank - k), k=1, 3)])) < 1e-13_dp, "a transpose")
 
     call pascal_tdma_solve(plan, 1.0_dp, 4.0_dp, 1.0_dp, x, first=0, status=i)
     call expect_failure(i, pascal_tdma_refused, "first is 0")
@@ -232,41 +312,5 @@ contains
     call expect_failure(status, pascal_tdma_bad_solve, "broke down")
     call pascal_tdma_destroy(plan)
     call pascal_tdma_destroy(plan)
-  end subroutine
-
-  ! 1, -2, 1 with -i at both ends of system i gives x = i.
-  subroutine calls_of_2_1()
-    use PaScaL_TDMA_cuda, only: para
-    real(dp), pointer :: a(:, :, :), b(:, :, :), d(:, :, :)
-    real(dp) :: expected(3, 2)
-    type(ptdma_plan_cuda) :: plan
-    type(ptdma_timing_cuda) :: timing
-    integer :: first, last, nrow, run, status
-
-    call para(1, 10, 3, 1, first, last)
-    call expect(first == 5 .and. last == 7, "para")
-    call para(0, 49, ranks, rank, first, last)
-    nrow = last - first + 1
-    a => new_field(3, 2, nrow, 1.0_dp)
-    b => new_field(3, 2, nrow, -2.0_dp)
-    expected = reshape([1, 2, 3, 4, 5, 6], [3, 2])
-
-    call pascal_plan_create(plan, 6, MPI_COMM_WORLD, rank, ranks + 1, 128, 128, status)
-    call expect_failure(status, pascal_tdma_refused, "must be those of comm")
-    call pascal_plan_create(plan, 6, MPI_COMM_WORLD, rank, ranks, 128, 128)
-    do run = 1, 2
-      d => new_field(3, 2, nrow, 0.0_dp)
-      if (first == 0) d(:, :, 1) = -expected
-      if (last == 49) d(:, :, nrow) = -expected
-      if (run == 1) call pascal_solver(plan, a, b, a, d, 6, nrow)
-      if (run == 2) call pascal_solver_profiled(plan, a, b, a, d, 6, nrow, timing)
-      call pascal_check(plan)
-      call expect(maxval(abs(d - spread(expected, 3, nrow))) < 1e-12_dp, "pascal_solver")
-    end do
-    call expect(timing%local_compute > 0 .and. timing%total > timing%local_compute, "timing")
-    call expect((timing%update_compute > 0) .eqv. (ranks > 1), "the last phase")
-    call pascal_solver(plan, a, b, a, d, merge(5, 6, rank == 0), nrow, status)
-    call expect_failure(status, pascal_tdma_refused, "nsys is 5 but the plan's is 6")
-    call pascal_plan_clean(plan)
   end subroutine
 end program

@@ -25,7 +25,7 @@ bench(2 "--shape has no meaning with --validate" ${BENCH} --validate --shape 4x4
 bench(2 "--tolerance needs --validate" ${BENCH} --tolerance 4)
 bench(2 "--tolerance is 'nan'" ${BENCH} --validate --tolerance nan)
 
-bench(0 "mode .*extended .*in-kernel .*true" ${BENCH} --validate)
+bench(0 "mode .*extended .*in-kernel .*pentadiagonal .*block .*true" ${BENCH} --validate)
 bench(1 "\ndouble,[^\n]*,false,.*\nextended,[^\n]*,true," ${PAIR} ${BENCH} --validate
       --tolerance 0.6 --format csv)
 
@@ -33,7 +33,7 @@ set(small --shape 70x33 --repeats 2)
 bench(0 "floor_pct.*\nPascalTDMA +70 +33 .* eliminate on .*\nthread-per-line " ${BENCH} ${small})
 bench(0 "^solver,lines,[^\n]*\nPascalTDMA,70,33,row,[^\n]*,true,host,[^\n]*\n$"
       ${BENCH} ${small} --layout row --distributed --transport host --peers none --format csv)
-bench(0 ",precision,backend,ranks,concurrency,cyclic,kernel,system\nPascalTDMA,[^\n]*,true," ${BENCH} ${small}
+bench(0 ",precision,backend,ranks,concurrency,cyclic,kernel,system,structure,block,host_ms\nPascalTDMA,[^\n]*,true," ${BENCH} ${small}
       --warm --format csv)
 bench(0 "\nc-interface,[^\n]*,true,[^\n]*\n2.1-interface,[^\n]*,true," ${BENCH} ${small}
       --peers bindings --format csv)
@@ -54,6 +54,9 @@ bench(2 "--form is 'row' but must be cell with --system ragged" ${BENCH} --syste
 bench(0 "transposed.*ragged-mass" ${LAUNCHER} ${BENCH} ${tiny} --cyclic --format csv
       --system ragged,transposed,mass,ragged-mass)
 bench(0 "compact +factored" ${BENCH} ${tiny} --form compact --method solve,factored)
+bench(0 "eliminate five diagonals on .*eliminate blocks on .*block teams" ${LAUNCHER} ${BENCH} ${tiny}
+      --structure pentadiagonal,block --block 3,7 --cyclic)
+bench(2 "--form is 'number' but must be cell or row with --structure block" ${BENCH} --structure block --form number)
 bench(1 "unreliable without pivoting" ${BENCH} ${tiny} --matrix swapped)
 
 bench(0 "results" ${BENCH} ${small} --layout line,row --type float,double --matrix random,laplace

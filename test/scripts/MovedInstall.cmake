@@ -1,5 +1,6 @@
 # Packs the build with CPack, unpacks it elsewhere, and builds and runs docs/examples against it.
-# Takes SOURCE, BUILD, WORK, CUDA and CONFIGURE (arguments for the consumer's cmake).
+# Takes SOURCE, BUILD, WORK, CUDA, CONFIGURE (arguments for the consumer's cmake), and MPI_C and
+# MPI_FORTRAN (compiler wrappers).
 
 function(run)
   execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
@@ -20,7 +21,7 @@ file(REMOVE_RECURSE ${WORK}/packed)
 file(GLOB unpacked ${WORK}/unpacked/*)
 file(RENAME ${unpacked} "${prefix}")
 
-file(GLOB_RECURSE package_files "${prefix}/*.cmake")
+file(GLOB_RECURSE package_files "${prefix}/*.cmake" "${prefix}/*.pc")
 foreach(package_file IN LISTS package_files)
   file(READ ${package_file} text)
   foreach(path ${SOURCE}/core ${SOURCE}/comm ${SOURCE}/solvers ${WORK})
@@ -49,4 +50,19 @@ execute_process(COMMAND ${CMAKE_COMMAND} -S ${WORK}/other -B ${WORK}/other/build
                         "-DCMAKE_PREFIX_PATH=${prefix}" OUTPUT_QUIET ERROR_VARIABLE errors)
 if(NOT errors MATCHES "but this Kokkos is[ \n]+99.0.0")
   message(FATAL_ERROR "The package took another Kokkos:\n${errors}")
+endif()
+
+# One line links a C or a Fortran program. A shell would split a path at its spaces.
+file(RENAME "${prefix}" ${WORK}/moved_again)
+file(GLOB_RECURSE modules ${WORK}/moved_again/*.pc)
+list(GET modules 0 module)
+cmake_path(GET module PARENT_PATH folder)
+set(ENV{PKG_CONFIG_PATH} ${folder})
+function(link_and_run compiler example module)
+  run(sh -c [["$0" "$1" $(pkg-config --cflags --libs $2) -o linked && ./linked]] ${compiler}
+      ${SOURCE}/docs/examples/${example} ${module} WORKING_DIRECTORY ${WORK})
+endfunction()
+link_and_run(${MPI_C} c_poisson.c pascal-tdma)
+if(MPI_FORTRAN)
+  link_and_run(${MPI_FORTRAN} fortran_diffusion.f90 pascal-tdma-fortran)
 endif()

@@ -24,8 +24,21 @@ endfunction()
 # Not as a unity build, which would hide a missing include.
 consume(${CONFIGURE} -DREPOSITORY=file://${WORK}/repository -DPascalTDMA_PRECISIONS=double
         -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DPascalTDMA_ENABLE_MPI=OFF -DPascalTDMA_ENABLE_KOKKOS_KERNELS=OFF
-        -DPascalTDMA_X86_SWEEPS=)
+        -DPascalTDMA_X86_SWEEPS= -DPascalTDMA_STRUCTURES=)
 consume(-DREPOSITORY= -DSOURCE=${WORK}/parent/_deps/pascaltdma-src)
+
+# A Fortran compiler that cannot build the modules loses only those.
+if(CONFIGURE MATCHES "Fortran_COMPILER=[^;]*(gfortran|f95)")
+  execute_process(COMMAND ${CMAKE_COMMAND} -S ${SOURCE}/test/consumer -B ${WORK}/old_fortran ${CONFIGURE}
+                          -DSOURCE=${SOURCE} -DCMAKE_Fortran_FLAGS=-std=f2003
+                  OUTPUT_QUIET ERROR_VARIABLE warnings COMMAND_ERROR_IS_FATAL ANY)
+  if(NOT warnings MATCHES "cannot build the Fortran" OR EXISTS ${WORK}/old_fortran/CMakeFiles/one_rank_fortran.dir)
+    message(FATAL_ERROR "An old Fortran compiler did not turn the modules off:\n${warnings}")
+  endif()
+endif()
+if(CONFIGURE MATCHES Fortran_COMPILER AND NOT EXISTS ${WORK}/parent/one_rank_fortran)
+  message(FATAL_ERROR "A suitable Fortran compiler was turned down")
+endif()
 
 # The full form must leave its parent alone too.
 run(${CMAKE_COMMAND} -S ${SOURCE}/test/consumer -B ${WORK}/full ${CONFIGURE} -DSOURCE=${SOURCE})

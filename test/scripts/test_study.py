@@ -46,7 +46,7 @@ class StudyTest(unittest.TestCase):
         done = study(BENCH, "--cores", "2", "--out", self.out)
         if importlib.util.find_spec("matplotlib"):
             self.assertEqual(done.returncode, 0, done.stderr)
-            self.assertEqual(len(list(self.out.glob("*.png"))), 5)
+            self.assertEqual(len(list(self.out.glob("*.png"))), 6)
         else:
             self.assertIn("pass --redraw to get the plots", done.stderr)
         self.assertIn("[1/", done.stdout)

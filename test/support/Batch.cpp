@@ -1,13 +1,11 @@
 #include "Batch.hpp"
 
+#include "Zgbsv.hpp"
+
 #include <algorithm>
 #include <limits>
 #include <random>
 #include <stdexcept>
-
-// NOLINTNEXTLINE(readability-identifier-naming): Fortran's name
-extern "C" void zgbsv_(const int* n, const int* kl, const int* ku, const int* nrhs, test::Wide* ab,
-                       const int* ldab, int* pivots, test::Wide* b, const int* ldb, int* info);
 
 namespace test {
 namespace {

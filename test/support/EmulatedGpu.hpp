@@ -3,6 +3,8 @@
 // Runs the GPU's kernels on a CPU. One real thread plays all threads of a team, step by step, so
 // the kernels keep a GPU's exact team shapes. Teams run on all the host's threads, in any order.
 
+#include "DeferredQueue.hpp"
+
 #include <PascalTDMA.hpp>
 
 #include <cstddef>
@@ -62,6 +64,15 @@ struct Teams<test::EmulatedGpu> {
     void* scratch_;
     void* registers_;
   };
+};
+
+template <>
+struct Queues<test::EmulatedGpu> {
+  static constexpr bool exist = true;
+
+  static auto make(const Kokkos::DefaultHostExecutionSpace& /*exec*/, const Communicator& comm) {
+    return test::make_deferred_queue(comm);
+  }
 };
 
 PASCALTDMA_IN_PRECISIONS(extern, test::EmulatedGpu, float, float)

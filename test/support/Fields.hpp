@@ -67,6 +67,16 @@ std::string error_of(const Work& work) {
   return "no error";
 }
 
+/// What `check` says of a solve on which the ranks disagree. It also throws that, unless it is
+/// queued.
+template <class Plan, class Work>
+std::string disagreement_of(const Plan& plan, const Work& solve) {
+  const std::string thrown = error_of(solve);
+  std::string message = tdma::check(plan).message();
+  if (plan.transport() != tdma::Transport::nccl) CHECK_THAT(message, ContainsSubstring(thrown));
+  return message;
+}
+
 /// How messages name the last rank.
 inline std::string last_rank_text() {
   return tdma::detail::join("(rank ", rank_count() - 1, " of ", rank_count(), ")");

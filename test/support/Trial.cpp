@@ -3,6 +3,8 @@
 #include "Fields.hpp"
 #include "TrialSolver.hpp"
 
+#include <PascalTDMA/detail/channel/RoundQueue.hpp>
+
 #include <catch2/catch_test_macros.hpp>
 
 #include <algorithm>
@@ -123,6 +125,10 @@ std::vector<Tuning> kernel_families() {
   return families;
 }
 
+bool has_queue(const Tuning& tuning) {
+  return tuning.emulate_teams || PascalTDMA::detail::Queues<Kokkos::DefaultExecutionSpace>::exist;
+}
+
 Tuning with_small_limits(Tuning tuning) {
   tuning.largest_team = 12;
   tuning.preferred_team = 6;
@@ -139,6 +145,7 @@ Tuning with_small_limits(Tuning tuning) {
   tuning.longest_tile = 40;
   tuning.tile_chunk = 32;
   tuning.tile_bytes = 1 << 14;
+  tuning.kept_bytes = 0;
   return tuning;
 }
 

@@ -59,6 +59,9 @@ std::vector<Trial> pivoting_trials(const Batch& batch);
 /// The default kernels, and on a CPU the GPU's too.
 std::vector<Tuning> kernel_families();
 
+/// Whether these kernels can exchange through Transport::nccl.
+bool has_queue(const Tuning& tuning);
+
 /// Limits so small that short lines take several chunks and levels.
 Tuning with_small_limits(Tuning tuning);
 

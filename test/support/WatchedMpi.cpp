@@ -72,6 +72,7 @@ int MPI_Alltoallv(const void* send, const int* send_counts, const int* send_offs
 
 int MPI_Allreduce(const void* send, void* receive, int count, MPI_Datatype type, MPI_Op operation,
                   MPI_Comm comm) {
+  ++test::sent().allreduce_calls;
   return yielding(MPI_Iallreduce, send, receive, count, type, operation, comm);
 }
 

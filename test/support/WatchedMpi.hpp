@@ -11,6 +11,7 @@ struct Sent {
   Index messages = 0;
   Index bytes = 0;
   Index alltoallv_calls = 0;
+  Index allreduce_calls = 0;
   Index open_communicators = 0;  ///< duplicated, less those freed
   std::set<int> destinations;
 };

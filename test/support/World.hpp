@@ -23,6 +23,15 @@ inline int rank_count() {
 
 inline bool is_last_rank() { return own_rank() == rank_count() - 1; }
 
+/// Of random cases. A build that is not optimised, as for the sanitizers, takes the first quarter.
+inline int trial_count(int count) {
+#ifdef NDEBUG
+  return count;
+#else
+  return count / 4;
+#endif
+}
+
 /// This rank's part of an even split.
 inline PascalTDMA::detail::Share own_share(Index rows) {
   return PascalTDMA::detail::share_of(rows, rank_count(), own_rank());

@@ -1,0 +1,25 @@
+# Each block of C++ in the README and the tutorial is part of an example that the build compiles.
+# Takes SOURCE.
+
+function(require_compiled page example)
+  file(READ ${SOURCE}/${page} text)
+  file(READ ${SOURCE}/docs/examples/${example} code)
+  string(REGEX REPLACE "[ \n]+" " " code "${code}")
+  string(REPLACE ";" "," code "${code}")
+  string(REPLACE ";" "," text "${text}")
+  string(REGEX MATCHALL "```cpp[^`]*```" blocks "${text}")
+  if(NOT blocks)
+    message(FATAL_ERROR "${page} has no code")
+  endif()
+  foreach(block IN LISTS blocks)
+    string(REGEX REPLACE "^```cpp\n|\n```$" "" block "${block}")
+    string(REGEX REPLACE "[ \n]+" " " block "${block}")
+    string(FIND "${code}" "${block}" position)
+    if(position LESS 0)
+      message(FATAL_ERROR "${page} shows code that ${example} does not have: ${block}")
+    endif()
+  endforeach()
+endfunction()
+
+require_compiled(README.md first_solve.cpp)
+require_compiled(docs/tutorial.md tutorial.cpp)
