@@ -1,12 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(
   PascalTDMA
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Batched tridiagonal solver for rows spread over MPI ranks, on Kokkos"
   LANGUAGES CXX)
 
 option(PascalTDMA_BUILD_BENCHMARK "Build pascal_tdma_bench; needs MPI" ${PROJECT_IS_TOP_LEVEL})
 option(PascalTDMA_BUILD_EXAMPLES "Build docs/examples; needs MPI" ${PROJECT_IS_TOP_LEVEL})
+option(PascalTDMA_BUILD_NPCF "Build PascalTDMA::npcf and gramsci_kokkos" ${PROJECT_IS_TOP_LEVEL})
 option(PascalTDMA_WARNINGS_AS_ERRORS "Fail on compiler warnings in this project's files" OFF)
 
 set(PascalTDMA_WITH_TESTS OFF)
@@ -40,6 +41,9 @@ endif()
 add_subdirectory(core)
 add_subdirectory(comm)
 add_subdirectory(solvers)
+if(PascalTDMA_BUILD_NPCF)
+  add_subdirectory(solvers/npcf)
+endif()
 include(cmake/Install.cmake)
 
 if(PascalTDMA_BUILD_BENCHMARK AND PascalTDMA_WITH_MPI)

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Checks that the Cuda and HIP code paths compile, short of making device code. It needs no GPU, and no
-# Kokkos that was built for one. Takes a configured build folder with MPI, and a CUDA toolkit's folder.
+# Kokkos that was built for one. Takes a configured build folder with MPI, and the folder of NVIDIA's wheels.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
-build=$1 toolkit=$2
+build=$1 toolkit=$2/cu13 nccl=$2/nccl
 
 # shellcheck source=cmake/quickstart/dependencies.sh
 source cmake/quickstart/dependencies.sh
@@ -31,20 +31,24 @@ configure_headers() {
 }
 
 read -ra mpi <<<"$(mpicxx -show | grep -oE -- '-I[^ ]+' | tr '\n' ' ')"
-common=(-std=c++20 "${mpi[@]}" -Icore -Icomm -Isolvers -Isolvers/bindings/include -I"$build/include")
+common=(-std=c++20 "${mpi[@]}" -Icore -Icomm -Isolvers -Isolvers/src -Isolvers/bindings/include
+  -Isolvers/npcf/include -I"$build/include")
+
+# Joins sources, so that Kokkos is parsed once. Takes the name of the result first.
+join_sources() { realpath "${@:2}" | sed 's/.*/#include "&"/' >"$build/$1"; }
+kernels=("$build"/solvers/{Kernels,Structured}_double__double.cpp solvers/npcf/src/{Count,Grid}.cpp)
 
 configure_headers HIP ARCH_AMD_GFX90A 'ARCH_AMD_GPU "gfx90a"'
-clang++-22 -x hip -fsyntax-only --offload-arch=gfx90a -nogpulib --rocm-path="$cache/checks/HIP" \
-  -D__AMDGCN_WAVEFRONT_SIZE=64 -Wall -Wextra -Werror -isystem "$build/kokkos-HIP" "${common[@]}" \
-  "$build/solvers/Kernels_double__double.cpp" solvers/bindings/c/OtherDevice.cpp &
-hip=$!
+join_sources hip.cpp "${kernels[@]}" solvers/bindings/c/OtherDevice.cpp
+clang++-22 -x hip -fsyntax-only --offload-device-only --offload-arch=gfx90a -nogpulib \
+  --rocm-path="$cache/checks/HIP" -D__AMDGCN_WAVEFRONT_SIZE=64 -Wall -Wextra -Werror \
+  -isystem "$build/kokkos-HIP" "${common[@]}" "$build/hip.cpp"
 
 configure_headers Cuda ARCH_HOPPER ARCH_HOPPER90
-for source in "$build/solvers/Kernels_double__double.cpp" solvers/bindings/c/CudaDevice.cpp \
-  docs/examples/heat_adi.cpp; do
-  "$toolkit/bin/nvcc" -x cu -cuda --fdevice-syntax-only -arch=sm_90 --extended-lambda --Werror all-warnings \
-    -DPASCALTDMA_HAS_CUDA -isystem "$build/kokkos-Cuda" "${common[@]}" "$source" -o "$build/cuda.ii"
-done
+join_sources cuda.cpp "${kernels[@]}" solvers/bindings/c/CudaDevice.cpp comm/src/Nccl.cpp \
+  docs/examples/tutorial.cpp
+"$toolkit/bin/nvcc" -x cu -cuda --fdevice-syntax-only -arch=sm_90 --extended-lambda --Werror all-warnings \
+  -DPASCALTDMA_HAS_CUDA -DPASCALTDMA_HAS_NCCL -isystem "$nccl/include" \
+  -isystem "$build/kokkos-Cuda" "${common[@]}" "$build/cuda.cpp" -o "$build/cuda.ii"
 # nvcc rewrites the host's code, and not always into valid C++.
 g++ -std=c++20 -fsyntax-only -w "$build/cuda.ii"
-wait "$hip"

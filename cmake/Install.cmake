@@ -17,6 +17,8 @@ write_basic_package_version_file(PascalTDMAConfigVersion.cmake COMPATIBILITY Any
 install(FILES ${PROJECT_BINARY_DIR}/PascalTDMAConfig.cmake
               ${PROJECT_BINARY_DIR}/PascalTDMAConfigVersion.cmake DESTINATION ${package_dir})
 
+include(cmake/PkgConfig.cmake)
+
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)
   set(CPACK_SOURCE_GENERATOR TGZ)

@@ -13,6 +13,13 @@ function(pascal_tdma_warn target)
             "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:${flags};-std=f2018>")
 endfunction()
 
+# The folder of the file that has the run path.
+if(APPLE)
+  set(PascalTDMA_ORIGIN @loader_path)
+else()
+  set(PascalTDMA_ORIGIN $ORIGIN)
+endif()
+
 # Adds and installs the library that users know as PascalTDMA::<name>. INTERFACE may follow.
 function(pascal_tdma_add_library target name)
   add_library(${target} ${ARGN})
@@ -26,7 +33,16 @@ function(pascal_tdma_add_library target name)
                  VERSION ${PROJECT_VERSION}
                  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                  INSTALL_RPATH_USE_LINK_PATH ON)
-    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${PascalTDMA_ORIGIN})
     pascal_tdma_warn(${target})
   endif()
+endfunction()
+
+function(pascal_tdma_install_program target)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  if(BUILD_SHARED_LIBS)
+    file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${PascalTDMA_ORIGIN}/${libraries})
+  endif()
+  install(TARGETS ${target})
 endfunction()

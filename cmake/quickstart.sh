@@ -4,18 +4,19 @@ set -eo pipefail
 
 usage() {
   cat <<'TEXT'
-Usage: cmake/quickstart.sh run | test | deps [-DOPTION=VALUE ...]
+Usage: cmake/quickstart.sh run | gramsci | test | deps [-DOPTION=VALUE ...]
 
-  run    set up, build, and solve 64 x 64 lines of 2048 rows on several ranks
-  test   set up, build, and run the tests
-  deps   set up only; the last line printed is the CMAKE_PREFIX_PATH to use
+  run      set up, build, and solve 64 x 64 lines of 2048 rows on several ranks
+  gramsci  set up, build, and measure the correlation functions of a generated catalogue
+  test     set up, build, and run the tests
+  deps     set up only; the last line printed is the CMAKE_PREFIX_PATH to use
 
 Environment:
-  Kokkos_ROOT           an installed Kokkos to use (Cuda builds too)
+  Kokkos_ROOT           an installed Kokkos to use (default: one that CMake finds)
   KokkosKernels_ROOT    an installed Kokkos Kernels to use
   XDG_CACHE_HOME        downloads go to its folder pascal-tdma (default ~/.cache)
   PASCAL_TDMA_BUILD     the build folder (default build/quickstart in the checkout)
-  PASCAL_TDMA_MIRROR    a Debian mirror's URL (default: the one that apt uses)
+  PASCAL_TDMA_MIRROR    a Debian or Ubuntu mirror's URL (default: the one that apt uses)
   PASCAL_TDMA_RANKS     the number of ranks for "run" (default 4)
 TEXT
 }
@@ -56,6 +57,16 @@ run_demonstration() {
     "$launcher" -n "$ranks" "$build_dir/docs/examples/laplace" --kokkos-disable-warnings
 }
 
+run_gramsci() (
+  step "Counting the pairs, triangles and tetrahedra of 100,000 points"
+  cd "$build_dir"
+  solvers/npcf/gramsci_kokkos -sample sample
+  solvers/npcf/gramsci_kokkos -gal sample.gal -ran sample.ran -rmin 1 -rmax 26 -nbins 5 -njk 8 \
+    -2pcf -3pcf -4pcf -out sample
+  cat sample.2pcf
+  step "The results are sample.2pcf, sample.3pcf and sample.4pcf in $build_dir"
+)
+
 if (($# == 0)); then
   usage >&2
   exit 2
@@ -70,10 +81,14 @@ ranks=${PASCAL_TDMA_RANKS:-4}
 case $1 in
   run)
     [[ $ranks =~ ^[1-9][0-9]*$ ]] || fail "PASCAL_TDMA_RANKS is '$ranks' but must be a positive number"
-    # With the user's own Kokkos, this works offline.
-    if [[ -n ${Kokkos_ROOT:-} ]]; then set_up library; else set_up everything; fi
+    set_up library
     build OFF laplace
     run_demonstration
+    ;;
+  gramsci)
+    set_up library
+    build OFF gramsci_kokkos
+    run_gramsci
     ;;
   test)
     set_up everything

@@ -24,6 +24,8 @@ class PascalTdma(CMakePackage):
     variant("pivoting", default=True, description="Partial pivoting, with Kokkos Kernels")
     variant("fortran", default=True, description="The Fortran modules")
     variant("benchmark", default=False, when="+mpi", description="pascal_tdma_bench")
+    variant("nccl", default=False, when="+mpi", description="Transport::nccl, with NCCL or RCCL")
+    variant("gramsci", default=False, description="PascalTDMA::npcf and gramsci_kokkos")
     variant("shared", default=False, description="Shared libraries")
 
     depends_on("c", type="build")
@@ -36,9 +38,12 @@ class PascalTdma(CMakePackage):
     depends_on("nlohmann-json@3.9:", when="+benchmark", type="build")
     depends_on("kokkos-kernels@5:", when="+pivoting")
     depends_on("mpi", when="+mpi")
+    depends_on("nccl", when="+nccl ^kokkos+cuda")
+    depends_on("rccl", when="+nccl ^kokkos+rocm")
 
     def cmake_args(self) -> list[str]:
-        arguments = [
+        return [
+            self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx),
             self.define("BUILD_TESTING", False),
             self.define("PascalTDMA_BUILD_EXAMPLES", False),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
@@ -46,7 +51,6 @@ class PascalTdma(CMakePackage):
             self.define_from_variant("PascalTDMA_ENABLE_KOKKOS_KERNELS", "pivoting"),
             self.define_from_variant("PascalTDMA_ENABLE_FORTRAN", "fortran"),
             self.define("PascalTDMA_BUILD_BENCHMARK", self.spec.satisfies("+benchmark")),
+            self.define("PascalTDMA_ENABLE_NCCL", self.spec.satisfies("+nccl")),
+            self.define_from_variant("PascalTDMA_BUILD_NPCF", "gramsci"),
         ]
-        if self.spec.satisfies("^kokkos+rocm"):
-            arguments.append(self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc))
-        return arguments
