@@ -265,7 +265,7 @@ TEST_CASE("Forms that make no sense are refused", "[ranks]") {
 }
 
 TEST_CASE("Ranks that disagree on a form get an error, and none waits", "[ranks]") {
-  if (rank_count() == 1) return;
+  if (rank_count() == 1) SKIP("needs two ranks");
   const Field x = filled(lines, rows, 6);
   const tdma::Tridiagonal matrix{1, 4, 1};
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);

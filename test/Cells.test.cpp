@@ -54,7 +54,7 @@ double cell_error(const Values& x, const Values& expected, double smallest) {
   for (std::size_t cell = 0; cell < x.size(); ++cell) {
     const double error =
         std::abs(x[cell] - expected[cell]) / std::max(std::abs(expected[cell]), smallest);
-    worst = std::isnan(error) ? HUGE_VAL : std::max(worst, error);
+    worst = worse(worst, error);
   }
   return worst;
 }

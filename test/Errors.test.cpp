@@ -218,8 +218,11 @@ TEST_CASE("Plan refuses unusable communicators", "[ranks]") {
   CHECK_THAT(plan_error(x, {}, cartesian),
              ContainsSubstring(grid[1] > 1 ? "MPI_Cart_sub" : "no error"));
   MPI_Comm_free(&cartesian);
+}
 
-  if (rank_count() == 1) return;
+TEST_CASE("Plan refuses an intercommunicator", "[ranks]") {
+  if (rank_count() == 1) SKIP("needs two ranks");
+  const Field x = filled(lines, rows, 0);
   MPI_Comm half = MPI_COMM_NULL;
   MPI_Comm between = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, own_rank() % 2, 0, &half);

@@ -48,9 +48,12 @@ void check_against_host(Scalars scalars) {
 }
 
 TEST_CASE("residual agrees with a host's", "[ranks]") {
-  using Complex = Kokkos::complex<float>;
   check_against_host<double, double, Kokkos::LayoutRight>({});
-  if (!has_float) return;
+}
+
+TEST_CASE("residual agrees with a host's in single precision", "[ranks]") {
+  if (!has_float) SKIP("needs every precision");
+  using Complex = Kokkos::complex<float>;
   check_against_host<float, Complex, Kokkos::LayoutLeft>({.single = true, .complex_field = true});
   check_against_host<Complex, Complex, Kokkos::LayoutRight>({true, true, true});
 }

@@ -24,7 +24,7 @@ double largest_difference(const Components& x, double expected) {
   const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x);
   double largest = 0;
   for (std::size_t k = 0; k < host.size(); ++k)
-    largest = std::max(std::abs(host.data()[k] - expected), largest);
+    largest = worse(largest, std::abs(host.data()[k] - expected));
   return largest;
 }
 

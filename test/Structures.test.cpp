@@ -70,9 +70,7 @@ class RandomCase {
     if (tdma::detail::has_band_lu && batch.block == 0 && one_in(5))
       trial.pivoting = tdma::Pivoting::partial;
     trial.tuning = pick(kernel_families());
-    const bool is_emulated = !batch.scalars.single && !batch.scalars.complex_field;
-    if (has_queue(trial.tuning) && (is_emulated || !trial.tuning.emulate_teams) && one_in(2))
-      trial.transport = tdma::Transport::nccl;
+    if (has_queue(trial.tuning) && one_in(2)) trial.transport = tdma::Transport::nccl;
     if (one_in(2)) trial.tuning = with_small_limits(trial.tuning);
     trial.tuning.vector_bytes = pick<int>({16, 32, 64});
     trial.tuning.fewest_ranks = pick<int>({1, 2});

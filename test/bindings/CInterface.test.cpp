@@ -167,7 +167,10 @@ TEST_CASE("C takes negative strides", "[ranks]") {
     check_reversed<Kokkos::LayoutLeft>(70, 45, pivots);
     check_reversed<Kokkos::LayoutRight>(70, 45, pivots);
   }
-  if (rank_count() > 1) return;
+}
+
+TEST_CASE("C takes negative strides on long lines", "[ranks]") {
+  if (rank_count() > 1) SKIP("is for one rank");
   check_reversed<Kokkos::LayoutLeft>(70, 4100, false);
   check_reversed<Kokkos::LayoutRight>(70, 4100, false);
 }

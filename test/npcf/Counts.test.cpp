@@ -23,9 +23,10 @@ void check_same(const Counts& counts, const Counts& expected, double odd_sign) {
     const Sums& own = counts.sums.at(k);
     const Sums& other = expected.sums[k];
     largest = std::max(largest, other.randoms);
-    error = std::max({error, std::abs(own.all - other.all), std::abs(own.randoms - other.randoms),
-                      std::abs(own.all_odd - odd_sign * other.all_odd),
-                      std::abs(own.randoms_odd - odd_sign * other.randoms_odd)});
+    for (const double difference :
+         {own.all - other.all, own.randoms - other.randoms, own.all_odd - odd_sign * other.all_odd,
+          own.randoms_odd - odd_sign * other.randoms_odd})
+      error = worse(error, std::abs(difference));
   }
   CHECK(error < rounding * largest);
 }
@@ -155,8 +156,13 @@ TEST_CASE("A wrong argument throws on every rank", "[ranks]") {
   CHECK_THROWS_WITH(
       run(Mode::pairs, changed(good, [](Catalogue& own) { own.weights.pop_back(); }), settings),
       ContainsSubstring("20 points have 19 weights"));
-  if (rank_count() == 1) return;
-  CHECK_THROWS_WITH(run(Mode::pairs, good, {.rmax = 5, .bins = is_last_rank() ? 0 : 2}),
+}
+
+TEST_CASE("Ranks that disagree on the settings are refused", "[ranks]") {
+  if (rank_count() == 1) SKIP("needs two ranks");
+  const Inputs good = labelled_sample(20, 20, 1);
+  CHECK_THROWS_WITH(count(Exec(), MPI_COMM_WORLD, Mode::pairs, good.galaxies, good.randoms,
+                          {.rmax = 5, .bins = is_last_rank() ? 0 : 2}),
                     ContainsSubstring("ranks disagree"));
 }
 

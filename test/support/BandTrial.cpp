@@ -213,18 +213,21 @@ Outcome run_bands_in(const Trial& trial, const BandBatch& batch) {
   return BandRun<Exec, Real, Real>(trial, batch).run();
 }
 
-}  // namespace
-
-Outcome run(const Trial& trial, const BandBatch& batch) {
-  using Exec = Kokkos::DefaultExecutionSpace;
+template <class Exec>
+Outcome run_bands_on(const Trial& trial, const BandBatch& batch) {
   if constexpr (has_float) {
     if (batch.scalars.single) return run_bands_in<Exec, float>(trial, batch);
   }
-#ifdef TEST_EMULATES_GPU
-  if (trial.tuning.emulate_teams && !batch.scalars.complex_field)
-    return BandRun<EmulatedGpu, double, double>(trial, batch).run();
-#endif
   return run_bands_in<Exec, double>(trial, batch);
+}
+
+}  // namespace
+
+Outcome run(const Trial& trial, const BandBatch& batch) {
+#ifdef TEST_EMULATES_GPU
+  if (trial.tuning.emulate_teams) return run_bands_on<EmulatedGpu>(trial, batch);
+#endif
+  return run_bands_on<Kokkos::DefaultExecutionSpace>(trial, batch);
 }
 
 Outcome check_solves(const Trial& trial, const BandBatch& batch) {
@@ -242,7 +245,7 @@ Outcome check_against_lapack(const Trial& trial, const BandBatch& batch) {
   double error = 0;
   double size = 0;
   for (std::size_t k = 0; k < expected.size(); ++k) {
-    error = std::max(error, std::abs(outcome.x[k] - expected[k]));
+    error = worse(error, std::abs(outcome.x[k] - expected[k]));
     size = std::max(size, std::abs(expected[k]));
   }
   CAPTURE(trial, batch.lines, batch.rows, batch.block, batch.cyclic);

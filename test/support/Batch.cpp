@@ -10,8 +10,6 @@
 namespace test {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 struct Equation {
   Wide a, b, c, d;
 };
@@ -37,11 +35,8 @@ Equation equation(const Batch& batch, Index line, Index row) {
   return {a, b, c, batch.d[cell(0)]};
 }
 
-/// A ratio that NaN cannot slip through.
-double worse(double worst, double numerator, double denominator) {
-  if (!std::isfinite(numerator)) return infinity;
-  return numerator == 0 ? worst : std::max(worst, numerator / denominator);
-}
+/// An error of 0 is none, whatever it is compared with.
+double relative(double error, double size) { return error == 0 ? 0 : error / size; }
 
 }  // namespace
 
@@ -139,11 +134,11 @@ double residual(const Batch& batch, const Values& x, Index line) {
   double size = 0;
   for (Index row = 0; row < batch.rows; ++row) {
     const auto [a, b, c, d] = equation(batch, line, row);
-    defect = worse(defect, std::abs(d - a * at(row - 1) - b * at(row) - c * at(row + 1)), 1);
+    defect = worse(defect, std::abs(d - a * at(row - 1) - b * at(row) - c * at(row + 1)));
     norm = std::max(norm, std::abs(a) + std::abs(b) + std::abs(c));
     size = std::max(size, std::abs(at(row)));
   }
-  return worse(0, defect, norm * size * batch.scalars.epsilon());
+  return worse(0, relative(defect, norm * size * batch.scalars.epsilon()));
 }
 
 double residual(const Batch& batch, const Values& x) {
@@ -159,10 +154,10 @@ double relative_error(const Batch& batch, const Values& x, const Values& expecte
     double error = 0;
     double size = 0;
     for (Index cell = batch.at(line, 0); cell < batch.at(line + 1, 0); ++cell) {
-      error = worse(error, std::abs(x[cell] - expected[cell]), 1);
+      error = worse(error, std::abs(x[cell] - expected[cell]));
       size = std::max(size, std::abs(expected[cell]));
     }
-    worst = worse(worst, error, size);
+    worst = worse(worst, relative(error, size));
   }
   return worst;
 }

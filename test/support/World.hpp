@@ -5,6 +5,9 @@
 
 #include <mpi.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace test {
 
 using PascalTDMA::detail::Index;
@@ -22,6 +25,11 @@ inline int rank_count() {
 }
 
 inline bool is_last_rank() { return own_rank() == rank_count() - 1; }
+
+/// The larger of two errors. NaN counts as infinite, where std::max would drop it.
+inline double worse(double worst, double error) {
+  return std::isnan(error) ? HUGE_VAL : std::max(worst, error);
+}
 
 /// Of random cases. A build that is not optimised, as for the sanitizers, takes the first quarter.
 inline int trial_count(int count) {
