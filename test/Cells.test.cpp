@@ -118,7 +118,7 @@ TEST_CASE("A small coupling to a large unknown is kept", "[ranks]") {
   for (const Trial& trial : trials) {
     CAPTURE(trial);
     // The line underflows at 1e-308 where D is 1, and so at 1e-266 where it is 1e-42.
-    CHECK(cell_error(run(trial, batch).x, expected, 1e-220) < 1e-12);
+    CHECK(cell_error(check_solves(trial, batch).x, expected, 1e-220) < 1e-12);
   }
 }
 

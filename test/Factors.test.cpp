@@ -85,8 +85,7 @@ TEST_CASE("A solve factors a matrix that many lines share, and reports as ever",
     // Far from both windows, one row outweighs its diagonal.
     const Field c = field_of(
         1, 200, [](Index, Index row) { return row == 100 && own_rank() == 0 ? 1e5 : 1.0; });
-    const Field a = field_of(1, 200, [](Index, Index row) { return row == 101 ? 0.0 : 1.0; });
-    const tdma::Tridiagonal lopsided{a, 4, c};
+    const tdma::Tridiagonal lopsided{1, 4, c};
     tdma::solve(plan, lopsided, x);
     CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("40 of 40 lines are bad"));
     const auto factors = tdma::factor(plan, lopsided);

@@ -29,6 +29,42 @@ KOKKOS_FUNCTION Strided<Coef**> band_of(const Bands<Coef>& bands, Index matrix) 
       Kokkos::LayoutStride(bands.height(), stride, bands.rows, bands.height() * stride));
 }
 
+/// Eliminates without swaps, in a window that slides down the diagonal. Returns false as soon as
+/// that is unsafe, as factor_without_swaps has it. Only with `stores` does it change the band.
+template <int Width, class Coef>
+KOKKOS_FUNCTION bool slide_without_swaps(const Strided<Coef**>& band, Index rows, bool stores) {
+  const auto entry = [&](Index row, Index column) -> Coef& {
+    return band(2 * Width + row - column, column);
+  };
+  const auto given = [&](Index row, Index column) {
+    return row < rows && column < rows ? entry(row, column) : Coef(0);
+  };
+  Coef window[Width + 1][Width + 1];
+  for (int p = 0; p <= Width; ++p) {
+    for (int q = 0; q <= Width; ++q) window[p][q] = given(p, q);
+  }
+  for (Index k = 0; k < rows; ++k) {
+    if (size_is_zero(window[0][0])) return false;
+    const Coef inverse = reciprocal(window[0][0]);
+    Coef upper[Width + 1];
+    for (int q = 0; q <= Width; ++q) {
+      upper[q] = window[0][q];
+      if (stores && k + q < rows) entry(k, k + q) = upper[q];
+    }
+    for (int p = 1; p <= Width; ++p) {
+      const Coef multiplier = window[p][0] * inverse;
+      if (stores && k + p < rows) entry(k + p, k) = multiplier;
+      for (int q = 1; q <= Width; ++q) window[p - 1][q - 1] = window[p][q] - multiplier * upper[q];
+      if (overgrowth(given(k + p, k + p), window[p - 1][p - 1]) > 0) return false;
+    }
+    for (int p = 0; p <= Width; ++p) {
+      window[p][Width] = given(k + 1 + p, k + 1 + Width);
+      window[Width][p] = given(k + 1 + Width, k + 1 + p);
+    }
+  }
+  return true;
+}
+
 template <class Coef>
 struct FactorBand {
   KOKKOS_FUNCTION void operator()(Index matrix) const {
@@ -41,15 +77,28 @@ struct FactorBand {
         status.note(scale == 0 ? FactorStatus::singular : FactorStatus::not_finite,
                     {row, FaultPlace::in_run});
     }
-    if (bands.width() > 1) {
-      KokkosBatched::SerialGbtrf<KokkosBatched::Algo::Gbtrf::Unblocked>::invoke(
-          band, swaps, bands.width(), bands.width());
-    } else {
+    if (bands.width() == 1) {
       factor_open(band, swaps);
+    } else if (bands.width() == 2) {
+      factor_wide<2>(band, swaps);
+    } else {
+      factor_wide<4>(band, swaps);
     }
     // gbtrf returns 0 even after a zero pivot.
     for (Index row = 0; row < bands.rows; ++row) status.note_pivot(band(2 * bands.width(), row));
     bands.statuses[matrix] = status;
+  }
+
+  /// Swaps would make the scales of the unknowns matter, so a line that is safe without gets none.
+  template <int Width>
+  KOKKOS_FUNCTION void factor_wide(const Strided<Coef**>& band, const Strided<int*>& swaps) const {
+    if (slide_without_swaps<Width>(band, bands.rows, false)) {
+      slide_without_swaps<Width>(band, bands.rows, true);
+      for (Index row = 0; row < bands.rows; ++row) swaps(row) = static_cast<int>(row);
+    } else {
+      KokkosBatched::SerialGbtrf<KokkosBatched::Algo::Gbtrf::Unblocked>::invoke(band, swaps, Width,
+                                                                                Width);
+    }
   }
 
   /// As gbtrf does, but with the swaps of SlidingLU.hpp.

@@ -77,14 +77,15 @@ struct OpenElimination {
 
   PASCALTDMA_INLINE static Kept step(State& previous, int /*k*/, const Row<Coef, Value>& row,
                                      Growth<RealOf<Value>>& growth) {
-    const auto pivot = make_open_pivot(eliminate_before(row, pivot_of(previous)), growth);
+    const auto pivot = make_open_pivot(reduced(previous, row, growth), growth);
     previous = {pivot.c, pivot.d};
     return {pivot.c, without_sum(pivot.d)};
   }
 
   PASCALTDMA_INLINE static Segment<Coef, Value> close(const State& previous, int /*k*/,
-                                                      const Row<Coef, Value>& row) {
-    return as_segment(eliminate_before(row, pivot_of(previous)));
+                                                      const Row<Coef, Value>& row,
+                                                      Growth<RealOf<Value>>& growth) {
+    return as_segment(reduced(previous, row, growth));
   }
 
   PASCALTDMA_INLINE static Kept last_row() { return {Coef(-1), Unknown<Value>(0)}; }
@@ -96,6 +97,12 @@ struct OpenElimination {
   }
 
  private:
+  PASCALTDMA_INLINE static Row<Coef, Value> reduced(const State& previous,
+                                                    const Row<Coef, Value>& row,
+                                                    Growth<RealOf<Value>>& growth) {
+    return eliminate_before(row, pivot_of(previous), magnitude(previous.c), growth);
+  }
+
   template <class Rhs>
   PASCALTDMA_INLINE static PivotRow<Coef, Rhs> pivot_of(const OpenPivot<Rhs>& kept) {
     return {Coef(0), kept.c, kept.d};
@@ -121,10 +128,10 @@ struct BorderedElimination {
     return {same_as_after<Coef, Value>(), same_as_before<Coef, Value>()};
   }
 
-  PASCALTDMA_INLINE static Kept step(State& run, int /*k*/, const Row<Coef, Value>& row,
+  PASCALTDMA_INLINE static Kept step(State& run, int k, const Row<Coef, Value>& row,
                                      Growth<RealOf<Value>>& growth) {
-    const auto reduced = eliminate_before(row, run.previous);
-    run.previous = make_pivot(reduced, inverse_pivot(reduced), run.first.c, growth);
+    const auto reduced = close(run, k, row, growth).last;
+    run.previous = make_pivot(reduced, inverse_pivot(reduced), growth);
     run.previous.a = without_subnormals(run.previous.a);
     run.first = eliminate_after(run.first, run.previous);
     run.first.c = without_subnormals(run.first.c);
@@ -132,8 +139,10 @@ struct BorderedElimination {
   }
 
   PASCALTDMA_INLINE static Segment<Coef, Value> close(const State& run, int /*k*/,
-                                                      const Row<Coef, Value>& row) {
-    return {run.first, eliminate_before(row, run.previous)};
+                                                      const Row<Coef, Value>& row,
+                                                      Growth<RealOf<Value>>& growth) {
+    const auto amplified = amplification(run.previous) + magnitude(run.first.c);
+    return {run.first, eliminate_before(row, run.previous, amplified, growth)};
   }
 
   PASCALTDMA_INLINE static Kept last_row() { return same_as_after<Coef, Unknown<Value>>(); }
@@ -174,7 +183,8 @@ class Substitution {
     return run.last;
   }
 
-  PASCALTDMA_INLINE Segment<Coef, Value> close(State run, int k, const Value& d) const {
+  PASCALTDMA_INLINE Segment<Coef, Value> close(State run, int k, const Value& d,
+                                               Growth<RealOf<Value>>& /*growth*/) const {
     add(run, k, d);
     const auto& [first, last] = summary_->segment;
     const Segment<Coef, Coef> matrix{{Coef(first.a), Coef(first.c), Coef(0)},

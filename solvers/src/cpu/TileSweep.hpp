@@ -157,11 +157,13 @@ class TileSweep {
       const int lane = vectors_.start(vector);
       const auto last = given.template completed<Diagonals::any>(k, lane, source_.terms()[vector],
                                                                  role_of<true>(row, vector));
-      Segment<Coef, Value> all = op.close(states_[vector], row - first, last);
+      LaneGrowth growth;
+      Segment<Coef, Value> all = op.close(states_[vector], row - first, last, growth);
+      if (!growth.is_reliable()) report(lane, growth, {row, FaultPlace::in_run + 1});
       kept_[row * kept_pitch_ + vector] = Op::last_row();
       if (has_runs && run > 0) {
         const Segment<Coef, Value> own = all;
-        LaneGrowth growth;
+        growth = {};
         merge_pivots_[run * pitch_ + vector] = merge(all = merged_[vector], own, growth);
         all.first.c = without_subnormals(all.first.c);
         if (!growth.is_reliable()) report(lane, growth, {first - 1, FaultPlace::in_run + 1});

@@ -22,7 +22,7 @@ struct AnyBlockSweep {
     const Index count = Kokkos::min(chunk_rows, system.length - first);
     T* const next = work + pass.records.segment_words();
     T* const product = next + m * (3 * m + 1);
-    T* const ends = product + m * (2 * m + 1);
+    T* const ends = product + m * (2 * m + 4);
     const Index kept_words = Index{m} * (is_bordered ? 2 * m + 1 : m + 1);
 
     const SegmentInMemory<T, Team> run(team, m, is_bordered, work, product, pass.faults, line);

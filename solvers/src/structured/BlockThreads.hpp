@@ -86,15 +86,19 @@ struct BlockThreads {
       // registers.
       constexpr bool loads_early = !IsBordered || N < 4;
       const BlockRow<T, N> early = loads_early ? row_at(line, run.first + k) : segment.last;
-      BlockPivot<T, N> pivot = IsBordered ? make_pivot(segment.last, inverse_pivot(segment.last),
-                                                       segment.first.c, growth)
-                                          : make_open_pivot(segment.last, growth);
+      BlockPivot<T, N> pivot = IsBordered
+                                   ? make_pivot(segment.last, inverse_pivot(segment.last), growth)
+                                   : make_open_pivot(segment.last, growth);
+
       if (IsBordered && pass.step != Step::reconstruct)
         segment.first = eliminate_after(segment.first, pivot);
+      const T amplified =
+          IsBordered ? amplification(pivot) + magnitude(segment.first.c) : magnitude(pivot.c);
       growth.end_row(k - 1);
       if (pass.writes_solution())
         for_each_kept(worker, k - 1, pivot, [](const T& entry, T& place) { place = entry; });
-      segment.last = eliminate_before(loads_early ? early : row_at(line, run.first + k), pivot);
+      segment.last = eliminate_before(loads_early ? early : row_at(line, run.first + k), pivot,
+                                      amplified, growth);
     }
     pass.faults.report(line, growth, {run.first + growth.reliable_rows, FaultPlace::in_run});
     Growth<T> closing;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <PascalTDMA/detail/algebra/Block.hpp>
+#include <PascalTDMA/detail/algebra/BlockRows.hpp>
 #include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
 #include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 #include <PascalTDMA/detail/numbers/Partition.hpp>

@@ -15,8 +15,11 @@ struct BlockWords {
   constexpr Index pivot(bool is_bordered) const { return (is_bordered ? 2 : 1) * m * m + m; }
   constexpr Index row() const { return 3 * m * m + m; }
   constexpr Index segment() const { return pivot(true) + row(); }
+  /// A product of a block and a pivot row, and three notes for each of its rows.
+  constexpr Index product() const { return pivot(true) + 3 * m; }
+
   /// Of a team that sweeps: a Segment, a row, a product and three unknowns.
-  constexpr Index work() const { return segment() + row() + pivot(true) + 3 * m; }
+  constexpr Index work() const { return segment() + row() + product() + 3 * m; }
 
   Index m;
 };

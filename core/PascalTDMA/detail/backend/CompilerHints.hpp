@@ -55,6 +55,13 @@
 #define PASCALTDMA_DEVICE_INLINE KOKKOS_FUNCTION PASCALTDMA_NOINLINE
 #endif
 
+// For a path that few lines take. A GPU would spill its rows around a call.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define PASCALTDMA_RARE KOKKOS_FORCEINLINE_FUNCTION
+#else
+#define PASCALTDMA_RARE KOKKOS_FUNCTION PASCALTDMA_COLD
+#endif
+
 // For a user's callable, whose file may be compiled for any x86-64. Without FMA, so that a cell
 // rounds alike in a vector and outside.
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(__AVX2__)

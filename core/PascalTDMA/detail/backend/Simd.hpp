@@ -9,6 +9,7 @@
 #include <PascalTDMA/detail/backend/CompilerHints.hpp>
 #include <PascalTDMA/detail/numbers/Arithmetic.hpp>
 
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -145,9 +146,21 @@ PASCALTDMA_INLINE Simd<T, N> select(const typename Simd<T, N>::Comparison& holds
   return {holds.lanes ? if_true.lanes : if_false.lanes, 0};
 }
 
+/// As for a number: the power of two that brings a size to between 1/4 and 1/2.
+template <class T, int N>
+PASCALTDMA_INLINE Simd<T, N> scale_for(const Simd<T, N>& size) {
+  using V = Simd<T, N>;
+  constexpr auto exponent = std::bit_cast<typename V::Integer>(std::numeric_limits<T>::infinity());
+  constexpr auto unit = std::bit_cast<typename V::Integer>(std::numeric_limits<T>::min());
+  // NOLINTBEGIN(modernize-avoid-c-style-cast): as above
+  const auto bits = exponent - 3 * unit - ((typename V::Integers)size.lanes & exponent);
+  return larger(V((typename V::Native)bits, 0), V(std::numeric_limits<T>::min()));
+  // NOLINTEND(modernize-avoid-c-style-cast)
+}
+
 /// Whether no lane is above `limit`, or NaN.
 template <class T, int N>
-PASCALTDMA_INLINE bool all_at_most(const Simd<T, N>& value, T limit) {
+PASCALTDMA_INLINE bool all_at_most(const Simd<T, N>& value, std::type_identity_t<T> limit) {
 #if defined(__x86_64__) && !defined(__CUDACC__)
   [[maybe_unused]] const auto bound = Simd<T, N>(limit).lanes;
   constexpr bool single = sizeof(T) == sizeof(float);

@@ -88,4 +88,10 @@ KOKKOS_FORCEINLINE_FUNCTION T reciprocal(const T& value) {
   return T(re * factor, -im * factor);
 }
 
+/// False for NaN.
+template <std::floating_point Real>
+KOKKOS_FORCEINLINE_FUNCTION bool all_at_most(Real value, double limit) {
+  return value <= static_cast<Real>(limit);
+}
+
 }  // namespace PascalTDMA::detail

@@ -60,4 +60,10 @@ KOKKOS_FORCEINLINE_FUNCTION Real equilibrating_scale(std::uint32_t size) {
                                 << (exponent_shift<Real> + 8 * sizeof(Real) - 32));
 }
 
+/// The equilibrating_scale of a number that is not negative.
+template <std::floating_point Real>
+KOKKOS_FORCEINLINE_FUNCTION Real scale_for(Real size) {
+  return equilibrating_scale<Real>(size_bits(size));
+}
+
 }  // namespace PascalTDMA::detail

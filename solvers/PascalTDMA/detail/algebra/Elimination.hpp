@@ -83,15 +83,50 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<Value> amplification(const PivotRow<Coef, Val
   return magnitude(row.a) + magnitude(row.c);
 }
 
-/// The pivot row will be substituted into its run's first row, whose c is `first_c`. A zero pivot
-/// makes d infinite or NaN.
+/// Notes a step that changed a row. Its amplification counts only if the diagonal has overgrown,
+/// since unknowns of different scales make a harmless one large too.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void observe_step(Growth<RealOf<Value>>& growth,
+                                              const RealOf<Value>& amplified,
+                                              const Row<Coef, Value>& before,
+                                              const Row<Coef, Value>& after) {
+  using Real = RealOf<Value>;
+  if constexpr (has_sum<Value>) {
+    growth.observe(amplified);
+  } else {
+    growth.observe(select(overgrowth(before.b, after.b) > Real(0), amplified, Real(0)));
+  }
+}
+
+/// Above reliable_growth if the a of a run's last row has grown that far beyond the rest of it.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<Value> border_growth(const Row<Coef, Value>& last) {
+  using Real = RealOf<Value>;
+  const Real rest = magnitude(last.b) + magnitude(last.c);
+  return select(Real(1.0F / reliable_growth) * magnitude(last.a) > rest, Real(2 * reliable_growth),
+                Real(0));
+}
+
+/// As observe_step, for a run's last row. Its a may have grown without harm until now.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void observe_join(Growth<RealOf<Value>>& growth,
+                                              const RealOf<Value>& amplified,
+                                              const Row<Coef, Value>& last,
+                                              const Row<Coef, Value>& after) {
+  if constexpr (has_sum<Value>) {
+    growth.observe(amplified);
+  } else {
+    observe_step(growth, amplified + border_growth(last),
+                 Row<Coef, Value>{Coef(0), last.b, last.c, last.d}, after);
+  }
+}
+
+/// A zero pivot makes d infinite or NaN.
 template <class Coef, class Value, class Inverse>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_pivot(const Row<Coef, Value>& row,
                                                              const Inverse& inverse,
-                                                             const Coef& first_c,
                                                              Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> pivot = divide_by_pivot(row, inverse);
-  growth.observe(amplification(pivot) + magnitude(first_c));
   growth.require_finite(diagonal_of(row));
   growth.require_finite(without_sum(pivot.d));
   return pivot;
@@ -101,10 +136,7 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_pivot(const Row<Coef, Val
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_open_pivot(const Row<Coef, Value>& row,
                                                                   Growth<RealOf<Value>>& growth) {
-  const PivotRow<Coef, Value> pivot = divide_by_pivot(row);
-  growth.observe(magnitude(pivot.c));
-  growth.require_finite(diagonal_of(row));
-  growth.require_finite(without_sum(pivot.d));
+  const PivotRow<Coef, Value> pivot = make_pivot(row, inverse_pivot(row), growth);
   return {Coef(0), pivot.c, pivot.d};
 }
 
@@ -127,6 +159,17 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> eliminate_after(
     const PivotRow<Coef, Value>& first, const PivotRow<Coef, Value>& pivot) {
   return {first.a - first.c * pivot.a, minus_product(first.c, pivot.c),
           first.d - first.c * pivot.d};
+}
+
+/// As eliminate_before, in a step that amplifies rounding errors by `amplified`.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> eliminate_before(const Row<Coef, Value>& row,
+                                                              const PivotRow<Coef, Value>& pivot,
+                                                              const RealOf<Value>& amplified,
+                                                              Growth<RealOf<Value>>& growth) {
+  const Row<Coef, Value> reduced = eliminate_before(row, pivot);
+  observe_step(growth, amplified, row, reduced);
+  return reduced;
 }
 
 /// x = x_before
@@ -154,11 +197,17 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& ru
                                                         const Segment<Coef, Value>& next,
                                                         Growth<RealOf<Value>>& growth) {
   const Row<Coef, Value> row = eliminate_after(run.last, next.first);
-  const PivotRow<Coef, Value> pivot = make_pivot(row, inverse_pivot(row), run.first.c, growth);
+  const PivotRow<Coef, Value> pivot = make_pivot(row, inverse_pivot(row), growth);
+  const Segment<Coef, Value> both{eliminate_after(run.first, pivot),
+                                  eliminate_before(next.last, pivot)};
   // The small pivots that inflate a run's first row inflate its last too, so the factors multiply.
-  growth.observe(amplification(next.first) *
-                 larger(amplification(pivot) + magnitude(run.first.c), RealOf<Value>(1)));
-  run = {eliminate_after(run.first, pivot), eliminate_before(next.last, pivot)};
+  const RealOf<Value> one(1);
+  const RealOf<Value> amplified =
+      larger(amplification(next.first), one) *
+      larger(amplification(pivot) + larger(magnitude(run.first.c), magnitude(both.first.c)), one);
+  observe_step(growth, amplified, run.last, row);
+  observe_join(growth, amplified, next.last, both.last);
+  run = both;
   return pivot;
 }
 
@@ -169,8 +218,9 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& ru
                                                         const Inverse& inverse,
                                                         const Row<Coef, Value>& next,
                                                         Growth<RealOf<Value>>& growth) {
-  const PivotRow<Coef, Value> pivot = make_pivot(run.last, inverse, run.first.c, growth);
-  run = {eliminate_after(run.first, pivot), eliminate_before(next, pivot)};
+  const PivotRow<Coef, Value> pivot = make_pivot(run.last, inverse, growth);
+  run.first = eliminate_after(run.first, pivot);
+  run.last = eliminate_before(next, pivot, amplification(pivot) + magnitude(run.first.c), growth);
   return pivot;
 }
 
@@ -202,9 +252,10 @@ KOKKOS_FORCEINLINE_FUNCTION Ends<Value> close_line(const Segment<Coef, Value>& l
   Coef pivot = diagonal_of(line.last);
   Unknown<Value> d = without_sum(line.last.d);
   if (cyclic) {
-    growth.observe(amplification(line.first));
-    const Row<Coef, Value> row = eliminate_after(line.last, line.first);
+    Row<Coef, Value> row = eliminate_after(line.last, line.first);
     pivot = sum_of(row);
+    if constexpr (!has_sum<Value>) row = {Coef(0), pivot, Coef(0), row.d};
+    observe_join(growth, amplification(line.first), line.last, row);
     d = without_sum(row.d);
   }
   const Unknown<Value> last = reciprocal(pivot) * d;
@@ -223,7 +274,7 @@ template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PackedSegment<Coef, Value> pack(const Segment<Coef, Value>& run,
                                                             Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> last = divide_by_pivot(run.last);
-  growth.observe(amplification(run.first));
+
   growth.require_finite(diagonal_of(run.last));
   growth.require_finite(last.a);
   growth.require_finite(last.c);

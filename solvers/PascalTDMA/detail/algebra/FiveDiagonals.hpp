@@ -4,7 +4,7 @@
 // before it and its last two. So runs merge as ever. Within a run the rows are eliminated one by
 // one, which allows any count from two on.
 
-#include <PascalTDMA/detail/algebra/Block.hpp>
+#include <PascalTDMA/detail/algebra/BlockRows.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -92,18 +92,22 @@ struct FiveMultipliers {
 };
 
 /// Makes b and c those of the second of the `last` rows and of `next`. The first has become a pivot
-/// row with `c` and `c2`.
+/// row with `c` and `c2`, which amplifies rounding errors by `amplified`.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void advance_band(BlockRow<T, 2>& last, const FiveRow<T>& next,
-                                              const T& c, const T& c2) {
-  const T second = last.b.at[1][0];
-  last.b.at[0][0] = last.b.at[1][1] - second * c;
-  last.b.at[0][1] = last.c.at[1][0] - second * c2;
-  last.c.at[0][0] = last.c.at[1][1];
+                                              const T& c, const T& c2, const RealOf<T>& amplified,
+                                              Growth<RealOf<T>>& growth) {
+  const FiveRow<T> second{T(0), last.b.at[1][0], last.b.at[1][1], last.c.at[1][0], last.c.at[1][1],
+                          T(0)};
+  last.b.at[0][0] = second.b - second.a * c;
+  last.b.at[0][1] = second.c - second.a * c2;
+  last.c.at[0][0] = second.c2;
   last.b.at[1][0] = next.a - next.a2 * c;
   last.b.at[1][1] = next.b - next.a2 * c2;
   last.c.at[1][0] = next.c;
   last.c.at[1][1] = next.c2;
+  if (!all_at_most(amplified, reliable_growth))
+    observe_step(growth, amplified, as_segment(second, next).last, last);
 }
 
 /// A step of plain Gaussian elimination. It leaves `last.a` alone.
@@ -114,12 +118,12 @@ KOKKOS_FORCEINLINE_FUNCTION OpenFivePivot<T> extend_open(BlockRow<T, 2>& last,
   const T inverse = reciprocal(last.b.at[0][0]);
   const OpenFivePivot<T> pivot{inverse * last.b.at[0][1], inverse * last.c.at[0][0],
                                inverse * last.d.at[0][0]};
-  growth.observe(magnitude(pivot.c) + magnitude(pivot.c2));
+
   growth.require_finite(last.b.at[0][0]);
   growth.require_finite(pivot.d);
   last.d.at[0][0] = last.d.at[1][0] - last.b.at[1][0] * pivot.d;
   last.d.at[1][0] = next.d - next.a2 * pivot.d;
-  advance_band(last, next, pivot.c, pivot.c2);
+  advance_band(last, next, pivot.c, pivot.c2, magnitude(pivot.c) + magnitude(pivot.c2), growth);
   return pivot;
 }
 
@@ -133,17 +137,17 @@ KOKKOS_FORCEINLINE_FUNCTION FivePivot<T> merge(BlockSegment<T, 2>& run, const Fi
                            by.template apply<1>(first.a, last.a, T(0)),
                            by.inverse * last.b.at[0][1], by.inverse * last.c.at[0][0],
                            by.template apply<0>(first.d, last.d, next.d)};
-  growth.observe(magnitude(pivot.a2) + magnitude(pivot.a) + magnitude(pivot.c) +
-                 magnitude(pivot.c2) + magnitude(by.first[0]) + magnitude(by.first[1]));
   growth.require_finite(last.b.at[0][0]);
   growth.require_finite(pivot.d);
 
-  advance_band(last, next, pivot.c, pivot.c2);
   PASCALTDMA_UNROLL_BY(2)
   for (int p = 0; p < 2; ++p) {
     first.c.at[p][0] = first.c.at[p][1] - by.first[p] * pivot.c;
     first.c.at[p][1] = minus_product(by.first[p], pivot.c2);
   }
+  const RealOf<T> amplified = magnitude(pivot.a2) + magnitude(pivot.a) + magnitude(pivot.c) +
+                              magnitude(pivot.c2) + magnitude(first.c);
+  advance_band(last, next, pivot.c, pivot.c2, amplified, growth);
   return pivot;
 }
 

@@ -2,6 +2,7 @@
 
 // The kernels of the neighbour exchange, which work on one record per line and side.
 
+#include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
 #include <PascalTDMA/detail/distributed/Decay.hpp>
 
 #include <PascalTDMA/detail/input/ReducedSystem.hpp>
@@ -41,13 +42,17 @@ struct CutEdges {
 template <class Coef, class Value>
 struct JoinEdges {
   KOKKOS_FUNCTION void operator()(Index line) const {
-    const auto last_of = [](const Edge<Coef, Value>& tail, const Edge<Coef, Value>& head) {
+    Growth<RealOf<Value>> growth;
+    const auto last_of = [&](const Edge<Coef, Value>& tail, const Edge<Coef, Value>& head) {
       const Row<Coef, Value> row{Coef(0), Coef(1), tail.coupling, tail.d};
-      return divide_by_pivot(eliminate_after(row, {head.coupling, Coef(0), head.d})).d;
+      const Row<Coef, Value> joined = eliminate_after(row, {head.coupling, Coef(0), head.d});
+      observe_step(growth, magnitude(head.coupling), row, joined);
+      return divide_by_pivot(joined).d;
     };
     const Edge<Coef, Value> tail = own[lines + line];
     ends[line] = {has_before ? last_of(facing[line], own[line]) : Value(0),
                   has_after ? last_of(tail, facing[lines + line]) : tail.d};
+    faults.report(line, growth, {});
   }
 
   const Edge<Coef, Value>* own;
@@ -55,6 +60,7 @@ struct JoinEdges {
   Index lines;
   bool has_before, has_after;
   Ends<Value>* ends;
+  FaultFlags faults;
 };
 
 }  // namespace PascalTDMA::detail

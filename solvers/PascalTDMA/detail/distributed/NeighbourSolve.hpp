@@ -57,7 +57,8 @@ class NeighbourSolve {
                      JoinEdges<Coef, Value>{reinterpret_cast<Edges>(neighbours_.own()),
                                             reinterpret_cast<Edges>(neighbours_.facing()),
                                             system_.lines, before.has_value(), after.has_value(),
-                                            reinterpret_cast<Ends<Value>*>(held_)});
+                                            reinterpret_cast<Ends<Value>*>(held_),
+                                            plan_.faults.owner_flags(0)});
     }
     const auto phase = plan_.enter(Phase::reconstruct);
     levels(held_).solve(system_, plan_.row_levels());

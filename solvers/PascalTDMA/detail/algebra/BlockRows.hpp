@@ -1,0 +1,88 @@
+#pragma once
+
+// What Elimination.hpp needs of rows whose coefficients are Blocks.
+
+#include <PascalTDMA/detail/algebra/BlockLU.hpp>
+#include <PascalTDMA/detail/algebra/Elimination.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+template <class T, int N>
+using BlockRow = Row<Block<T, N>, Block<T, N, 1>>;
+template <class T, int N>
+using BlockPivot = PivotRow<Block<T, N>, Block<T, N, 1>>;
+template <class T, int N>
+using BlockSegment = Segment<Block<T, N>, Block<T, N, 1>>;
+template <class T, int N>
+using BlockEnds = Ends<Block<T, N, 1>>;
+
+/// The factor by which a step has made a row larger, or 0 if the step was safe in some units.
+template <class T, int N>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): or the callers' rows would stay in memory
+PASCALTDMA_RARE RealOf<T> harm_of_step(BlockRow<T, N> before, BlockRow<T, N> after) {
+  using Real = RealOf<T>;
+  Real harm(0);
+  PASCALTDMA_UNROLL
+  for (int p = 0; p < N; ++p) {
+    const Real size = row_sum(before.a, p) + row_sum(before.b, p) + row_sum(before.c, p);
+    const Real grown = row_sum(after.a, p) + row_sum(after.b, p);
+    harm = larger(grown * reciprocal(select(size > Real(0), size, Real(1))), harm);
+  }
+  return select(factor_without_swaps(after.b, before.b) > Real(0), harm, Real(0));
+}
+
+/// Components in different units make the norm large, so that alone does not count.
+template <class T, int N>
+KOKKOS_FORCEINLINE_FUNCTION void observe_step(Growth<RealOf<T>>& growth, const RealOf<T>& amplified,
+                                              const BlockRow<T, N>& before,
+                                              const BlockRow<T, N>& after) {
+  if (all_at_most(amplified, reliable_growth)) return;
+  const RealOf<T> harm = harm_of_step(before, after);
+  growth.observe(select(harm > amplified, amplified, harm));
+}
+
+template <class T, int N>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<T> border_growth(const BlockRow<T, N>& last) {
+  RealOf<T> largest(0);
+  PASCALTDMA_UNROLL
+  for (int p = 0; p < N; ++p) {
+    const Row<RealOf<T>, RealOf<T>> sums{row_sum(last.a, p), row_sum(last.b, p), row_sum(last.c, p),
+                                         RealOf<T>(0)};
+    largest = larger(border_growth(sums), largest);
+  }
+  return largest;
+}
+
+/// x = d - c x_after
+template <class T, int N>
+struct OpenBlockPivot {
+  Block<T, N> c;
+  Block<T, N, 1> d;
+};
+
+/// A step of the plain Thomas algorithm. It leaves `last.a` alone.
+template <class T, int N>
+KOKKOS_FORCEINLINE_FUNCTION OpenBlockPivot<T, N> extend_open(BlockRow<T, N>& last,
+                                                             const BlockRow<T, N>& next,
+                                                             Growth<RealOf<T>>& growth) {
+  const BlockLU<T, N> inverse(last.b);
+  const OpenBlockPivot<T, N> pivot{inverse * last.c, inverse * last.d};
+
+  growth.require_finite(last.b);
+  growth.require_finite(pivot.d);
+  last.b = next.b - next.a * pivot.c;
+  last.c = next.c;
+  last.d = next.d - next.a * pivot.d;
+  observe_step(growth, magnitude(pivot.c), next, last);
+  return pivot;
+}
+
+template <class T, int N>
+KOKKOS_FORCEINLINE_FUNCTION Block<T, N, 1> back_substitute(const OpenBlockPivot<T, N>& pivot,
+                                                           const Block<T, N, 1>& after) {
+  return pivot.d - pivot.c * after;
+}
+
+}  // namespace PascalTDMA::detail
