@@ -203,6 +203,47 @@ void check_no_flags_on_land(const Problem& problem) {
   if (problem.options.pivoting == tdma::Pivoting::none) check_form(tdma::Diffusion{b, a, c});
 }
 
+#ifdef TEST_HAS_STRUCTURES
+template <class Real>
+void check_five_raise_no_flag(const Problem& problem, Index matrices, tdma::Pin pin) {
+  const auto [first, count] = own_share(problem.rows);
+  const Index pinned_row = (pin == tdma::Pin::first_row ? 0 : problem.rows - 1) - first;
+  std::vector<Cube<Real>> parts;  // the diagonals, and then the right-hand side
+  for (int part = 0; part < 6; ++part) {
+    const Index lines = part < 5 ? matrices : problem.lines;
+    const auto& cells = parts.emplace_back(haloed<Real>(problem, lines, part == 2 ? 1 : 0.125));
+    for (Index cell = 0; cell < lines * count; ++cell) {
+      const Index row = cell / lines;
+      const Index column = first + row + (part < 5 ? part - 2 : 0);
+      if (row == pinned_row || column < 0 || column >= problem.rows)
+        spoil(cells(cell % lines, row, 0), true);
+    }
+  }
+  const auto x = haloed<Real>(problem, problem.lines, 0);
+  const tdma::Pentadiagonal matrix{parts[0], parts[1], tdma::shifted(parts[2], 0), parts[3],
+                                   parts[4]};
+  const tdma::Plan plan(Host(), MPI_COMM_WORLD, x, problem.options);
+  take_flags();
+  tdma::solve(plan, tdma::pinned(matrix, tdma::ZeroShift(), pin), parts[5], x);
+  CHECK(take_flags() == 0);
+  CHECK(tdma::check(plan).message().empty());
+}
+
+TEST_CASE("Nor do the entries that five diagonals ignore", "[ranks]") {
+  const tdma::Options options{.axis = 1,
+                              .precision = tdma::Precision::extended,
+                              .structure = tdma::Structure::pentadiagonal};
+  for (const auto& [lines, rows, matrices] : {std::array<Index, 3>{19, 14, 19}, {70, 3400, 1}}) {
+    for (const tdma::Pin pin : {tdma::Pin::first_row, tdma::Pin::last_row}) {
+      CAPTURE(lines, pin);
+      const Problem problem{lines, rows, pin == tdma::Pin::first_row, options, 1};
+      check_five_raise_no_flag<double>(problem, matrices, pin);
+      if (has_float) check_five_raise_no_flag<float>(problem, matrices, pin);
+    }
+  }
+}
+#endif
+
 TEST_CASE("Cells outside ragged lines raise no flag", "[ranks]") {
   for (const tdma::Options& options : all_options()) {
     for (const bool rows_fastest : {false, true}) {

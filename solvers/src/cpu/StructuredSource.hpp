@@ -91,10 +91,36 @@ class StructuredSource {
       strips.are_alike = strips.of[o].has_offsets_of(strips.of[entries]);
   }
 
-  PASCALTDMA_INLINE LaneMask pinned(int vector) const { return terms_[vector].pinned; }
+  PASCALTDMA_INLINE LaneMask pinned_in(Index own, int vector) const {
+    return own == system_.ends.pinned_row() ? terms_[vector].pinned : LaneMask();
+  }
 
   PASCALTDMA_INLINE Number rhs(const Strips& strips, int k, int vector) const {
     return load(strips.of[entries], strips.of[entries], k, vectors_.start(vector));
+  }
+
+  /// These two take any of this rank's rows. What the line's ends and pins ignore may be a
+  /// signalling NaN, so it goes before any arithmetic or conversion.
+  PASCALTDMA_INLINE Number completed_rhs(const Strips& strips, int k, int vector, Index own) const {
+    return load_unless(pinned_in(own, vector), strips.of[entries], k, vector);
+  }
+
+  PASCALTDMA_INLINE auto completed_row(const Strips& strips, int k, int vector, Index own) const {
+    if constexpr (has_blocks) {
+      BlockRow<Number, m> given = row(strips, k, vector);
+      if (system_.ignores(own, -1)) given.a = Block<Number, m>(0);
+      if (system_.ignores(own, 1)) given.c = Block<Number, m>(0);
+      return given;
+    } else {
+      const LaneMask pinned = pinned_in(own, vector);
+      Number cells[5];
+      for (int o = 0; o < 5; ++o)
+        cells[o] = load_unless(system_.ignores(own, o - 2) ? LaneMask{~0U} : pinned, strips.of[o],
+                               k, vector);
+      return FiveRow<Number>{
+          cells[0], cells[1], select(pinned, Number(1), cells[2] + terms_[vector].shift),
+          cells[3], cells[4], completed_rhs(strips, k, vector, own)};
+    }
   }
 
   PASCALTDMA_INLINE auto row(const Strips& strips, int k, int vector) const {
@@ -159,6 +185,13 @@ class StructuredSource {
       }
       terms_[vector] = terms;
     }
+  }
+
+  PASCALTDMA_INLINE Number load_unless(LaneMask ignored, const Strip<const Cell>& strip, int k,
+                                       int vector) const {
+    using Cells = typename V::Cell;
+    return convert<Number>(
+        select(ignored, Cells(0), Cells::load(strip.at(k, vectors_.start(vector)))));
   }
 
   /// With the offsets of `like`, which are then computed once for several strips.

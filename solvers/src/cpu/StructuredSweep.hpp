@@ -126,42 +126,30 @@ class StructuredSweep {
         begin(strips, run, vector);
       for (int vector = 0; vector < vectors_.count; ++vector) extend<Op>(strips, rows, vector);
     }
-    if (tile_->first_row + end != system_.ends.line.end) return;
-    for (int vector = 0; vector < vectors_.count; ++vector) {
-      Reduced& segment = tree_.slot(run, vector);
-      if (system_.ends.is_open) segment.last.c = Coef(0);
-      if constexpr (!has_blocks) {
-        if (system_.ends.pins_last) pin_row<1>(segment, source_.pinned(vector));
-      }
-    }
   }
 
   /// Tiles whose lanes are chunks have neither end of a line.
   PASCALTDMA_NOINLINE void begin(const Strips& strips, int run, int vector) const {
-    Reduced& segment = tree_.slot(run, vector);
-    const bool starts_line = tile_->first_row + first_of(run) == system_.ends.line.begin;
+    const Index own = tile_->first_row + first_of(run);
     if constexpr (has_blocks) {
-      segment = as_segment(source_.row(strips, 0, vector));
+      tree_.slot(run, vector) = as_segment(source_.completed_row(strips, 0, vector, own));
+    } else if (has_table_) {
+      begin_from_table(strips, run, vector);
     } else {
-      const LaneMask pinned =
-          starts_line && !system_.ends.pins_last ? source_.pinned(vector) : LaneMask();
-      if (has_table_) return begin_from_table(strips, run, vector, pinned);
-      segment = as_segment(source_.row(strips, 0, vector), source_.row(strips, 1, vector));
-      if (pinned.bits != 0) pin_row<0>(segment, pinned);
+      tree_.slot(run, vector) = as_segment(source_.completed_row(strips, 0, vector, own),
+                                           source_.completed_row(strips, 1, vector, own + 1));
     }
-    if (starts_line && system_.ends.is_open) segment.last.a = Coef(0);
   }
 
-  PASCALTDMA_INLINE void begin_from_table(const Strips& strips, int run, int vector,
-                                          LaneMask pinned) const {
+  PASCALTDMA_INLINE void begin_from_table(const Strips& strips, int run, int vector) const {
     const auto& [shared, growth] = system_.table.summaries[place_in_table(run)];
     Reduced& segment = tree_.slot(run, vector);
     segment = {{Coef(shared.first.a), Coef(shared.first.c), Value(0)},
                {Coef(shared.last.a), Coef(shared.last.b), Coef(shared.last.c), Value(0)}};
-    segment.last.d.at[0][0] = select(pinned, Number(0), source_.rhs(strips, 0, vector));
-    segment.last.d.at[1][0] = source_.rhs(strips, 1, vector);
-    const FaultPlace place{tile_->first_row + first_of(run) + growth.reliable_rows,
-                           FaultPlace::in_run};
+    const Index own = tile_->first_row + first_of(run);
+    for (int k = 0; k < 2; ++k)
+      segment.last.d.at[k][0] = source_.completed_rhs(strips, k, vector, own + k);
+    const FaultPlace place{own + growth.reliable_rows, FaultPlace::in_run};
     for (int k = 0; k < least(V::lanes, tile_->lanes) && !growth.is_reliable(); ++k)
       pass_.faults.report(tile_->line_of(vectors_.start(vector) + k), growth, place);
   }
@@ -172,16 +160,24 @@ class StructuredSweep {
     const auto steps = system_.table.steps(place_in_table(rows.run), serial_run);
     const int in_run = rows.row - first_of(rows.run);
     auto* const kept = kept_from<Op>(rows.row - last_rows, vector);
+    const Index inner_rows = system_.ends.line.end - last_rows - tile_->first_row - rows.row;
     const Index pitch = pitch_;
     for (int k = in_run == 0 ? last_rows : 0; k < rows.count; ++k) {
       LaneGrowth growth;
       const int step = in_run + k - last_rows;
+      const Index own = tile_->first_row + rows.row + k;
       if constexpr (Op::reads_matrix) {
-        kept[k * pitch] = operation.extend(source_.row(strips, k, vector), steps, step, growth);
+        kept[k * pitch] =
+            operation.extend(k < inner_rows ? source_.row(strips, k, vector)
+                                            : source_.completed_row(strips, k, vector, own),
+                             steps, step, growth);
         if (!growth.is_reliable()) [[unlikely]]
           report(vector, growth, {rows.row + k - last_rows, FaultPlace::in_run});
       } else {
-        kept[k * pitch] = operation.extend(source_.rhs(strips, k, vector), steps, step, growth);
+        kept[k * pitch] =
+            operation.extend(k < inner_rows ? source_.rhs(strips, k, vector)
+                                            : source_.completed_rhs(strips, k, vector, own),
+                             steps, step, growth);
       }
     }
     operation.save(tree_.slot(rows.run, vector));

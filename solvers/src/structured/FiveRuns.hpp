@@ -98,8 +98,10 @@ struct EliminateFiveRun {
     const T shift = convert<T>(system.operands[Operands::shift].at(line, 0));
     PASCALTDMA_UNROLL
     for (int k = 0; k < Length; ++k) rows[k].b += shift;
+    if (system.starts_line(run)) complete_start(system.ends.is_open, system.pins_first(line, run));
+    if (system.ends_line(run))
+      complete_end(system.ends.is_open, system.pins_last(line, run), run.count);
     BlockSegment<T, 2> segment = as_segment(rows[0], rows[1]);
-    system.begin(line, run, segment);
     PASCALTDMA_UNROLL
     for (int k = 2; k < Length; ++k) {
       if (!run.has(k)) break;
@@ -107,7 +109,7 @@ struct EliminateFiveRun {
       growth.end_row(k - 2);
       rows[k - 2] = {a2, a, rows[k - 2].b, c, c2, d};
     }
-    system.end(line, run, segment);
+
     return segment;
   }
 
@@ -122,6 +124,38 @@ struct EliminateFiveRun {
   FiveRow<T> rows[Length];
   Cell x[Length];
   AllRows solved;
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static void clear_if(bool condition, T& entry) {
+    entry = select(condition, T(0), entry);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void pin_if(bool condition, FiveRow<T>& row) {
+    clear_if(condition, row.a2);
+    clear_if(condition, row.a);
+    row.b = select(condition, T(1), row.b);
+    clear_if(condition, row.c);
+    clear_if(condition, row.c2);
+    clear_if(condition, row.d);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void complete_start(bool is_open, bool pins) {
+    clear_if(is_open, rows[0].a2);
+    clear_if(is_open, rows[0].a);
+    clear_if(is_open, rows[1].a2);
+    pin_if(pins, rows[0]);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void complete_end(bool is_open, bool pins, int count) {
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < Length; ++k) {
+      clear_if(is_open && k + 1 >= count, rows[k].c);
+      clear_if(is_open && k + 2 >= count, rows[k].c2);
+    }
+    if (!pins) return;
+    PASCALTDMA_UNROLL
+    for (int k = 1; k < Length; ++k) pin_if(k + 1 == count, rows[k]);
+  }
 };
 
 /// With a FiveTable a thread keeps only right-hand sides.

@@ -72,19 +72,22 @@ struct TabledSystem : StructuredSystem<Cell> {
   KOKKOS_FORCEINLINE_FUNCTION bool pins_last(Index line, const Run& run) const {
     return ends_line(run) && this->ends.pins_last && this->is_pinned(line);
   }
-
-  /// A line's ends touch only a run's first two rows, and the couplings that its last two keep.
-  KOKKOS_FORCEINLINE_FUNCTION void begin(Index line, const Run& run,
-                                         BlockSegment<T, 2>& pair) const {
-    if (starts_line(run) && this->ends.is_open) pair.last.a = Block<T, 2>(0);
-    pin_row<0>(pair, pins_first(line, run));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void end(Index line, const Run& run, BlockSegment<T, 2>& all) const {
-    if (ends_line(run) && this->ends.is_open) all.last.c = Block<T, 2>(0);
-    pin_row<1>(all, pins_last(line, run));
-  }
 };
+
+/// A row without its right-hand side, with its shift, pin and ends. A pinned row gets the diagonal
+/// `pinned`.
+template <class T, class Cell>
+KOKKOS_FUNCTION FiveRow<T> completed_matrix_row(const StructuredSystem<Cell>& system, Index line,
+                                                Index row, const T& pinned) {
+  if (row == system.ends.pinned_row() && system.is_pinned(line))
+    return {T(0), T(0), pinned, T(0), T(0), T(0)};
+  const auto entry = [&](int offset) {
+    if (system.ignores(row, offset)) return T(0);
+    return convert<T>(system.operands[Operands::diagonal + offset].at(line, row));
+  };
+  return {entry(-2), entry(-1), entry(0) + convert<T>(system.operands[Operands::shift].at(line, 0)),
+          entry(1),  entry(2),  T(0)};
+}
 
 /// Fills one run of the system's table.
 template <class Cell, class T, int SideBySide>
@@ -94,20 +97,10 @@ struct FactorFiveRun {
     const Index end =
         cut_before_two(Kokkos::min((index + 1) * length, system.length), system.length);
     const Run run{first, static_cast<int>(end - first)};
-    const auto row = [&](int k) {
-      const auto entry = [&](int which, Index at) {
-        return convert<T>(system.operands[which].at(0, at));
-      };
-      return FiveRow<T>{entry(Operands::lower2, first + k),
-                        entry(Operands::lower, first + k),
-                        entry(Operands::diagonal, first + k) + entry(Operands::shift, 0),
-                        entry(Operands::upper, first + k),
-                        entry(Operands::upper2, first + k),
-                        T(0)};
-    };
+    const auto row = [&](int k) { return completed_matrix_row(system, 0, first + k, T(1)); };
     const auto steps = system.table.steps(index, length);
     FiveSummary<T> summary{as_segment(row(0), row(1)), {}};
-    system.begin(0, run, summary.segment);
+
     for (int k = 0; run.has(k + 2); ++k) {
       const FiveRow<T> next = row(k + 2);
       const auto by = FiveMultipliers<T>::of(summary.segment, next);
@@ -117,7 +110,7 @@ struct FactorFiveRun {
                          pivot.a2,   pivot.a,   pivot.c, pivot.c2};
       for (int w = 0; w < five_table_words; ++w) steps(k, w) = words[w];
     }
-    system.end(0, run, summary.segment);
+
     system.table.summaries[index] = summary;
   }
 

@@ -2,6 +2,8 @@
 
 // Pentadiagonal lines that cannot be cut into Segments: with row swaps, or with a rank of one row.
 
+#include "FiveTable.hpp"
+
 #include <PascalTDMA/detail/algebra/FiveDiagonals.hpp>
 #include <PascalTDMA/detail/kernels/EachRun.hpp>
 #include <PascalTDMA/detail/pivoting/BandCopies.hpp>
@@ -13,18 +15,13 @@
 
 namespace PascalTDMA::detail {
 
-/// With its shift, pin and ends. A pinned row gets the diagonal `pinned`.
 template <class T, class Cell>
 KOKKOS_FUNCTION FiveRow<T> completed_row(const StructuredSystem<Cell>& system, Index line,
                                          Index row, const T& pinned) {
-  if (row == system.ends.pinned_row() && system.is_pinned(line))
-    return {T(0), T(0), pinned, T(0), T(0), T(0)};
-  const auto entry = [&](int offset) {
-    if (system.ignores(row, offset)) return T(0);
-    return convert<T>(system.operands[Operands::diagonal + offset].at(line, row));
-  };
-  return {entry(-2), entry(-1), entry(0) + convert<T>(system.operands[Operands::shift].at(line, 0)),
-          entry(1),  entry(2),  convert<T>(system.operands[Operands::rhs].at(line, row))};
+  FiveRow<T> own = completed_matrix_row(system, line, row, pinned);
+  if (row != system.ends.pinned_row() || !system.is_pinned(line))
+    own.d = convert<T>(system.operands[Operands::rhs].at(line, row));
+  return own;
 }
 
 template <class Work>

@@ -51,19 +51,6 @@ KOKKOS_FORCEINLINE_FUNCTION BlockSegment<T, 2> as_segment(const FiveRow<T>& one,
   return as_segment(pair);
 }
 
-/// Replaces one of a run's last two rows by x = 0, if that has not changed another row yet.
-template <int Which, class T, class Mask>
-KOKKOS_FORCEINLINE_FUNCTION void pin_row(BlockSegment<T, 2>& run, const Mask& pinned) {
-  auto& [a, b, c, d] = run.last;
-  PASCALTDMA_UNROLL_BY(2)
-  for (int q = 0; q < 2; ++q) {
-    a.at[Which][q] = select(pinned, T(0), a.at[Which][q]);
-    b.at[Which][q] = select(pinned, T(q == Which ? 1 : 0), b.at[Which][q]);
-    c.at[Which][q] = select(pinned, T(0), c.at[Which][q]);
-  }
-  d.at[Which][0] = select(pinned, T(0), d.at[Which][0]);
-}
-
 /// What the next step multiplies its pivot row by, for each row that it changes.
 template <class T>
 struct FiveMultipliers {
