@@ -264,6 +264,21 @@ TEST_CASE("Forms that make no sense are refused", "[ranks]") {
   CHECK(distance(x, 6.0) == 0);
 }
 
+TEST_CASE("A mark of 0xFF is true, as some Fortran compilers store it", "[ranks]") {
+  const Kokkos::View<unsigned char*> bytes("bytes", lines);
+  const Kokkos::View<bool*> singular(reinterpret_cast<bool*>(bytes.data()), lines);
+  const auto solution_with = [&](unsigned char mark) {
+    Kokkos::deep_copy(bytes, mark);
+    const Field x = filled(lines, rows, 6);
+    const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
+    tdma::solve(plan, tdma::pinned(tdma::ragged(tdma::Tridiagonal{1, 4, 1}, 1, rows), singular), x);
+    return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x);
+  };
+  const auto expected = solution_with(1);
+  CHECK(distance(solution_with(0xFF), [&](Index line, Index row) { return expected(line, row); }) ==
+        0);
+}
+
 TEST_CASE("Ranks that disagree on a form get an error, and none waits", "[ranks]") {
   if (rank_count() == 1) SKIP("needs two ranks");
   const Field x = filled(lines, rows, 6);

@@ -73,6 +73,7 @@ add_test_program(
   bindings/CInterface.test.cpp
   bindings/Compat.test.cpp
   Adaptors.test.cpp
+  Aliasing.test.cpp
   Cells.test.cpp
   Check.test.cpp
   Condition.test.cpp

@@ -1,6 +1,7 @@
 #include <PascalTDMA/detail/array/MemoryRegion.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <numeric>
 #include <span>
@@ -94,6 +95,23 @@ bool overlap(const MemoryRegion& one, const MemoryRegion& other) {
   std::ranges::sort(terms, std::greater(), &Term::stride);
   Index tries = 100000;
   return can_reach(terms, distance, tries);
+}
+
+bool may_lead_to(const MemoryRegion& region, std::span<const std::byte> object) {
+  constexpr std::intptr_t stack_bytes = 8 << 20;
+  const MemoryRegion cells = ascending(region);
+  const Index reach = reach_of(cells);
+  const auto here = reinterpret_cast<std::intptr_t>(__builtin_frame_address(0));
+  // Another array of this size starts further away.
+  const std::intptr_t first = cells.address - reach;
+  for (std::intptr_t word = 0; object.size() >= sizeof(word) && reach >= 0;
+       object = object.subspan(sizeof(word))) {
+    std::memcpy(&word, object.data(), sizeof(word));
+    if ((word >= first && word <= cells.address + reach) ||
+        (word >= here && word < here + stack_bytes))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace PascalTDMA::detail

@@ -5,7 +5,9 @@
 #include <PascalTDMA/Plan.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>
 #include <PascalTDMA/detail/input/MatrixArguments.hpp>
+#include <PascalTDMA/detail/input/ReadsOutput.hpp>
 #include <PascalTDMA/detail/plan/Precompiled.hpp>
+#include <PascalTDMA/detail/plan/StoredFirst.hpp>
 #include <PascalTDMA/detail/structured/Slabs.hpp>
 #include <PascalTDMA/detail/structured/StructuredArguments.hpp>
 
@@ -38,12 +40,23 @@ void solve_tridiagonal(const Plan<Scalar, Exec>& plan, PlanState<Exec>& state, c
                          factors.snapshot.bounds(factors.storage.data(), reader.traversal()));
     }
   };
-  const auto [matrix, traversal, fields] = or_refuse(state, read);
-  if constexpr (Unfactored<Matrix>) {
-    solve_with_matrix<known_form<Matrix>>(state, matrix, traversal, fields);
-  } else {
-    solve_with_factors(state, *matrix, traversal, fields);
+  const auto run = [&](const auto& call) {
+    const auto& [matrix, traversal, fields] = call;
+    if constexpr (Unfactored<Matrix>) {
+      solve_with_matrix<known_form<Matrix>>(state, matrix, traversal, fields);
+    } else {
+      solve_with_factors(state, *matrix, traversal, fields);
+    }
+  };
+  if constexpr (has_callables<Matrix> || has_callables<Rhs>) {
+    if (or_refuse(state, [&] { return may_read(A, field_of(x)) || may_read(rhs, field_of(x)); })) {
+      return run(or_refuse(state, [&] {
+        const auto [matrix, traversal, fields] = read();
+        return StoredFirst(state, layout_of(field_of(x))).store(matrix, traversal, fields);
+      }));
+    }
   }
+  run(or_refuse(state, read));
 }
 
 template <class Scalar, class Exec, class Matrix, class Rhs, class Target>
@@ -60,14 +73,15 @@ StructuredCall<Scalar> read_structured_solve(const Plan<Scalar, Exec>& plan, Pla
     } else {
       FactorsAccess::state(A, state);
     }
-    return reserve_slabs(state, reader.call);
+    const bool reads_x = may_read(A, field_of(x)) || may_read(rhs, field_of(x));
+    return reads_x ? stored_first(state, reader.call) : reserve_slabs(state, reader.call);
   });
 }
 
 }  // namespace detail
 
-/// Solves A x = rhs on every line. `rhs` is a View, or a callable of x's indices that does not
-/// read x. `x` is a View, which may be `rhs` itself, or `into(...)`.
+/// Solves A x = rhs on every line. `rhs` is a View, or a callable of x's indices. `x` is a View,
+/// which may be `rhs` itself, or `into(...)`.
 ///
 /// The work is queued on the plan's execution space instance. Across ranks the call is collective,
 /// and blocks while it exchanges, unless the transport is nccl. Numerical failure is reported by

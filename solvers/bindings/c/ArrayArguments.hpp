@@ -137,7 +137,7 @@ UniformMatrix<DefaultSpace, Entry> read_entries(const ArgumentReader& reader,
                        : reader.per_line("shift", input_of<Entry>("shift", given.shift));
   }
   if (given.singular.type != PASCAL_TDMA_NONE) {
-    matrix.pinned = reader.per_line("singular", input_of<bool>("singular", given.singular));
+    matrix.pinned = reader.marks(input_of<bool>("singular", given.singular));
   }
   if (form != nullptr) read_form(reader, given, *form, matrix);
   return matrix;

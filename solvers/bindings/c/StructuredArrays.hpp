@@ -26,9 +26,9 @@ void read_pins(CReader<Cell>& reader, const pascal_tdma_pentadiagonal& matrix,
       form.end.type != PASCAL_TDMA_NONE)
     fail("only a tridiagonal matrix can be a diffusion, ragged or transposed");
   require_possible_pins(form, matrix.shift, matrix.singular);
-  Stored<bool> marks;
+  Stored<Mark> marks;
   if (matrix.singular.type != PASCAL_TDMA_NONE)
-    marks = reader.arguments().per_line("singular", input_of<bool>("singular", matrix.singular));
+    marks = reader.arguments().marks(input_of<bool>("singular", matrix.singular));
   reader.pins(marks, form.pin_zero_shift != 0,
               form.pin_last_row != 0 ? Pin::last_row : Pin::first_row);
 }

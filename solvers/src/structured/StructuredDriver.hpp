@@ -138,13 +138,13 @@ void StructuredSolver<Exec, Cell, T>::factor(PlanState<Exec>& plan, StructuredCa
   factors.identity = new_factor_identity(plan.comm);
   plan.comm.together([&] {
     factors.make_room(plan.instance,
-                      filled_bytes(call, lines) + Arena::bytes_for<bool>(marks.lines));
+                      filled_bytes(call, lines) + Arena::bytes_for<Mark>(marks.lines));
   });
 
   Arena storage(factors.storage);
   StructuredSystem<Cell> matrix = filled(call, {0, lines}, storage);
   if (marks.lines > 0) {
-    bool* const copy = storage.take<bool>(marks.lines);
+    Mark* const copy = storage.take<Mark>(marks.lines);
     copy_array(plan.exec(), call.system.pinned, marks, copy);
     matrix.pinned.cells = {copy, {.inner_stride = marks.lines > 1 ? 1 : 0}};
   }

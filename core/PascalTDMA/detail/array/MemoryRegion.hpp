@@ -2,7 +2,9 @@
 
 #include <PascalTDMA/detail/array/Shape.hpp>
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace PascalTDMA::detail {
 
@@ -25,5 +27,10 @@ bool coincide(const MemoryRegion& a, const MemoryRegion& b);
 /// Whether they have a byte in common; Views that interleave have none. Strides that make the
 /// search too long, which no subviews of one array have, count as apart.
 bool overlap(const MemoryRegion& one, const MemoryRegion& other);
+
+/// Whether an object holds an address that may lead to the region's cells: one among them, one
+/// shortly before them, where an array with a halo starts, or one on this thread's stack, as a
+/// captured reference is.
+bool may_lead_to(const MemoryRegion& region, std::span<const std::byte> object);
 
 }  // namespace PascalTDMA::detail

@@ -59,7 +59,7 @@ class Snapshot {
       return stored<typename Matrix::Entry>(which, storage, traversal);
     };
     return {{entries(lower), entries(diagonal), entries(upper), entries(shift), ends_,
-             stored<bool>(pinned, storage, traversal), pins_zero_shift_},
+             stored<Mark>(pinned, storage, traversal), pins_zero_shift_},
             bounds(storage, traversal),
             adaptors_.diffusion,
             adaptors_.transposed,
@@ -98,7 +98,7 @@ class Snapshot {
     visit.template operator()<Entry>(upper_before, matrix.upper_before);
     visit.template operator()<Entry>(lower_after, matrix.lower_after);
     visit.template operator()<Entry>(shift, matrix.shift);
-    visit.template operator()<bool>(pinned, matrix.pinned);
+    visit.template operator()<Mark>(pinned, matrix.pinned);
     visit.template operator()<Index>(begin, matrix.bounds.begin);
     visit.template operator()<Index>(end, matrix.bounds.end);
   }

@@ -83,6 +83,11 @@ class ArgumentReader {
     return input(what, array, shape().per_line_strides(what, array.layout));
   }
 
+  Stored<Mark> marks(const ArrayArgument<const bool>& singular) const {
+    return per_line<Mark>("singular",
+                          {reinterpret_cast<const Mark*>(singular.data), singular.layout});
+  }
+
   /// Bounds that differ by line are checked in a kernel.
   Bounds bounds(const Bound& begin, const Bound& end) const;
 

@@ -12,6 +12,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -91,6 +92,9 @@ struct Stored {
     if (!is_number()) prefetch_rows(cells, line, run);
   }
 };
+
+/// The byte of a truth value. Some Fortran compilers store true as 0xFF, which no bool may hold.
+using Mark = std::uint8_t;
 
 /// A user's callable of the field's own `Rank` indices. `Allowed` is SameRows or RaggedRows.
 template <class T, class Function, int Rank, class Allowed>

@@ -115,13 +115,13 @@ auto read_rhs(const ArgumentReader& reader, const Rhs& rhs, const Bounds& bounds
 }
 
 template <class Exec, int Rank, class Marks>
-Stored<bool> read_marks(const ArgumentReader& reader, const Marks& singular) {
+Stored<Mark> read_marks(const ArgumentReader& reader, const Marks& singular) {
   static_assert(
       ViewOfRank<Marks, Rank - 1>,
       "PascalTDMA::pinned: singular must be ZeroShift(), or a View of x's rank minus one");
   static_assert(std::same_as<typename Marks::non_const_value_type, bool>,
                 "PascalTDMA::pinned: singular must hold bool");
-  return reader.per_line("singular", input_of<Exec>(singular));
+  return reader.marks(input_of<Exec>(singular));
 }
 
 template <class Scalar, class Target>

@@ -171,7 +171,7 @@ class MatrixReader {
   Evaluators& evaluators_;
   LineEnds ends_;
   Bounds bounds_;
-  Stored<bool> pinned_;
+  Stored<Mark> pinned_;
   bool pins_zero_shift_ = false;
   Pin pin_ = Pin::first_row;
 };

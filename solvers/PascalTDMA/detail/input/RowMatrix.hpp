@@ -56,7 +56,7 @@ struct RowMatrix {
   Upper upper;
   Shift shift;
   LineEnds ends;
-  Stored<bool> pinned{};
+  Stored<Mark> pinned{};
   bool pins_zero_shift = false;
 
   /// What `complete` needs to know of a run. A k that the run does not have stands for none.
@@ -106,7 +106,7 @@ struct RowMatrix {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_pinned(Index line) const {
-    return pins_zero_shift ? size_is_zero(shift.at(line, 0)) : pinned.at(line, 0);
+    return pins_zero_shift ? size_is_zero(shift.at(line, 0)) : pinned.at(line, 0) != 0;
   }
 
   /// For a run of consecutive rows, of which there is at least one.

@@ -74,7 +74,7 @@ void PlanState<Exec>::allocate_structured(Workspace<Space>& workspace) {
   kernels.link_states = workspace.take_zeros("link states", sizes.link_states);
   // A solve that is captured in a graph could not allocate them.
   if (agrees_in_queue)
-    structured->filled = workspace.take("computed entries", most_slab_bytes<Cell>(distribution));
+    computed = workspace.take("computed entries", most_slab_bytes<Cell>(distribution));
   if (!distribution.exchanges || sizes.gathers) return;
   const Index lines = distribution.shape.lines();
   require_countable(lines, comm.size(), sizes.request);

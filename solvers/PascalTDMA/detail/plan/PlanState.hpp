@@ -113,6 +113,16 @@ class PlanState {
     matrix.lower_after = after;
   }
 
+  /// Makes room in `computed`, or throws.
+  void reserve_computed(Index bytes) {
+    if (bytes <= static_cast<Index>(computed.size())) return;
+    Workspace<Space> workspace(exec());
+    const auto larger = workspace.take("computed entries", bytes);
+    workspace.require_all_taken();
+    workspace_bytes += larger.size() - computed.size();
+    computed = larger;
+  }
+
   /// Lets the kernels of `factor` flag lines after a queued solve that was stopped.
   void end_stop() const {
     if (agrees_in_queue) faults.start_solve(exec(), {});
@@ -138,6 +148,7 @@ class PlanState {
   Bytes<Memory> table;                        ///< for a RowTable; empty where that would not pay
   std::optional<BandWorkspace<Space>> bands;  ///< with pivoting, in place of the four above
   std::unique_ptr<StructuredWorkspace<Space>> structured;
+  Bytes<Memory> computed;  ///< for what callables give; allocated when a call first stores that
 
  private:
   // In PlanAllocation.hpp.

@@ -74,15 +74,16 @@ StructuredSystem<Cell> filled(const StructuredCall<Cell>& call, const Share& lin
 /// Makes room for the call's slabs, or throws.
 template <class Exec, class Cell>
 StructuredCall<Cell> reserve_slabs(PlanState<Exec>& plan, const StructuredCall<Cell>& call) {
-  auto& storage = plan.structured->filled;
-  const Index bytes = filled_bytes(call, slab_lines(call.system.lines));
-  if (bytes <= static_cast<Index>(storage.size())) return call;
-  Workspace workspace(plan.exec());
-  const auto larger = workspace.take("computed entries", bytes);
-  workspace.require_all_taken();
-  plan.workspace_bytes += larger.size() - storage.size();
-  storage = larger;
+  plan.reserve_computed(filled_bytes(call, slab_lines(call.system.lines)));
   return call;
+}
+
+/// Fills all lines at once, for a call whose callables read the x that it overwrites.
+template <class Exec, class Cell>
+StructuredCall<Cell> stored_first(PlanState<Exec>& plan, const StructuredCall<Cell>& call) {
+  plan.reserve_computed(filled_bytes(call, call.system.lines));
+  Arena arena(plan.computed);
+  return {filled(call, {0, call.system.lines}, arena), call.traversal};
 }
 
 /// Calls work(system, lines) for all lines, in one slab if there is nothing to fill.
@@ -95,7 +96,7 @@ void for_each_slab(const PlanState<Exec>& plan, const StructuredCall<Cell>& call
   const Index most = std::ranges::any_of(call.fillers, varies) ? slab_lines(all) : all;
   for (Index first = 0; first < all; first += most) {
     const Share lines{first, std::min(most, all - first)};
-    Arena arena(plan.structured->filled);
+    Arena arena(plan.computed);
     work(filled(call, lines, arena), lines);
   }
 }

@@ -89,7 +89,7 @@ class StructuredReader {
         fill_with<Cell>(plan_.exec(), for_kernels<Exec, Cell>(array, call.evaluators));
   }
 
-  void pins(const Stored<bool>& marks, bool zero_shift, Pin pin) {
+  void pins(const Stored<Mark>& marks, bool zero_shift, Pin pin) {
     arguments_.require_possible(false, false, pin);
     call.system.pinned = marks;
     call.system.pins_zero_shift = zero_shift;

@@ -36,7 +36,7 @@ struct Operands {
 template <class Cell>
 struct StructuredSystem {
   Kokkos::Array<Operand<Cell>, Operands::count> operands{};
-  Stored<bool> pinned{};
+  Stored<Mark> pinned{};
   bool pins_zero_shift = false;
   LineEnds ends;
 
@@ -52,7 +52,7 @@ struct StructuredSystem {
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_pinned(Index line) const {
     return pins_zero_shift ? size_is_zero(operands[Operands::shift].at(line, 0))
-                           : pinned.at(line, 0);
+                           : pinned.at(line, 0) != 0;
   }
 
   /// Whether an open line ends before the unknown that is `offset` rows from `row`.

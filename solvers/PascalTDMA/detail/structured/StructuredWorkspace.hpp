@@ -56,7 +56,6 @@ struct StructuredWorkspace {
 
   Bytes<Memory> segments, table, bands, solution;
   Index request, gathered_row, gathered_cell;  ///< in bytes
-  Bytes<Memory> filled;                        ///< for Fillers; allocated when a call first has any
   std::optional<LineGather<Space>> gather;
 };
 
