@@ -210,7 +210,7 @@ TEST_CASE("Lines whose shift is zero are pinned without marks, in either row", "
   }
 }
 
-TEST_CASE("Wrong bounds change nothing, and are reported", "[ranks]") {
+TEST_CASE("Wrong bounds are refused, or spoil their lines", "[ranks]") {
   const Field x = filled(lines, rows, 6);
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
   const tdma::Diffusion matrix{2, 1, 1};
@@ -238,9 +238,12 @@ TEST_CASE("Wrong bounds change nothing, and are reported", "[ranks]") {
   tdma::solve(plan, tdma::ragged(matrix, begin, end), x);
   CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("line 4, x(4, :), has wrong bounds") &&
                                               ContainsSubstring("3 of 21 lines"));
-  CHECK(distance(x, [](Index line, Index) {
-          return line == 4 || line == 9 || line == 20 ? 6.0 : 3.0;
-        }) < 1e-14);
+  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x);
+  for (Index cell = 0; cell < lines * rows; ++cell) {
+    const Index line = cell / rows;
+    const double own = host(line, cell % rows);
+    CHECK((line == 4 || line == 9 || line == 20 ? std::isnan(own) : std::abs(own - 3) < 1e-14));
+  }
   CHECK(std::isinf(
       tdma::residual(plan, tdma::ragged(matrix, begin, end), filled(lines, rows, 6), x)));
   CHECK(tdma::condition(plan, tdma::ragged(matrix, begin, end)).line == 4);
@@ -306,14 +309,14 @@ TEST_CASE("Ranks that disagree on a form get an error, and none waits", "[ranks]
 
   // The others would wait for this rank's entries.
   const Field wrong = is_last_rank() ? filled(lines + 1, rows, 0) : x;
-  CHECK((error_of([&] { tdma::solve(plan, tdma::transposed(matrix), wrong); }) != "no error") ==
-        is_last_rank());
-  CHECK_FALSE(tdma::check(plan).ok());
+  CHECK_THAT(refusal_of(plan, [&] { tdma::solve(plan, tdma::transposed(matrix), wrong); }),
+             ContainsSubstring("x.extent(0)"));
   CHECK(distance(x, 6.0) == 0);
 
   const auto end = per_line<int>([](Index line) { return line == 7 && is_last_rank() ? 3 : 4; });
-  tdma::solve(plan, tdma::ragged(matrix, 0, end), x);
-  CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("the bounds differed between ranks"));
+  check_refused(tdma::ragged(matrix, 0, end), tdma::ragged(matrix, 0, end),
+                "the bounds differ between ranks");
+  CHECK(distance(x, 6.0) == 0);
   CHECK(tdma::check(plan).ok());
 }
 

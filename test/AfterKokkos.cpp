@@ -18,8 +18,7 @@ TEST_CASE("Plans after Kokkos::finalize") {
 
   const std::string cause = "Kokkos is not initialised, or already finalised " + last_rank_text();
   CHECK(error_of([&] { return tdma::Plan(*exec, MPI_COMM_WORLD, x); }) == "Plan: " + cause);
-  CHECK(error_of([&] { tdma::solve(*plan, tdma::Tridiagonal{1, 4, 1}, x); }) ==
-        (is_last_rank() ? "solve: " + cause : "no error"));
+  CHECK(error_of([&] { tdma::solve(*plan, tdma::Tridiagonal{1, 4, 1}, x); }) == "solve: " + cause);
   CHECK(error_of([&] { return tdma::check(*plan); }) == "check: " + cause);
   if (!is_last_rank()) Kokkos::finalize();
 }

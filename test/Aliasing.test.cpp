@@ -93,10 +93,13 @@ TEST_CASE("On a CPU a callable may capture the field by reference", "[ranks]") {
 #endif
 
 TEST_CASE("A callable that reads another field is not stored", "[ranks]") {
-  const Field x = filled(50, 20, 0);
+  using Unmanaged = Kokkos::View<double**, Kokkos::MemoryUnmanaged>;
+  const Field both = filled(104, 22, 1);
+  const Unmanaged before(both.data(), 52, 22);
+  const Unmanaged x(before.data() + before.size(), 50, 20);
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
   const std::size_t bytes = plan.workspace_bytes();
-  tdma::solve(plan, tdma::Tridiagonal{-1, 4, -1}, FromNeighbours<Field>{filled(52, 22, 1), 0}, x);
+  tdma::solve(plan, tdma::Tridiagonal{-1, 4, -1}, FromNeighbours<Unmanaged>{before, 0}, x);
   CHECK(plan.workspace_bytes() == bytes);
 }
 

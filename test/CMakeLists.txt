@@ -81,6 +81,7 @@ add_test_program(
   Errors.test.cpp
   Exchanges.test.cpp
   Factors.test.cpp
+  Failures.test.cpp
   MemoryRegion.test.cpp
   Forecast.test.cpp
   Forms.test.cpp

@@ -24,18 +24,15 @@ std::string plan_error(const View& x, const tdma::Options& options = {},
   return error_of([&] { const tdma::Plan plan(Exec(), comm, x, options); });
 }
 
-/// wrong(plan, x) must throw `message` on the last rank while the others solve as usual.
+/// wrong(plan, x) is the call of the last rank, while the others solve as usual.
 void check_refused(const std::string& message, const auto& wrong) {
   const Field x = filled(lines, rows, 6);
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.cyclic = true});
   const tdma::Tridiagonal matrix{1, 4, 1};
   const std::string full_message = "solve: " + message + " " + last_rank_text();
-  if (is_last_rank()) {
-    CHECK(error_of([&] { wrong(plan, x); }) == full_message);
-  } else {
-    CHECK_NOTHROW(tdma::solve(plan, matrix, x));
-  }
-  CHECK_THAT(tdma::check(plan).message(), ContainsSubstring(full_message));
+  CHECK_THAT(
+      refusal_of(plan, [&] { is_last_rank() ? wrong(plan, x) : tdma::solve(plan, matrix, x); }),
+      ContainsSubstring(full_message));
   CHECK(distance(x, 6) == 0);
 
   tdma::solve(plan, matrix, x);
@@ -191,9 +188,8 @@ TEST_CASE("A rank that cannot copy its arguments strands no other", "[ranks]") {
   const Field x = filled(lines, rows, 6);
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
   const tdma::Tridiagonal<int, FailsToCopy, int> matrix{1, FailsToCopy(is_last_rank()), 1};
-  CHECK_THAT(error_of([&] { tdma::solve(plan, matrix, x); }),
-             ContainsSubstring(is_last_rank() ? "bad_alloc" : "no error"));
-  CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("bad_alloc"));
+  CHECK_THAT(refusal_of(plan, [&] { tdma::solve(plan, matrix, x); }),
+             ContainsSubstring("bad_alloc"));
   CHECK(distance(x, 6) == 0);
 }
 
@@ -243,7 +239,8 @@ TEST_CASE("A moved plan works, and the one it left says so", "[ranks]") {
     const auto& mixed = is_last_rank() ? *plan : moved;
     const std::string from_last = message + " " + last_rank_text();
     CHECK(error_of([&] { tdma::solve(mixed, matrix, x); }) ==
-          (is_last_rank() ? "solve: " + from_last : "no error"));
+          (is_last_rank() || moved.transport() != tdma::Transport::nccl ? "solve: " + from_last
+                                                                        : "no error"));
     CHECK(error_of([&] { return tdma::check(mixed); }) == "check: " + from_last);
     CHECK(error_of([&] { return tdma::factor(mixed, matrix); }) == "factor: " + from_last);
     CHECK(error_of([&] { return tdma::residual(mixed, matrix, x, x); }) ==

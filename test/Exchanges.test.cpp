@@ -195,9 +195,8 @@ TEST_CASE("With every exchange, a wrong argument on one rank leaves x unchanged"
     const Field x = filled(9, 64, 6);
     const auto plan = plan_with(exchange, x);
     const Field b = filled(9, is_last_rank() ? 63 : 64, 4);
-    const std::string error = error_of([&] { tdma::solve(plan, tdma::Tridiagonal{1, b, 1}, x); });
-    CHECK((error != "no error") == is_last_rank());
-    CHECK(!tdma::check(plan).ok());
+    CHECK_THAT(refusal_of(plan, [&] { tdma::solve(plan, tdma::Tridiagonal{1, b, 1}, x); }),
+               ContainsSubstring("diagonal.extent(1) is 63"));
     CHECK(distance(x, 6) == 0);
     tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
     CHECK(distance(x, 1) < 1e-15);

@@ -119,9 +119,8 @@ TEST_CASE("With pivoting, a wrong argument on one rank leaves x unchanged", "[ra
       {.cyclic = true, .pivoting = partial.pivoting, .exchange = tdma::Exchange::tree});
   CHECK(plan.options().exchange == tdma::Exchange::alltoallv);
   const Field b = filled(6, is_last_rank() ? 7 : 8, 0);
-  CHECK((error_of([&] { tdma::solve(plan, tdma::Tridiagonal{3, b, -1}, x); }) != "no error") ==
-        is_last_rank());
-  CHECK(!tdma::check(plan).ok());
+  CHECK_THAT(refusal_of(plan, [&] { tdma::solve(plan, tdma::Tridiagonal{3, b, -1}, x); }),
+             ContainsSubstring("diagonal.extent(1) is 7"));
   CHECK(distance(x, 2) == 0);
   // The forms of a matrix may differ between ranks.
   tdma::solve(plan, tdma::Tridiagonal{3, filled(is_last_rank() ? 6 : 1, 8, 0), -1}, x);

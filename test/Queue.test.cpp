@@ -96,19 +96,15 @@ TEST_CASE("A queued solve makes no fence, no MPI call and no allocation", "[rank
   for (const Exchange exchange : {Exchange::alltoallv, Exchange::tree, Exchange::neighbour}) {
     CAPTURE(exchange);
     const auto plan = queued_plan(x, exchange);
-    const auto check_matrix = [&](const auto& own, Exchange taken) {
-      if (exchange != Exchange::neighbour)
-        check_only_queues(plan, x, [&] { tdma::solve(plan, own, x); });
+    const auto check_matrix = [&](const auto& own) {
+      check_only_queues(plan, x, [&] { tdma::solve(plan, own, x); });
       const auto factors = tdma::factor(plan, own);
       check_only_queues(plan, x, [&] { tdma::solve(plan, factors, x); });
-      CHECK(plan.last_exchange() == taken);
+      CHECK(plan.last_exchange() == (exchange == Exchange::tree ? exchange : Exchange::alltoallv));
     };
-    const Exchange route = exchange == Exchange::tree ? exchange : Exchange::alltoallv;
-    check_matrix(tdma::transposed(matrix), exchange);
-    check_matrix(matrix, exchange);
-    check_matrix(tdma::Diffusion{6, 1, 1}, route);
-    // Once some factors have not decayed, all go the long way.
-    check_matrix(matrix, route);
+    check_matrix(tdma::transposed(matrix));
+    check_matrix(matrix);
+    check_matrix(tdma::Diffusion{6, 1, 1});
   }
 }
 
@@ -122,12 +118,12 @@ TEST_CASE("In a queue, any two kinds of solve meet without a hang, and leave x u
     const auto plan = queued_plan(x, exchange);
     const auto factors = tdma::factor(plan, matrix);
     // The plan itself has not met these.
-    const auto undecayed = tdma::factor(queued_plan(x, exchange), tdma::Diffusion{6, 1, 1});
+    const auto others = tdma::factor(queued_plan(x, exchange), tdma::Diffusion{6, 1, 1});
     const std::vector<Work> kinds{[&] { tdma::solve(plan, matrix, x); },
                                   [&] { tdma::solve(plan, factors, x); },
                                   [&] { tdma::solve(plan, tdma::transposed(matrix), x); },
                                   [&] { tdma::solve(plan, tdma::Diffusion{6, 1, 1}, x); },
-                                  [&] { tdma::solve(plan, undecayed, x); }};
+                                  [&] { tdma::solve(plan, others, x); }};
     for (const Work& usual : kinds) {
       CAPTURE(&usual - kinds.data());
       check_stopped(plan, x, usual, [&] { tdma::solve(plan, matrix, wrong); }, "x.extent(0) is 38");
@@ -158,6 +154,34 @@ TEST_CASE("A transpose that is stopped blames no line for the entries it did not
       check_stopped(plan, x, [&] { tdma::solve(plan, tdma::transposed(matrix), x); }, odd, reason);
     }
   }
+}
+
+TEST_CASE("The next call that waits throws for a stopped solve, on every rank", "[ranks][queue]") {
+  const Field x = filled(lines, rows, 6);
+  const auto plan = queued_plan(x, Exchange::alltoallv);
+  const tdma::Tridiagonal matrix{1, 4, 1};
+  error_of([&] { tdma::solve(plan, matrix, is_last_rank() ? filled(1, 1, 0) : x); });
+  CHECK_THAT(error_of([&] { return tdma::residual(plan, matrix, x, x); }),
+             ContainsSubstring("x.extent(0) is 1"));
+  CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("x.extent(0) is 1"));
+}
+
+TEST_CASE("A queue that fails on one rank is aborted on all", "[ranks][queue]") {
+  // The others' rounds would wait for that rank for ever.
+  struct BrokenQueue final : tdma::detail::RoundQueue {
+    void enqueue(const tdma::detail::QueuedRound& /*round*/) override {}
+    void enqueue_beside(const tdma::detail::QueuedRound& /*round*/) override {}
+    void join() override {}
+    bool is_idle() override {
+      return is_last_rank() ? throw tdma::Error("the link is down") : false;
+    }
+    void abort() override { was_aborted = true; }
+    bool was_aborted = false;
+  };
+  tdma::detail::Communicator comm(MPI_COMM_WORLD);
+  comm.set_queue(std::make_unique<BrokenQueue>());
+  CHECK(error_of([&] { comm.wait_for_queue(); }) == "the link is down " + last_rank_text());
+  CHECK(dynamic_cast<BrokenQueue&>(comm.queue()).was_aborted);
 }
 
 TEST_CASE("After a stopped solve, later solves and factor still report bad lines",

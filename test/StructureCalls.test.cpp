@@ -124,9 +124,7 @@ TEST_CASE("Wrong blocks on one rank leave x unchanged on all", "[ranks][structur
                            Blocks("c", 2, 5, 3, 3), storage};
   const tdma::BlockTridiagonal matrix{right, MultipleOfIdentity{2},
                                       is_last_rank() ? choices.at(wrong) : right};
-  CHECK_THAT(error_of([&] { tdma::solve(plan, matrix, x); }),
-             ContainsSubstring(is_last_rank() ? message : "no error"));
-  CHECK_THAT(tdma::check(plan).message(), ContainsSubstring(message));
+  CHECK_THAT(refusal_of(plan, [&] { tdma::solve(plan, matrix, x); }), ContainsSubstring(message));
   CHECK(largest_difference(x, 1) == 0);
 }
 

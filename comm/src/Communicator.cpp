@@ -2,6 +2,7 @@
 
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
+#include <chrono>
 #include <exception>
 
 namespace PascalTDMA::detail {
@@ -31,6 +32,28 @@ void Communicator::count(const MessageBuffer& out, std::size_t record_bytes) con
 void Communicator::enqueue(const QueuedRound& round, Overlap overlap) const {
   count(round.out, round.record_bytes);
   overlap == Overlap::beside ? queue_->enqueue_beside(round) : queue_->enqueue(round);
+}
+
+void Communicator::wait_together(const std::function<bool()>& is_done) const {
+  using Clock = std::chrono::steady_clock;
+  bool done = false;
+  do {
+    together([&] {
+      const auto until = Clock::now() + std::chrono::milliseconds(20);
+      for (done = is_done(); !done && Clock::now() < until; done = is_done())
+        std::this_thread::yield();
+    });
+  } while (minimum(done ? 1 : 0) == 0);
+}
+
+void Communicator::wait_for_queue(const std::function<void()>& first) const {
+  try {
+    together(first);
+    wait_together([&] { return queue_->is_idle(); });
+  } catch (const Error&) {
+    queue_->abort();
+    throw;
+  }
 }
 
 void Communicator::move(Pattern pattern, const MessageBuffer& out, const MessageBuffer& in,

@@ -7,12 +7,18 @@
 #ifdef KOKKOS_ENABLE_HIP
 #include <rccl/rccl.h>
 #define PASCALTDMA_GPU(name) hip##name
+#define PASCALTDMA_GPU_PROPERTIES hipDeviceProp_t
 #else
 #include <nccl.h>
 #define PASCALTDMA_GPU(name) cuda##name
+#define PASCALTDMA_GPU_PROPERTIES cudaDeviceProp
 #endif
 
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
 #include <cstring>
+#include <future>
 #include <map>
 #include <thread>
 #include <utility>
@@ -33,11 +39,31 @@ void require_nccl(ncclResult_t code, const char* call) {
   fail(call, " failed: ", ncclGetErrorString(code), ": ", ncclGetLastError(nullptr));
 }
 
+/// Collective. NCCL would refuse only the ranks that share, and leave the others waiting.
+void require_own_gpus(const Communicator& comm, int device) {
+  PASCALTDMA_GPU_PROPERTIES properties{};
+  comm.together([&] { require_gpu(PASCALTDMA_GPU(GetDeviceProperties)(&properties, device)); });
+  // NCCL takes ranks with different host ids for different machines.
+  const char* const host = std::getenv("NCCL_HOSTID");
+  const std::string name = std::string(properties.uuid.bytes, sizeof(properties.uuid.bytes)) +
+                           (host != nullptr ? host : "");
+  const std::vector<Index> gpus =
+      comm.gather_from_all(static_cast<Index>(std::hash<std::string>()(name)));
+  std::map<Index, int> users;
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    const auto [user, is_first] = users.emplace(gpus[rank], rank);
+    if (!is_first)
+      fail("the transport nccl needs a GPU for each rank, but the ranks ", user->second, " and ",
+           rank, " share one");
+  }
+}
+
 /// NCCL's communicator and buffers, which all plans of one MPI communicator share.
 class NcclComm {
  public:
   /// Collective.
   NcclComm(const Communicator& comm, int device) {
+    require_own_gpus(comm, device);
     ncclUniqueId id{};
     comm.together([&] {
       require_gpu(PASCALTDMA_GPU(SetDevice)(device));
@@ -45,24 +71,53 @@ class NcclComm {
     });
     std::memcpy(id.internal, comm.broadcast({id.internal, sizeof(id.internal)}, 0).data(),
                 sizeof(id.internal));
-    comm.together([&] {
-      require_nccl(ncclCommInitRank(&handle_, comm.size(), id, comm.rank()),
-                   "each rank needs a GPU of its own: ncclCommInitRank");
+    // It blocks until all ranks have come. On a thread of its own, this one can hear of their
+    // failures.
+    std::packaged_task<ncclComm_t()> start([device, id, ranks = comm.size(), rank = comm.rank()] {
+      ncclComm_t handle = nullptr;
+      require_gpu(PASCALTDMA_GPU(SetDevice)(device));
+      require_nccl(ncclCommInitRank(&handle, ranks, id, rank), "ncclCommInitRank");
+      return handle;
     });
+    std::future<ncclComm_t> started = start.get_future();
+    try {
+      comm.together([&] { std::thread(std::move(start)).detach(); });
+      comm.wait_together([&] {
+        if (started.valid() &&
+            started.wait_for(std::chrono::milliseconds(1)) == std::future_status::ready)
+          handle_ = started.get();
+        return handle_ != nullptr;
+      });
+    } catch (const Error&) {
+      abort();
+      throw;
+    }
   }
 
   NcclComm(const NcclComm&) = delete;
   NcclComm& operator=(const NcclComm&) = delete;
 
-  ~NcclComm() {
+  ~NcclComm() { end(); }
+
+  void end() {
     // NCCL would wait for ever for a graph that its user has not destroyed.
     if (handle_ != nullptr && !is_in_graph_) ncclCommDestroy(handle_);
+    handle_ = nullptr;
   }
 
-  bool has_failed() const { return handle_ == nullptr; }
+  /// After an error, only this ends NCCL's kernels.
+  void abort() {
+    has_failed_ = true;
+    if (handle_ == nullptr) return;
+    // It ends the kernels at once, but then waits for graphs as `end` would.
+    std::thread thread(ncclCommAbort, std::exchange(handle_, nullptr));
+    is_in_graph_ ? thread.detach() : thread.join();
+  }
+
+  bool has_failed() const { return has_failed_; }
 
   void enqueue(const QueuedRound& round, Stream stream) {
-    if (has_failed()) fail("NCCL has failed before on this communicator");
+    require_healthy();
     PASCALTDMA_GPU(StreamCaptureStatus) capture{};
     require_gpu(PASCALTDMA_GPU(StreamIsCapturing)(stream, &capture));
     is_in_graph_ = is_in_graph_ || capture != PASCALTDMA_GPU(StreamCaptureStatusNone);
@@ -81,23 +136,24 @@ class NcclComm {
     };
     add(round.out, ncclSend);
     add(round.in, ncclRecv);
-    require_nccl(ncclGroupEnd(), "an exchange through NCCL");
+    abort_unless_success(ncclGroupEnd());
   }
 
-  /// After an error in the network, only an abort ends NCCL's kernels.
   void require_healthy() {
+    if (has_failed_) fail("NCCL has failed before on this communicator");
     ncclResult_t code = ncclSuccess;
-    if (!has_failed()) require_nccl(ncclCommGetAsyncError(handle_, &code), "ncclCommGetAsyncError");
-    if (code == ncclSuccess) return;
-    // The abort ends the kernels at once, but then waits for graphs as the destructor would.
-    std::thread abort(ncclCommAbort, std::exchange(handle_, nullptr));
-    is_in_graph_ ? abort.detach() : abort.join();
-    require_nccl(code, "an exchange through NCCL");
+    if (handle_ != nullptr) abort_unless_success(ncclCommGetAsyncError(handle_, &code));
+    abort_unless_success(code);
   }
 
  private:
+  void abort_unless_success(ncclResult_t code) {
+    if (code != ncclSuccess) abort();
+    require_nccl(code, "an exchange through NCCL");
+  }
+
   ncclComm_t handle_ = nullptr;
-  bool is_in_graph_ = false;
+  bool is_in_graph_ = false, has_failed_ = false;
 };
 
 /// Collective.
@@ -106,8 +162,12 @@ std::shared_ptr<NcclComm> shared_nccl(const Communicator& comm, int device) {
   std::shared_ptr<void>& shared = comm.shared();
   if (!shared) shared = std::make_shared<ByDevice>();
   std::shared_ptr<NcclComm>& own = (*static_cast<ByDevice*>(shared.get()))[device];
-  if (comm.minimum(own && !own->has_failed() ? 1 : 0) == 0)
-    own = std::make_shared<NcclComm>(comm, device);
+  if (comm.minimum(own && !own->has_failed() ? 1 : 0) == 1) return own;
+  own = std::make_shared<NcclComm>(comm, device);
+  // MPI's communicator may outlive Kokkos, and with it the device's context.
+  Kokkos::push_finalize_hook([weak = std::weak_ptr(own)] {
+    if (const auto nccl = weak.lock()) nccl->end();
+  });
   return own;
 }
 
@@ -144,13 +204,15 @@ class NcclQueue final : public RoundQueue {
     if (std::exchange(is_forked_, false)) order(beside_, stream_);
   }
 
-  void wait() override {
-    for (;; std::this_thread::yield()) {
-      const auto state = PASCALTDMA_GPU(StreamQuery)(stream_);
-      nccl_->require_healthy();
-      if (state != PASCALTDMA_GPU(ErrorNotReady)) return require_gpu(state);
-    }
+  bool is_idle() override {
+    const auto state = PASCALTDMA_GPU(StreamQuery)(stream_);
+    nccl_->require_healthy();
+    if (state == PASCALTDMA_GPU(ErrorNotReady)) return false;
+    require_gpu(state);
+    return true;
   }
+
+  void abort() override { nccl_->abort(); }
 
  private:
   void order(Stream earlier, Stream later) const {

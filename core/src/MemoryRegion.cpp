@@ -102,8 +102,11 @@ bool may_lead_to(const MemoryRegion& region, std::span<const std::byte> object) 
   const MemoryRegion cells = ascending(region);
   const Index reach = reach_of(cells);
   const auto here = reinterpret_cast<std::intptr_t>(__builtin_frame_address(0));
-  // Another array of this size starts further away.
-  const std::intptr_t first = cells.address - reach;
+  // A halo is a few cells deep. Another array of this size starts further away.
+  Index halo = 0;
+  for (int dimension = 0; dimension < cells.layout.rank; ++dimension)
+    halo += 8 * cells.layout.strides[dimension] * cells.cell_bytes;
+  const std::intptr_t first = cells.address - std::min(halo, reach);
   for (std::intptr_t word = 0; object.size() >= sizeof(word) && reach >= 0;
        object = object.subspan(sizeof(word))) {
     std::memcpy(&word, object.data(), sizeof(word));

@@ -1,6 +1,8 @@
 #include <PascalTDMA/detail/diagnostics/FaultLog.hpp>
 
+#include <algorithm>
 #include <bit>
+#include <cstdio>
 #include <limits>
 
 namespace PascalTDMA::detail {
@@ -12,7 +14,7 @@ struct Explanation {
 
 Explanation explain(Fault fault, const Distribution& distribution) {
   if (fault == Fault::bad_bounds) {
-    return {"has wrong bounds, and was left unchanged",
+    return {"has wrong bounds",
             join("Ragged lines need 0 <= begin <= end <= ", distribution.all_rows,
                  ", where Fortran's first is begin + 1 and its last is end")};
   }
@@ -53,7 +55,7 @@ std::string describe_faults(std::uint64_t first, std::span<std::uint32_t> lines,
   if (least == no_fault) return "";
   comm.bitwise_or(lines);
   Index count = 0;
-  for (const std::uint32_t word : lines) count += std::popcount(word);
+  for (const std::uint32_t word : lines) count += std::popcount(word & LineBits::since_check);
 
   const Shape& shape = distribution.shape;
   const auto [line, fault, place] = FaultKey::decoded(least, distribution.all_rows);
@@ -63,6 +65,19 @@ std::string describe_faults(std::uint64_t first, std::span<std::uint32_t> lines,
   const auto [cause, advice] = explain(fault, distribution);
   return join("line ", line, ", ", shape.describe_line(line), ", ", cause, where, row, "; ", count,
               " of ", shape.lines(), count == 1 ? " lines is bad" : " lines are bad", ". ", advice);
+}
+
+std::string describe_unchecked(std::span<const std::uint32_t> lines, const Shape& shape) {
+  const auto word = std::ranges::find_if(lines, [](std::uint32_t bits) { return bits != 0; });
+  const Index line =
+      (word - lines.begin()) * LineBits::lines_per_word + std::countr_zero(*word) / 2;
+  return join("line ", line, ", ", shape.describe_line(line), ", could not be solved");
+}
+
+void warn_unchecked(const std::string& failure) {
+  if (failure.empty()) return;
+  std::fprintf(stderr, "PascalTDMA: a plan has ended without a check, although %s\n",
+               failure.c_str());
 }
 
 }  // namespace PascalTDMA::detail

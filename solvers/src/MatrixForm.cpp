@@ -27,7 +27,7 @@ void Adaptors::encode(std::span<Index, words> own) const {
   const Index flags =
       (diffusion ? 1 : 0) + (transposed ? 2 : 0) + (ragged ? 4 : 0) + (pins_last ? 8 : 0);
   auto word = own.begin();
-  for (const std::optional<Index>& value : {std::optional(flags), begin, end}) {
+  for (const std::optional<Index>& value : {std::optional(flags), begin, end, checksum}) {
     *word++ = value ? *value : no_opinion;
     *word++ = value ? -*value : no_opinion;
   }
@@ -43,6 +43,10 @@ std::string Adaptors::difference(std::span<const Index, words> least) {
     if (least[word] == no_opinion || least[word] == -least[word + 1]) continue;
     return join("ragged: ", word == 2 ? "begin" : "end", " is ", least[word], " on some ranks but ",
                 -least[word + 1], " on others; it counts the rows of whole lines");
+  }
+  if (least[6] != no_opinion && least[6] != -least[7]) {
+    return "ragged: the bounds differ between ranks; they count the rows of whole lines, so every "
+           "rank must pass the same";
   }
   return "";
 }

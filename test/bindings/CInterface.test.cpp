@@ -189,8 +189,9 @@ TEST_CASE("C refuses a wrong solve on one rank, and leaves x and the plan usable
     Call call{numbers(1, 4, 1), {}, array_of(x)};
     if (is_last_rank()) spoil(call);
     const int code = pascal_tdma_solve(plan.handle, &call.matrix, &call.rhs, &call.x);
-    CHECK(code == (is_last_rank() ? PASCAL_TDMA_REFUSED : PASCAL_TDMA_SUCCESS));
-    if (is_last_rank()) CHECK_THAT(pascal_tdma_message(), ContainsSubstring(reason));
+    const bool hears = is_last_rank() || !is_queued();
+    CHECK(code == (hears ? PASCAL_TDMA_REFUSED : PASCAL_TDMA_SUCCESS));
+    if (hears) CHECK_THAT(pascal_tdma_message(), ContainsSubstring(reason));
     CHECK(pascal_tdma_check(plan.handle) == PASCAL_TDMA_BAD_SOLVE);
     CHECK_THAT(pascal_tdma_message(), ContainsSubstring(reason));
     CHECK(distance(x, 6) == 0);

@@ -1,6 +1,7 @@
 // 2.1's C++ interface, in a program that has started Kokkos itself.
 
 #include "../support/Fields.hpp"
+#include "../support/Stderr.hpp"
 
 #include <pascal_tdma_cuda.hpp>
 
@@ -64,6 +65,18 @@ TEST_CASE("2.1: one plan serves any rows, also if they change on one rank only",
     }
     CHECK_NOTHROW(pascal_tdma::check(plan));
   }
+}
+
+TEST_CASE("2.1: a plan that has met NaN with several splits says so once", "[ranks]") {
+  const std::string text = stderr_of([] {
+    PascalTdmaPlan plan = created();
+    for (const int rows : {20, 21, 20}) {
+      const Problem problem(rows);
+      Kokkos::deep_copy(problem.d, NAN);
+      problem.solve(plan);
+    }
+  });
+  CHECK(std::ranges::count(text, '\n') == (own_rank() == 0 ? 1 : 0));
 }
 
 TEST_CASE("2.1: a wrong argument on one rank throws on all, and leaves d", "[ranks]") {

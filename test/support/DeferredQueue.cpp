@@ -64,7 +64,12 @@ class DeferredQueue final : public PascalTDMA::detail::RoundQueue {
     for (const Deferred& round : std::exchange(deferred_, {})) run(round);
   }
 
-  void wait() override { CHECK(deferred_.empty()); }
+  bool is_idle() override {
+    CHECK(deferred_.empty());
+    return true;
+  }
+
+  void abort() override { deferred_.clear(); }
 
  private:
   void run(const Deferred& round) const {

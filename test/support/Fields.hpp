@@ -2,6 +2,8 @@
 
 // Small helpers for tests that call the public interface directly.
 
+#include <PascalTDMA/detail/channel/TransportChoice.hpp>
+
 #include "Batch.hpp"
 #include "World.hpp"
 
@@ -75,6 +77,21 @@ std::string disagreement_of(const Plan& plan, const Work& solve) {
   std::string message = tdma::check(plan).message();
   if (plan.transport() != tdma::Transport::nccl) CHECK_THAT(message, ContainsSubstring(thrown));
   return message;
+}
+
+/// The same of a solve that the last rank refuses. All throw that, or in a queue only this one.
+template <class Plan, class Work>
+std::string refusal_of(const Plan& plan, const Work& solve) {
+  const std::string thrown = error_of(solve);
+  std::string message = tdma::check(plan).message();
+  if (is_last_rank() || !tdma::detail::PlanAccess::state(plan, "test").agrees_in_queue)
+    CHECK_THAT(message, ContainsSubstring(thrown));
+  return message;
+}
+
+/// Whether plans take nccl by default.
+inline bool is_queued() {
+  return tdma::detail::transport_named_by_environment() == tdma::Transport::nccl;
 }
 
 /// How messages name the last rank.

@@ -47,6 +47,15 @@ RowlessPlan::RowlessPlan(MPI_Comm ranks, int systems, Transport transport,
   on_device_together(comm_, start_kokkos);
 }
 
+RowlessPlan::~RowlessPlan() {
+  std::string first = comm_.rank() == 0 ? unreported_ : "";
+  for (const auto& [rows, plan] : plans_) {
+    std::string own = PlanAccess::state(plan, "destroy").take_unchecked();
+    if (first.empty()) first = std::move(own);
+  }
+  warn_unchecked(first);
+}
+
 void RowlessPlan::solve(const Systems& systems, PhaseSeconds* seconds) {
   const std::string wrong = objection(systems);
   if (latest_ != nullptr) {

@@ -32,6 +32,11 @@ class RowlessPlan {
   RowlessPlan(MPI_Comm ranks, int systems, Transport transport,
               const std::function<void(const Communicator&)>& precondition);
 
+  RowlessPlan(const RowlessPlan&) = delete;
+  RowlessPlan& operator=(const RowlessPlan&) = delete;
+  /// Warns once for all its Plans.
+  ~RowlessPlan();
+
   const Communicator& comm() const { return comm_; }
 
   /// `seconds` may be null.

@@ -94,6 +94,7 @@ class SegmentLevels {
       const auto phase = plan_.enter(round == 0 ? Phase::reduce : Phase::reduced_solve);
       merge(records, faults);
       copy(records, {records.segments, in_order, held, numbers, records.segment_words()});
+      plan_.faults.spoil(plan_.exec(), {exchange.held(round), request, step.held});
     }
     const Agreement agreement = round == 0 ? agree() : Agreement::go_on;
     if (agreement == Agreement::stop) return false;
@@ -113,6 +114,8 @@ class SegmentLevels {
     }
     {
       const auto phase = plan_.enter(Phase::exchange_back);
+      plan_.faults.spoil(plan_.exec(), {exchange.owned_replies(round), exchange.reply_bytes(),
+                                        step.owned, step.holders()});
       exchange.send_replies(round, step);
     }
     const auto phase = plan_.enter(round == 0 ? Phase::reconstruct : Phase::reduced_solve);

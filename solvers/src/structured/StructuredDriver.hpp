@@ -113,6 +113,14 @@ void StructuredSolver<Exec, Cell, T>::solve(PlanState<Exec>& plan, const Structu
   if (plan.agrees_in_queue) open_in_queue(plan, kind);
   sweep_structured<Exec, Cell, T>(
       plan, call, [&] { return agree_on_solve(plan, kind, false, plan.structured->request); });
+  const StructuredSystem<Cell>& system = call.system;
+  plan.faults.end_solve(plan.exec(), SolvedCells<Cell>{system.output.cells,
+                                                       system.line_number,
+                                                       system.lines,
+                                                       system.ends,
+                                                       {},
+                                                       system.components,
+                                                       system.component_stride});
 }
 
 template <class Exec, class Cell, class T>
@@ -152,6 +160,7 @@ void StructuredSolver<Exec, Cell, T>::factor(PlanState<Exec>& plan, StructuredCa
       std::make_shared<StructuredSnapshot<Exec, Cell, T>>(matrix, call.traversal.place_strides()));
   plan.end_stop();
   sweep_structured<Exec, Cell, T>(plan, {matrix, call.traversal}, [] { return Agreement::go_on; });
+  plan.faults.forget_solve(plan.exec());
   plan.forecast.note_factors({false, factors.identity, {.pins_last = matrix.ends.pins_last}},
                              plan.structured->request);
 }

@@ -72,6 +72,7 @@ template <class Exec, class Cell>
 double worst_structured_residual(PlanState<Exec>& plan, const StructuredCall<Cell>& call,
                                  const Operand<Cell>& x) {
   const StructuredSystem<Cell>& system = call.system;
+  plan.faults.require_no_stop(plan.exec(), plan.comm);
   agree_on(MatrixForm{{}, false, {.pins_last = system.ends.pins_last}}, plan.distribution.shape,
            plan.comm);
   // To the exchange, each component is a line.

@@ -93,8 +93,10 @@ struct SolutionToCells {
     if (faults.head->is_stopped) return;
     const auto solution = *copy.at(line, row);
     const auto x = convert<Cell>(solution);
-    // Anything else has been flagged for its own cause.
-    if (is_finite(solution)) faults.require_finite(line, x, {row, FaultPlace::at_close});
+    // A solution that is not finite has been flagged for its own cause.
+    if (!is_finite(x))
+      (is_finite(solution) ? faults : faults.inherited())
+          .raise(line, Fault::breakdown, {row, FaultPlace::at_close});
     system.store(line, row, 0, x);
   }
 
@@ -168,6 +170,7 @@ void solve_five_gathered(const PlanState<Exec>& plan, const StructuredCall<Cell>
     }
     solve(whole, plan.faults.owner_flags(gather.owned().first));
     Kokkos::deep_copy(plan.exec(), Bytes<Memory>(gather.whole(), solution.size()), solution);
+    plan.faults.spoil(plan.exec(), {gather.whole(), sizeof(T), gather.owned(), system.length});
   }
   gather.scatter(sizeof(T));
   const auto phase = plan.enter(Phase::reconstruct);

@@ -38,8 +38,11 @@ class RoundQueue {
   virtual void enqueue_beside(const QueuedRound& round) = 0;
   virtual void join() = 0;
 
-  /// Waits for the instance, and throws if the transport fails meanwhile.
-  virtual void wait() = 0;
+  /// Whether the instance has no work left. Throws if the transport has failed on this rank.
+  virtual bool is_idle() = 0;
+
+  /// Ends this rank's rounds, whose partners will never come.
+  virtual void abort() = 0;
 };
 
 /// The RoundQueue of an execution space, which Transport::nccl asks for.

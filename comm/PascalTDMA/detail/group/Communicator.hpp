@@ -6,6 +6,7 @@
 #include <PascalTDMA/detail/schedule/Message.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <new>
@@ -63,6 +64,14 @@ class Communicator {
   bool has_queue() const { return queue_ != nullptr; }
   RoundQueue& queue() const { return *queue_; }
   void enqueue(const QueuedRound& round, Overlap overlap) const;
+
+  /// Collective. Runs `first`, and waits for the queue. If either fails on any rank, all abort the
+  /// queue and throw.
+  void wait_for_queue(const std::function<void()>& first = [] {}) const;
+
+  /// Collective. Polls until `is_done` on every rank, and meanwhile keeps in touch with the others,
+  /// so that all throw if it does on any.
+  void wait_together(const std::function<bool()>& is_done) const;
 
   /// A place that all Communicators of one user's communicator have in common. What it holds lives
   /// until that one is freed. It needs MPI.

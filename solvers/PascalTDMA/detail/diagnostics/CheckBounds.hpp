@@ -7,8 +7,8 @@
 
 namespace PascalTDMA::detail {
 
-/// Flags the ragged lines whose bounds do not fit, and adds a hash of all bounds to `checksum`, by
-/// which `check` sees whether the ranks had the same.
+/// Flags the ragged lines whose bounds do not fit. With a `checksum` it adds a hash of all bounds
+/// to that instead, by which the ranks see whether they have the same.
 struct CheckBounds {
   /// So that few threads add to the one word.
   static constexpr int lines_per_thread = 64;
@@ -19,9 +19,11 @@ struct CheckBounds {
     std::uint64_t sum = 0;
     for (Index k = 0, line = first; k < lines_per_thread && line < lines; ++k, line += step) {
       const RowRange given = bounds.at(line);
-      if (!Bounds::fit(given, ends)) faults.raise(line, Fault::bad_bounds, {});
-      if (checksum != nullptr)
+      if (checksum != nullptr) {
         sum += mix(mix(mix(0, faults.line_number(line)), given.begin), given.end);
+      } else if (!Bounds::fit(given, ends)) {
+        faults.raise(line, Fault::bad_bounds, {});
+      }
     }
     if (checksum != nullptr) Kokkos::atomic_add(checksum, sum);
   }
@@ -36,7 +38,7 @@ struct CheckBounds {
   Index lines;
   bool are_apart;  ///< a thread's lines, so that a GPU's loads coalesce
   FaultFlags faults;
-  std::uint64_t* checksum;  ///< null on one rank
+  std::uint64_t* checksum;
 };
 
 }  // namespace PascalTDMA::detail

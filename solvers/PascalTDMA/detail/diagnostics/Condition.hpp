@@ -222,11 +222,14 @@ class ConditionEstimator {
 /// Collective. `matrix` is in the plan's own Traversal.
 template <class Scalar, class Exec, class Matrix>
 Condition worst_condition(PlanState<Exec>& plan, Matrix matrix) {
-  // The ranks' messages have the size of an Entry.
   const Shape& shape = plan.distribution.shape;
-  agree_on(MatrixForm{{}, Complex<typename Matrix::Entry>, Adaptors::of(matrix)}, shape, plan.comm);
-  plan.fetch_neighbours_entries(
-      matrix, Traversal(shape, plan.distribution.strides).map(shape.line_number_strides()));
+  const LineMap line_number =
+      Traversal(shape, plan.distribution.strides).map(shape.line_number_strides());
+  plan.faults.require_no_stop(plan.exec(), plan.comm);
+  // The ranks' messages have the size of an Entry.
+  agree_on(MatrixForm{{}, Complex<typename Matrix::Entry>, plan.adaptors_of(matrix, line_number)},
+           shape, plan.comm);
+  plan.fetch_neighbours_entries(matrix, line_number);
   return ConditionEstimator<Scalar, Exec, typename Matrix::Entry>(plan).estimate(matrix);
 }
 

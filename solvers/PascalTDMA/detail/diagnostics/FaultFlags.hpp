@@ -3,6 +3,7 @@
 #include <PascalTDMA/detail/algebra/Growth.hpp>
 #include <PascalTDMA/detail/array/Lines.hpp>
 #include <PascalTDMA/detail/backend/CompilerHints.hpp>
+#include <PascalTDMA/detail/backend/DeviceHints.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -12,7 +13,7 @@ namespace PascalTDMA::detail {
 
 /// What a line is flagged for, most telling first. A fault in a rank's own rows spreads to the
 /// other ranks through the reduced system, where it is only `inherited`.
-enum class Fault { breakdown, inherited_breakdown, growth, inherited_growth, bad_bounds };
+enum class Fault { bad_bounds, breakdown, growth, inherited_growth, inherited_breakdown };
 
 /// With pivoting there is no growth, and its flags serve for this.
 inline constexpr Fault singular_fault = Fault::growth;
@@ -51,25 +52,51 @@ struct FaultKey {
   }
 };
 
-inline constexpr int lines_per_word = 32;
+/// Each line has two bits: it has failed since the last check, and it has in the present solve.
+struct LineBits {
+  static constexpr int lines_per_word = 16;
+  static constexpr std::uint32_t since_check = 0x55555555U, in_solve = 0xaaaaaaaaU;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t* word_of(Index number) const {
+    return words + number / lines_per_word;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t both_of(Index number) {
+    return 3U << 2 * (number % lines_per_word);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool fails_now(Index number) const {
+    return (Kokkos::atomic_load(word_of(number)) & both_of(number) & in_solve) != 0;
+  }
+
+  std::uint32_t* words = nullptr;
+};
 
 /// What every kernel may read or write of a plan's log.
 struct FaultHead {
-  std::uint64_t first;  ///< the complement of the least FaultKey; 0 without faults
-  bool is_stopped;  ///< whether the ranks of a queued solve have not agreed; it then has no true
-                    ///< data
+  std::uint64_t first;     ///< the complement of the least FaultKey; 0 without faults
+  std::uint32_t has_bits;  ///< whether any LineBits are set
+  std::uint32_t is_alone;  ///< whether a line has failed here and not on the other ranks
+  bool is_stopped;  ///< whether the ranks of a queued solve have not agreed, so its data are stale
 };
 
 /// A kernel's handle on the plan's log of faults. A healthy line costs one comparison.
 struct FaultFlags {
   FaultHead* head = nullptr;
-  std::uint32_t* lines = nullptr;  ///< one bit per line number
+  LineBits lines;
   Index all_rows = 0;
   LineMap line_number;
   Index first_number = 0;
   Index first_row = 0;
   bool own_rows = true;
   bool knows_rows = true;
+
+  /// For what other ranks, or an earlier pass, may have caused.
+  KOKKOS_FORCEINLINE_FUNCTION FaultFlags inherited() const {
+    FaultFlags flags = *this;
+    flags.own_rows = false;
+    return flags;
+  }
 
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION void report(Index line, const Growth<Real>& growth,
@@ -86,12 +113,14 @@ struct FaultFlags {
 
   PASCALTDMA_DEVICE_INLINE void raise(Index line, Fault own, const FaultPlace& place) const {
     if (head->is_stopped) return;
+    const Fault inherited =
+        own == Fault::growth ? Fault::inherited_growth : Fault::inherited_breakdown;
     const FaultKey key{
         first_number + line_number(line),
-        static_cast<Fault>(static_cast<int>(own) + (own_rows ? 0 : 1)),
+        own_rows ? own : inherited,
         {knows_rows ? first_row + place.row : 0, knows_rows ? place.depth : FaultPlace::unknown}};
-    const auto number = static_cast<std::uint64_t>(key.number);
-    Kokkos::atomic_or(lines + number / lines_per_word, std::uint32_t{1} << number % lines_per_word);
+    Kokkos::atomic_or(lines.word_of(key.number), LineBits::both_of(key.number));
+    set_flag(&head->has_bits);
     Kokkos::atomic_max(&head->first, ~static_cast<std::uint64_t>(key.encoded(all_rows)));
   }
 };

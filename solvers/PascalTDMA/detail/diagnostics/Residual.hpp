@@ -94,9 +94,10 @@ double worst_residual(PlanState<Exec>& plan, Matrix matrix, const Rhs& rhs, cons
                       const Traversal& traversal) {
   const Shape& shape = plan.distribution.shape;
   const LineMap line_number = traversal.map(shape.line_number_strides());
+  plan.faults.require_no_stop(plan.exec(), plan.comm);
   // Only a transpose sends entries, whose size the ranks must then agree on.
   const bool sends_complex = matrix.is_transposed && Complex<typename Matrix::Entry>;
-  agree_on(MatrixForm{{}, sends_complex, Adaptors::of(matrix)}, shape, plan.comm);
+  agree_on(MatrixForm{{}, sends_complex, plan.adaptors_of(matrix, line_number)}, shape, plan.comm);
   plan.fetch_neighbours_entries(matrix, line_number);
   Workspace workspace(plan.exec());
   const RowSwap neighbours(workspace, plan.distribution, plan.comm, sizeof(Scalar));

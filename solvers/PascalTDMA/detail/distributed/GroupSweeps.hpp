@@ -24,6 +24,9 @@ class GroupSweeps {
     if (!has_work(group, 0)) return;
     const auto phase = plan_.enter(Phase::reduce);
     levels(group).reduce(system_, plan_.row_levels());
+    const Share lines = goes_by_group() ? groups_[group].lines : Share{0, system_.lines};
+    const std::size_t pitch = plan_.exchange->request_pitch(Reduced::request_bytes(has_factors_));
+    plan_.faults.spoil(plan_.exec(), {plan_.exchange->held(0) + lines.first * pitch, pitch, lines});
   }
 
   void reconstruct(Index group) const {

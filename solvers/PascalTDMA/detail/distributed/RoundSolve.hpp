@@ -59,9 +59,13 @@ class RoundSolve {
       // Two holders are one chunk, so these leave nothing in the Arena for later Rounds to
       // overwrite.
       on_owned(&Sweeps::template reduce<Reduced>);
+      const std::size_t pitch = exchange_.request_pitch(Reduced::request_bytes(factors != nullptr));
+      plan_.faults.spoil(plan_.exec(), {exchange_.held(round + 1), pitch, rounds_[round].owned});
       solve(factors, {}, round + 1);
       on_owned(&Sweeps::template reconstruct<Reduced>);
     }
+    plan_.faults.spoil(plan_.exec(), {exchange_.owned_replies(round), exchange_.reply_bytes(),
+                                      rounds_[round].owned, rounds_[round].holders()});
     const auto phase = plan_.enter(Phase::exchange_back);
     exchange_.send_replies(round, rounds_[round]);
   }

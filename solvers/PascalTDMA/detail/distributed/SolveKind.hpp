@@ -11,9 +11,8 @@ namespace PascalTDMA::detail {
 /// What a rank brings to a distributed solve. It fixes the size of the messages, and their meaning.
 struct SolveKind {
   bool complex = false;
-  Index factors = 0;                 ///< their identity, or 0 for a matrix
-  Adaptors adaptors{};               ///< of a matrix
-  bool has_decayed_factors = false;  ///< which follows from their identity
+  Index factors = 0;    ///< their identity, or 0 for a matrix
+  Adaptors adaptors{};  ///< of a matrix
 };
 
 /// A SolveKind or a refusal, as words whose minima over the ranks show whether all agree. They come
@@ -37,6 +36,13 @@ struct KindWords {
 
   /// Why the ranks do not agree, if none has refused.
   std::string difference() const;
+
+  /// If these have a checksum. It is the last pair.
+  KOKKOS_FUNCTION void replace_checksum(Index checksum) {
+    if (words[count - 3] == no_opinion) return;
+    words[count - 3] = checksum;
+    words[count - 2] = -checksum;
+  }
 
   Index& vote() { return words[count - 1]; }
 

@@ -26,13 +26,12 @@ void sweep_factors(PlanState<Exec>& plan, FactorsOf<Exec>& factors, System syste
     if (has_cells) plan.row_sweep(system, std::nullopt).inspect(system, plan.row_levels());
     return;
   }
-  factors.has_decayed = false;
+
   if constexpr (may_drop_couplings<System>) {
     if (plan.distribution.tries_neighbours()) {
       const std::optional<Index> window =
           has_cells ? NeighbourSolve(plan, system).reduce(nullptr) : 0;
-      factors.has_decayed = plan.comm.minimum(window ? 1 : 0) == 1;
-      factors.window = factors.has_decayed ? window.value_or(0) : 0;
+      factors.window = plan.comm.minimum(window ? 1 : 0) == 1 ? window.value_or(0) : 0;
     }
   }
   GroupSweeps(plan, system, plan.exchange->together(), false).reduce(0);
@@ -42,7 +41,6 @@ void sweep_factors(PlanState<Exec>& plan, FactorsOf<Exec>& factors, System syste
         .factor(factors);
   plan.forecast.note_factors({factors.complex, factors.identity},
                              System::Reduced::request_bytes(true));
-  if (!factors.has_decayed) plan.queues_neighbours = false;
 }
 
 template <class Exec, class Entry, class Value>

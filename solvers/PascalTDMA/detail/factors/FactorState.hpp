@@ -44,8 +44,7 @@ struct FactorState {
   Snapshot snapshot;
   std::optional<TableLayout> table;  ///< if all lines share the matrix
   std::vector<KeptCouplings> couplings;
-  bool has_decayed = false;  ///< on all ranks, so that the neighbour exchange suffices
-  Index window = 0;          ///< the rows of its windows; 0 if they do not decay
+  Index window = 0;  ///< the rows of the neighbour exchange's windows; 0 if any rank's do not decay
 
   // With pivoting it has a snapshot without the diagonals, then the Bands.
   BandLayout band_layout;

@@ -14,10 +14,11 @@
 namespace PascalTDMA::detail {
 
 struct Adaptors {
-  static constexpr std::size_t words = 6;
+  static constexpr std::size_t words = 8;
 
   bool diffusion = false, transposed = false, ragged = false, pins_last = false;
   std::optional<Index> begin{}, end{};  ///< where they are numbers
+  std::optional<Index> checksum{};      ///< of all bounds, across ranks
 
   template <class Matrix>
   static Adaptors of(const Matrix& matrix) {

@@ -95,10 +95,10 @@ struct WriteSolution {
       if (!run.has(k)) continue;
       const Value solution = *copy.at(line, run.first + k);
       x[k] = convert<Cell>(solution);
-      // Anything else has been flagged for its own cause.
-      if (sizeof(Cell) < sizeof(Value) && is_finite(solution)) {
-        faults.require_finite(line, x[k], {run.first + k, FaultPlace::at_close});
-      }
+      // A solution that is not finite has been flagged for its own cause.
+      if (!is_finite(x[k]))
+        (is_finite(solution) ? faults : faults.inherited())
+            .raise(line, Fault::breakdown, {run.first + k, FaultPlace::at_close});
     }
     system.store(line, run, x);
   }

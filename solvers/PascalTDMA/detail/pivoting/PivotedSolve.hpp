@@ -98,6 +98,8 @@ class PivotedSolve {
     {
       const auto phase = plan_.enter(Phase::reduced_solve);
       solve_whole(RowSystem<Gathered, Value, Stored<Value>>{gathered_fields(), gathered_matrix()});
+      plan_.faults.spoil(plan_.exec(),
+                         {gather_->whole(), sizeof(Value), gather_->owned(), bands_.rows});
     }
     gather_->scatter(sizeof(Value));
     const auto phase = plan_.enter(Phase::reconstruct);

@@ -12,18 +12,27 @@
 
 namespace PascalTDMA::detail {
 
+template <class Exec, class System>
+void end_solve(const PlanState<Exec>& plan, const System& system) {
+  const SolvedCells<typename System::Cell> solved{system.output.cells, system.line_number,
+                                                  system.lines, system.matrix.ends,
+                                                  system.matrix.bounds};
+  plan.faults.end_solve(plan.exec(), solved, plan.last_exchange == Exchange::neighbour);
+}
+
 template <KnownForm Known, class Exec, class System>
 void dispatch_solve(PlanState<Exec>& plan, System system, const Traversal& traversal) {
-  const SolveKind kind{Complex<typename System::Entry>, 0, Adaptors::of(system.matrix)};
+  const SolveKind kind{Complex<typename System::Entry>, 0,
+                       plan.adaptors_of(system.matrix, system.line_number, plan.agrees_in_queue)};
   if (plan.agrees_in_queue) {
     plan.fetch_neighbours_entries(system.matrix, system.line_number, true);
-    if (!open_in_queue(plan, kind)) return;
+    open_in_queue(plan, kind);
   } else if (system.matrix.is_transposed && plan.distribution.exchanges) {
     // A neighbour that refused, or has no transpose, would not answer.
     if (agree_on_host(plan, KindWords::of(kind)) == Agreement::stop) return;
     plan.fetch_neighbours_entries(system.matrix, system.line_number);
   }
-  plan.faults.check_bounds(plan.exec(), system.matrix, plan.distribution, system.line_number);
+  plan.faults.check_bounds(plan.exec(), system.matrix, system.lines, system.line_number);
   const MatrixForm form = plan.bands ? form_of(system.matrix, traversal) : MatrixForm();
   specialise<Known, Exec>(system, [&]<class Special>(const Special& special) {
     if constexpr (has_band_lu && !has_sum<typename Special::Value>) {
@@ -31,6 +40,7 @@ void dispatch_solve(PlanState<Exec>& plan, System system, const Traversal& trave
     }
     solve_system(plan, special, kind, nullptr);
   });
+  end_solve(plan, system);
 }
 
 template <class Value, class Exec, class Matrix>
@@ -38,34 +48,40 @@ void dispatch_factor(PlanState<Exec>& plan, Matrix matrix, FactorsOf<Exec>& fact
   const Kokkos::Profiling::ScopedRegion region("PascalTDMA::factor");
   const Shape& shape = plan.distribution.shape;
   const Traversal traversal(shape, plan.distribution.strides);
-  const MatrixForm form = agree_on(form_of(matrix, traversal), shape, plan.comm);
   const LineMap line_number = traversal.map(shape.line_number_strides());
+  MatrixForm form = form_of(matrix, traversal);
+  form.adaptors = plan.adaptors_of(matrix, line_number);
+  form = agree_on(form, shape, plan.comm);
   plan.end_stop();
   plan.fetch_neighbours_entries(matrix, line_number);
-  plan.faults.check_bounds(plan.exec(), matrix, plan.distribution, line_number);
+  plan.faults.check_bounds(plan.exec(), matrix, shape.lines(), line_number);
   factors.distribution = plan.distribution;
   factors.identity = new_factor_identity(plan.comm);
   factors.complex = form.complex;
-  if constexpr (has_band_lu) {
-    if (plan.bands) return factor_pivoted<Value>(plan, *plan.bands, matrix, form, factors);
+  if (!plan.bands) {
+    factor_matrix<Value>(plan, matrix, form, factors);
+  } else if constexpr (has_band_lu) {
+    factor_pivoted<Value>(plan, *plan.bands, matrix, form, factors);
   }
-  factor_matrix<Value>(plan, matrix, form, factors);
+  plan.faults.forget_solve(plan.exec());
 }
 
 template <class Entry, class Value, class Exec, class Rhs>
 void dispatch_factored(PlanState<Exec>& plan, const FactorsOf<Exec>& factors,
                        const Traversal& traversal, const Fields<Rhs>& fields) {
   factors.order->before_read(plan.instance);
-  const SolveKind kind{Complex<Entry>, factors.identity, {}, factors.has_decayed};
-  if (plan.agrees_in_queue && !open_in_queue(plan, kind)) return;
+  const SolveKind kind{Complex<Entry>, factors.identity};
+  if (plan.agrees_in_queue) open_in_queue(plan, kind);
   const auto system =
       factors.template system<RowSystem<UniformMatrix<Exec, Entry>, Value, Rhs>>(traversal, fields);
-  plan.faults.check_bounds(plan.exec(), system.matrix, plan.distribution, system.line_number);
-  if constexpr (has_band_lu) {
-    if (plan.bands) return solve_with_bands(plan, *plan.bands, factors, system, traversal, kind);
+  plan.faults.check_bounds(plan.exec(), system.matrix, system.lines, system.line_number);
+  if (!plan.bands) {
+    specialise<KnownForm::unknown, Exec>(
+        system, [&](const auto& special) { solve_system(plan, special, kind, &factors); });
+  } else if constexpr (has_band_lu) {
+    solve_with_bands(plan, *plan.bands, factors, system, traversal, kind);
   }
-  specialise<KnownForm::unknown, Exec>(
-      system, [&](const auto& special) { solve_system(plan, special, kind, &factors); });
+  end_solve(plan, system);
 }
 
 /// The calls below are collective, and take the arguments that an ArgumentReader gives.

@@ -46,7 +46,10 @@ struct Distribution {
   Index first_row = 0;                   ///< of this rank, in a whole line
   Index all_rows = 0;
 
-  bool tries_neighbours() const { return exchanges && options.exchange == Exchange::neighbour; }
+  /// Only the host could choose between the neighbours and the route, so a queue takes the latter.
+  bool tries_neighbours() const {
+    return exchanges && !is_queued() && options.exchange == Exchange::neighbour;
+  }
   bool is_queued() const { return exchanges && options.transport == Transport::nccl; }
   bool is_structured() const { return options.structure != Structure::tridiagonal; }
   bool has_blocks() const { return options.structure == Structure::block; }

@@ -48,8 +48,7 @@ void solve_across_ranks(PlanState<Exec>& plan, const System& system, const Solve
 
   bool has_decayed = false;  // NOLINT(misc-const-correctness): set unless rows carry sums
   if constexpr (may_drop_couplings<System>) {
-    const bool is_free = !plan.agrees_in_queue || must_wait(plan, kind);
-    has_decayed = (is_free ? plan.distribution.tries_neighbours() : plan.queues_neighbours) &&
+    has_decayed = plan.distribution.tries_neighbours() &&
                   (!has_cells || NeighbourSolve(plan, system).reduce(factors));
   }
   if (!has_decayed) sweeps.reduce(0);
@@ -61,11 +60,12 @@ void solve_across_ranks(PlanState<Exec>& plan, const System& system, const Solve
     if constexpr (may_drop_couplings<System>) {
       if (has_cells) NeighbourSolve(plan, system).solve();
     }
+    plan.faults.share_failures(plan.exec(), plan.comm);
     return;
   }
 
   plan.last_exchange = plan.distribution.route;
-  if (factors != nullptr) plan.queues_neighbours = false;
+
   if (has_decayed) sweeps.reduce(0);
   for (Index group = 0; group < std::ssize(groups); ++group) {
     const RoundSolve<Exec, typename System::Coef, typename System::Value> rounds(plan, groups,

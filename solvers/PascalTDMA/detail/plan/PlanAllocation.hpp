@@ -101,7 +101,7 @@ void PlanState<Exec>::allocate_exchanges(Workspace<Space>& workspace, Index line
   if (distribution.may_forecast) forecast = Forecast(sizeof(SegmentRecord<RealOf<Value>, Value>));
   if (agrees_in_queue)
     row_swap = std::make_unique<RowSwap<Space>>(workspace, distribution, comm, cell_bytes_);
-  queues_neighbours = distribution.tries_neighbours();
+
   if (!distribution.tries_neighbours() || rows[comm.rank()] == 0) return;
   neighbours = std::make_unique<NeighbourExchange<Space>>(
       workspace, neighbours_of(comm.rank(), rows, distribution.options.cyclic), lines,

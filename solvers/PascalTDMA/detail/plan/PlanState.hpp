@@ -22,6 +22,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <thread>
 #include <type_traits>
 #include <vector>
 
@@ -62,6 +63,22 @@ class PlanState {
     }
   }
 
+  PlanState(const PlanState&) = delete;
+  PlanState& operator=(const PlanState&) = delete;
+
+  ~PlanState() { warn_unchecked(take_unchecked()); }
+
+  /// See FaultLog::take_unchecked. It waits for this rank's work.
+  std::string take_unchecked() const noexcept {
+    try {
+      if (!Kokkos::is_initialized()) return "";
+      while (comm.has_queue() && !comm.queue().is_idle()) std::this_thread::yield();
+      return faults.take_unchecked(exec(), distribution);
+    } catch (const std::exception& error) {
+      return error.what();
+    }
+  }
+
   const Space& exec() const { return kernels.exec; }
 
   PhaseScope<Space> enter(Phase phase) const { return {exec(), phase, phase_seconds}; }
@@ -95,6 +112,18 @@ class PlanState {
 
   WindowRequests window_requests() const {
     return WindowRequests(reinterpret_cast<std::uint32_t*>(window_requests_.data()));
+  }
+
+  /// What the ranks must agree on. A solve that `is_queued` finds the checksum on the device.
+  template <class Matrix>
+  Adaptors adaptors_of(const Matrix& matrix, const LineMap& line_number,
+                       bool is_queued = false) const {
+    Adaptors adaptors = Adaptors::of(matrix);
+    if (adaptors.ragged && distribution.exchanges && distribution.shape.rows() > 0) {
+      faults.sum_bounds(exec(), matrix, distribution.shape.lines(), line_number);
+      adaptors.checksum = is_queued ? 0 : faults.checksum(exec());
+    }
+    return adaptors;
   }
 
   /// Collective. Gives a transpose the entries that other ranks hold. Their buffers are allocated
@@ -134,10 +163,8 @@ class PlanState {
       kernels;  ///< after the checks of `agree_on`: without Kokkos it could not be destroyed
   std::shared_ptr<const Space> instance;  ///< for factors, which may outlive the plan
   Exchange last_exchange;
-  bool was_stopped = false;      ///< whether some rank refused the latest solve
+  bool was_stopped = false;      ///< whether some rank called off the latest solve
   bool agrees_in_queue = false;  ///< and not on the host, which alone sets `was_stopped`
-  /// Whether a queued solve with factors talks to neighbours only: while all factors have decayed.
-  bool queues_neighbours = false;
   Forecast forecast;
   PhaseSeconds* phase_seconds = nullptr;  ///< set while a caller wants the phases timed
   std::size_t workspace_bytes = 0;

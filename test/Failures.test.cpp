@@ -1,0 +1,154 @@
+// A line that fails is NaN in every cell, and somebody hears of it.
+
+#include "support/BandTrial.hpp"
+#include "support/Fields.hpp"
+#include "support/Stderr.hpp"
+
+#include <PascalTDMA/detail/pivoting/BandLU.hpp>
+
+#include <catch2/generators/catch_generators.hpp>
+
+#include <cmath>
+#include <limits>
+
+namespace test::failures {
+namespace {
+
+constexpr Index lines = 19, failing = 17;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// Each also with small limits and the other exchanges, and some with pivoting.
+std::vector<Trial> varied(std::vector<Trial> trials, bool pivots) {
+  const std::size_t count = trials.size();
+  for (std::size_t k = 0; k < count; ++k) {
+    Trial trial = trials[k];
+    trial.tuning = with_small_limits(trial.tuning);
+    trial.exchange = k % 3 == 0 ? tdma::Exchange::neighbour : tdma::Exchange::tree;
+    if (has_queue(trial.tuning) && k % 2 == 1) trial.transport = tdma::Transport::nccl;
+    trials.push_back(trial);
+  }
+  if (!pivots || !tdma::detail::has_band_lu) return trials;
+  trials.push_back(trials.front());
+  trials.back().pivoting = tdma::Pivoting::partial;
+  return trials;
+}
+
+void check_only_one_is_nan(const auto& batch, bool pivots) {
+  for (const Trial& trial : varied(all_kernel_trials(batch), pivots)) {
+    CAPTURE(trial);
+    const Outcome outcome = run(trial, batch);
+    CHECK_THAT(outcome.status.message(), ContainsSubstring("1 of 19 lines"));
+    const Index cells = std::ssize(outcome.x) / lines;
+    Index wrong = 0;
+    for (Index k = 0; k < std::ssize(outcome.x); ++k) {
+      const double cell = outcome.x[k].real();
+      wrong += (k / cells == failing ? std::isnan(cell) : std::isfinite(cell)) ? 0 : 1;
+    }
+    CHECK(wrong == 0);
+  }
+}
+
+/// Of all ranks together.
+int warnings_of(const auto& work) {
+  const std::string text = stderr_of(work);
+  auto count = static_cast<int>(std::ranges::count(text, '\n'));
+  if (count > 0)
+    CHECK_THAT(text, ContainsSubstring("PascalTDMA: a plan has ended without a check"));
+  MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  return count;
+}
+
+}  // namespace
+
+TEST_CASE("A tridiagonal line that fails is all NaN, on every rank", "[ranks]") {
+  const Index rows = Index{70} * rank_count();
+  const double entry = GENERATE(infinity, 1e-15);
+  for (const bool cyclic : {false, true}) {
+    for (const Index row : {Index{0}, rows / 2 + 2}) {
+      CAPTURE(entry, cyclic, row);
+      Batch batch = random_batch(lines, rows, {}, cyclic);
+      batch.b[batch.at(failing, row)] = entry;
+      batch.a[batch.at(failing, row)] = 0;
+      check_only_one_is_nan(batch, entry == infinity);
+    }
+  }
+}
+
+#ifdef TEST_HAS_STRUCTURES
+TEST_CASE("So is one of five diagonals or of blocks", "[ranks][structures]") {
+  const int block = GENERATE(0, 2, 6);
+  for (const double entry : {infinity, 1e-15}) {
+    CAPTURE(block, entry);
+    BandBatch batch = random_band_batch(lines, Index{20} * rank_count(), block);
+    for (int q = 0; q < batch.components(); ++q)
+      batch.entries[batch.entry_at(failing, 0, 0, 0, q)] = q == 0 ? entry : 0;
+    check_only_one_is_nan(batch, block == 0 && entry == infinity);
+  }
+}
+#endif
+
+TEST_CASE("A line whose solution overflows on the way back is all NaN", "[serial]") {
+  const Field x = filled(3, 1100, 1);
+  const tdma::Plan plan(Exec(), x);
+  tdma::solve(plan, tdma::Tridiagonal{0, 1, -2}, x);
+  CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("3 of 3 lines"));
+  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x);
+  CHECK(std::all_of(host.data(), host.data() + host.size(),
+                    [](double cell) { return std::isnan(cell); }));
+}
+
+TEST_CASE("A failure spoils no later solve", "[ranks]") {
+  const Field x = filled(lines, 8, 6);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.cyclic = true});
+  const tdma::Tridiagonal singular{0, 0, 0};
+  const Field other = filled(lines, 8, 1);
+  for (const auto& fail : std::vector<std::function<void()>>{
+           [&] { tdma::solve(plan, singular, other); },
+           [&] { static_cast<void>(tdma::factor(plan, singular)); },
+           [&] { tdma::solve(plan, singular, is_last_rank() ? filled(1, 1, 0) : other); }}) {
+    error_of(fail);
+    Kokkos::deep_copy(x, 6);
+    tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x);
+    CHECK(distance(x, 1) < 1e-15);
+    CHECK(!tdma::check(plan).ok());
+  }
+}
+
+TEST_CASE("A plan that ends with a failure that nobody checked says so once", "[ranks]") {
+  const auto exchange = GENERATE(tdma::Exchange::alltoallv, tdma::Exchange::neighbour);
+  const auto warnings = [&](double cell, bool checks,
+                            tdma::Pivoting pivoting = tdma::Pivoting::none) {
+    return warnings_of([&] {
+      const Field rhs = field_of(lines, 200, [=](Index line, Index row) {
+        return is_last_rank() && line == failing && row == 100 ? cell : 1;
+      });
+      const Field x = filled(lines, 200, 0);
+      const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x,
+                            {.pivoting = pivoting, .exchange = exchange});
+      for (int step = 0; step < 5; ++step) tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, rhs, x);
+      if (checks) CHECK(!tdma::check(plan).ok());
+    });
+  };
+  CHECK(warnings(NAN, false) == 1);
+  CHECK(warnings(NAN, true) == 0);
+  CHECK(warnings(1, false) == 0);
+  if (tdma::detail::has_band_lu) CHECK(warnings(NAN, false, tdma::Pivoting::partial) == 1);
+}
+
+TEST_CASE("Pivoting takes the workspace that the manual states", "[serial]") {
+  if (!tdma::detail::has_band_lu) SKIP("needs KokkosKernels");
+  const Field x = filled(256, 512, 0);
+  const auto [structure, open, cyclic] = GENERATE(table<tdma::Structure, double, double>(
+      {{tdma::Structure::tridiagonal, 6.5, 9.5}, {tdma::Structure::pentadiagonal, 9.5, 15.5}}));
+  if (!tdma::detail::is_structure_built(structure)) SKIP("needs five diagonals");
+  for (const bool is_cyclic : {false, true}) {
+    const tdma::Plan plan(
+        Exec(), x,
+        {.cyclic = is_cyclic, .pivoting = tdma::Pivoting::partial, .structure = structure});
+    const double ratio = static_cast<double>(plan.workspace_bytes()) /
+                         static_cast<double>(x.size() * sizeof(double));
+    CHECK(std::abs(ratio - (is_cyclic ? cyclic : open)) < 0.05);
+  }
+}
+
+}  // namespace test::failures
