@@ -166,7 +166,7 @@ class SegmentInMemory {
     for_each_row([&](int p) {
       const T* const row = last_ + p * long_;
       const Real grown = row_sum(row) + (width_ == short_ ? row_sum(row + short_) : 0);
-      if (grown / reliable_growth > notes_[p].size) faults_.raise(line_, Fault::growth, place);
+      if (grown / harmless_row_growth > notes_[p].size) faults_.raise(line_, Fault::growth, place);
     });
   }
 

@@ -18,19 +18,25 @@ using BlockSegment = Segment<Block<T, N>, Block<T, N, 1>>;
 template <class T, int N>
 using BlockEnds = Ends<Block<T, N, 1>>;
 
-/// The factor by which a step has made a row larger, or 0 if the step was safe in some units.
+/// A step that leaves each row of a block below this many times its size is harmless. That serves
+/// blocks whose rows must swap.
+inline constexpr int harmless_row_growth = 4;
+
+/// Clears `amplified` if the step was harmless, or safe in some units. It returns no vector, since
+/// GCC would clear the upper lanes of that.
 template <class T, int N>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): or the callers' rows would stay in memory
-PASCALTDMA_RARE RealOf<T> harm_of_step(BlockRow<T, N> before, BlockRow<T, N> after) {
+PASCALTDMA_RARE void judge_step(RealOf<T>& amplified, BlockRow<T, N> before, BlockRow<T, N> after) {
   using Real = RealOf<T>;
-  Real harm(0);
+  Real excess(0);
   PASCALTDMA_UNROLL
   for (int p = 0; p < N; ++p) {
     const Real size = row_sum(before.a, p) + row_sum(before.b, p) + row_sum(before.c, p);
     const Real grown = row_sum(after.a, p) + row_sum(after.b, p);
-    harm = larger(grown * reciprocal(select(size > Real(0), size, Real(1))), harm);
+    excess = larger(Real(1.0F / harmless_row_growth) * grown - size, excess);
   }
-  return select(factor_without_swaps(after.b, before.b) > Real(0), harm, Real(0));
+  excess = select(factor_without_swaps(after.b, before.b) > Real(0), excess, Real(0));
+  amplified = select(excess > Real(0), amplified, Real(0));
 }
 
 /// Components in different units make the norm large, so that alone does not count.
@@ -38,9 +44,11 @@ template <class T, int N>
 KOKKOS_FORCEINLINE_FUNCTION void observe_step(Growth<RealOf<T>>& growth, const RealOf<T>& amplified,
                                               const BlockRow<T, N>& before,
                                               const BlockRow<T, N>& after) {
-  if (all_at_most(amplified, reliable_growth)) return;
-  const RealOf<T> harm = harm_of_step(before, after);
-  growth.observe(select(harm > amplified, amplified, harm));
+  if (all_at_most(amplified, reliable_growth)) [[likely]]
+    return;
+  RealOf<T> harmful = amplified;
+  judge_step(harmful, before, after);
+  growth.observe(harmful);
 }
 
 template <class T, int N>

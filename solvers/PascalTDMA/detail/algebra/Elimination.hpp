@@ -94,6 +94,11 @@ KOKKOS_FORCEINLINE_FUNCTION void observe_step(Growth<RealOf<Value>>& growth,
   if constexpr (has_sum<Value>) {
     growth.observe(amplified);
   } else {
+    // A CPU saves instructions by this branch, and a GPU by having none.
+    if constexpr (!std::floating_point<Real>) {
+      if (all_at_most(amplified, reliable_growth)) [[likely]]
+        return;
+    }
     growth.observe(select(overgrowth(before.b, after.b) > Real(0), amplified, Real(0)));
   }
 }
