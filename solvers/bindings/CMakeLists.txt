@@ -5,7 +5,7 @@ set(headers ${CMAKE_CURRENT_SOURCE_DIR}/include)
 target_sources(PascalTDMA PRIVATE c/AnyPlan.cpp c/Arrays.cpp c/CInterface.cpp
                                   c/ErrorCodes.cpp c/Runtime.cpp)
 if(PascalTDMA_WITH_CUDA)
-  target_sources(PascalTDMA PRIVATE c/CudaDevice.cpp)
+  target_sources(PascalTDMA PRIVATE c/CudaDevice.cpp) # Kokkos links the driver, which this asks too
 else()
   target_sources(PascalTDMA PRIVATE c/OtherDevice.cpp)
 endif()
@@ -31,7 +31,7 @@ endfunction()
 pascal_tdma_add_binding(c pascal_tdma.h)
 
 if(PascalTDMA_WITH_MPI)
-  target_sources(PascalTDMA PRIVATE compat/Compat.cpp compat/RowlessPlan.cpp)
+  target_sources(PascalTDMA PRIVATE compat/Compat.cpp compat/RowlessPlan.cpp compat/SharedPlans.cpp)
   pascal_tdma_add_binding(compat pascal_tdma_cuda.hpp)
   target_compile_features(PascalTDMA_compat INTERFACE cxx_std_17)
   if(PascalTDMA_WITH_CUDA)

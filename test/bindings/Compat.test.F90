@@ -4,7 +4,7 @@ module compat_tests
   use support
   implicit none
   private
-  public :: calls_of_1_0, cuda_calls_of_2_0, calls_of_2_1
+  public :: calls_of_1_0, cuda_calls_of_2_0, calls_of_2_1, plans_are_values
 
   real(dp), parameter :: lower = 1, diagonal = 5, upper = -2
 
@@ -152,5 +152,38 @@ contains
     call pascal_solver(plan, a, b, a, d, merge(5, 6, rank == 0), nrow, status)
     call expect_failure(status, pascal_tdma_refused, "nsys is 5 but the plan's is 6")
     call pascal_plan_clean(plan)
+  end subroutine
+
+  ! MPICH has about 2,000 communicators, and a plan that has solved holds two.
+  subroutine plans_are_values()
+    use PaScaL_TDMA_cuda
+    real(dp), pointer :: zero(:, :, :), b(:, :, :), d(:, :, :)
+    integer :: step
+
+    zero => new_field(1, 1, 2, 0.0_dp)
+    b => new_field(1, 1, 2, -1.0_dp)
+    d => new_field(1, 1, 2, 3.0_dp)
+    do step = 1, 1100
+      call leave_plans()
+    end do
+    call expect(all(abs(d - 3) < 1e-15_dp), "solves with copies of a plan")
+
+  contains
+
+    subroutine leave_plans()
+      type(ptdma_plan_cuda) :: plan, copy, copies(2)
+      type(ptdma_plan_many_cuda) :: older
+
+      call pascal_plan_create(plan, 1, MPI_COMM_SELF, 0, 1)
+      call pascal_plan_create(copy, 1, MPI_COMM_SELF, 0, 1)
+      call pascal_solver(copy, zero, b, zero, d, 1, 2)
+      copy = plan
+      copies(2) = copy
+      call pascal_plan_clean(plan)
+      call pascal_solver(copies(2), zero, b, zero, d, 1, 2)
+      call PaScaL_TDMA_plan_many_create_cuda(older, 1, 1, 2, mpi_world=MPI_COMM_SELF%MPI_VAL)
+      call PaScaL_TDMA_many_solve_cuda(older, zero, b, zero, d)
+      call PaScaL_TDMA_many_solve_cycle_cuda(older, zero, b, zero, d)
+    end subroutine
   end subroutine
 end module

@@ -24,6 +24,7 @@ program fortran_tests
   call calls_of_1_0()
   call cuda_calls_of_2_0()
   call calls_of_2_1()
+  call plans_are_values()
   call expect(scan(pascal_tdma_version(), ".") > 1, "the version")
   call MPI_Finalize()
   if (failures > 0) error stop 1

@@ -9,7 +9,7 @@ module mpi_f08
   use, intrinsic :: iso_c_binding, only: c_int
   use integer_handles, only: world => MPI_COMM_WORLD, none => MPI_COMM_NULL, old_init => MPI_Init, &
                              old_finalize => MPI_Finalize, old_rank => MPI_Comm_rank, &
-                             old_size => MPI_Comm_size
+                             old_size => MPI_Comm_size, self => MPI_COMM_SELF
   implicit none
   private
   public :: MPI_Init, MPI_Finalize, MPI_Comm_rank, MPI_Comm_size
@@ -19,6 +19,7 @@ module mpi_f08
   end type
 
   type(MPI_Comm), parameter, public :: MPI_COMM_WORLD = MPI_Comm(world), MPI_COMM_NULL = MPI_Comm(none)
+  type(MPI_Comm), parameter, public :: MPI_COMM_SELF = MPI_Comm(self)
   integer :: code
 
 contains

@@ -134,7 +134,6 @@ void finalize() noexcept { library::end_kokkos(); }
 
 extern "C" {
 
-/// Replaces *plan, unless it fails.
 int pascal_tdma_detail_compat_create(detail::PlanState** plan, int nsys, int comm, int rank,
                                      int nranks) {
   return library::as_code("pascal_plan_create", [&] {
@@ -145,7 +144,7 @@ int pascal_tdma_detail_compat_create(detail::PlanState** plan, int nsys, int com
           library::fail("rank and nranks are ", rank, " and ", nranks,
                         " but must be those of comm");
         });
-    delete std::exchange(*plan, new detail::PlanState(made));
+    *plan = new detail::PlanState(made);
     return PascalTDMA::Status();
   });
 }

@@ -5,6 +5,7 @@ module PaScaL_TDMA_cuda
   use pascal_tdma_detail_compat_device
   use pascal_tdma_detail_compat_functions
   use pascal_tdma_detail_errors, only: pascal_tdma_message, report
+  use pascal_tdma_detail_shared_plan
   implicit none
   private
   public :: pascal_plan_create, pascal_solver, pascal_solver_profiled, pascal_check, &
@@ -16,7 +17,7 @@ module PaScaL_TDMA_cuda
 
   type, public :: ptdma_plan_cuda
     integer :: ptdma_world = 0, myrank = 0, nprocs = 1
-    type(c_ptr), private :: handle = c_null_ptr
+    type(shared_plan), private :: shared
   end type
 
   interface pascal_plan_create
@@ -34,9 +35,12 @@ contains
 
     ! The library chooses its own teams.
     if (present(tdma_threads) .or. present(reduced_threads)) continue
-    code = c_create(plan%handle, nsys, comm, rank, nranks)
-    if (code == 0) plan = ptdma_plan_cuda(comm, rank, nranks, plan%handle)
+    code = create_plan(plan%shared, nsys, comm, rank, nranks)
     call report(code, status)
+    if (code /= 0) return
+    plan%ptdma_world = comm
+    plan%myrank = rank
+    plan%nprocs = nranks
   end subroutine
 
   subroutine create_on_comm(plan, nsys, comm, rank, nranks, tdma_threads, reduced_threads, status)
@@ -61,7 +65,7 @@ contains
     integer, intent(in) :: nsys, nrow
     integer, intent(out), optional :: status
 
-    call report(c_solve(plan%handle, a, b, c, d, nsys, nrow, cyclic=0), status)
+    call report(c_solve(handle_of(plan%shared), a, b, c, d, nsys, nrow, cyclic=0), status)
   end subroutine
 
   subroutine pascal_solver_profiled(plan, a, b, c, d, nsys, nrow, timing, status)
@@ -75,7 +79,8 @@ contains
     type(ptdma_timing_cuda), intent(out) :: timing
     integer, intent(out), optional :: status
 
-    call report(c_solve(plan%handle, a, b, c, d, nsys, nrow, cyclic=0, timing=timing), status)
+    call report(c_solve(handle_of(plan%shared), a, b, c, d, nsys, nrow, cyclic=0, timing=timing), &
+                status)
   end subroutine
 
   ! Not in 2.1. Waits for the solves since the last check, and reports a system that failed.
@@ -83,14 +88,13 @@ contains
     type(ptdma_plan_cuda), intent(in) :: plan
     integer, intent(out), optional :: status
 
-    call report(c_check(plan%handle), status)
+    call report(c_check(handle_of(plan%shared)), status)
   end subroutine
 
   subroutine pascal_plan_clean(plan)
     type(ptdma_plan_cuda), intent(inout) :: plan
 
-    call c_destroy(plan%handle)
-    plan%handle = c_null_ptr
+    call release(plan%shared)
   end subroutine
 
   subroutine pascal_timing_reset(timing)

@@ -3,6 +3,7 @@ module pascal_tdma_detail_compat_device
   use, intrinsic :: iso_c_binding
   use pascal_tdma_detail_arrays, only: pascal_tdma_array, pascal_tdma_double, array_of
   use pascal_tdma_detail_calls
+  use pascal_tdma_detail_shared_plan
   implicit none
   private
   public :: PaScaL_TDMA_plan_many_create_cuda, PaScaL_TDMA_plan_many_destroy_cuda, &
@@ -13,8 +14,15 @@ module pascal_tdma_detail_compat_device
     private
     integer :: comm = 0, extents(3) = 0
     logical :: is_created = .false.
-    type(pascal_tdma_plan) :: open, cyclic
+    type(shared_plan) :: open, cyclic
   end type
+
+  interface
+    subroutine c_destroy(plan) bind(c, name="pascal_tdma_plan_destroy")
+      import
+      type(c_ptr), value :: plan
+    end subroutine
+  end interface
 
 contains
 
@@ -36,8 +44,8 @@ contains
   subroutine PaScaL_TDMA_plan_many_destroy_cuda(p)
     type(ptdma_plan_many_cuda), intent(inout) :: p
 
-    call pascal_tdma_destroy(p%open)
-    call pascal_tdma_destroy(p%cyclic)
+    call release(p%open)
+    call release(p%cyclic)
     p%is_created = .false.
   end subroutine
 
@@ -49,8 +57,8 @@ contains
     !dir$ ignore_tkr (d) a_d, (d) b_d, (d) c_d, (d) d_d
 #endif
 
-    p%open = plan_of(p, p%open, cyclic=.false.)
-    call pascal_tdma_solve(p%open, array_of(a_d), array_of(b_d), array_of(c_d), array_of(d_d))
+    call pascal_tdma_solve(plan_of(p, cyclic=.false.), &
+                           array_of(a_d), array_of(b_d), array_of(c_d), array_of(d_d))
   end subroutine
 
   subroutine PaScaL_TDMA_many_solve_cycle_cuda(p, a_d, b_d, c_d, d_d)
@@ -61,21 +69,22 @@ contains
     !dir$ ignore_tkr (d) a_d, (d) b_d, (d) c_d, (d) d_d
 #endif
 
-    p%cyclic = plan_of(p, p%cyclic, cyclic=.true.)
-    call pascal_tdma_solve(p%cyclic, array_of(a_d), array_of(b_d), array_of(c_d), array_of(d_d))
+    call pascal_tdma_solve(plan_of(p, cyclic=.true.), &
+                           array_of(a_d), array_of(b_d), array_of(c_d), array_of(d_d))
   end subroutine
 
   ! It stays null unless p was created, and the solve then says so.
-  function plan_of(p, known, cyclic) result(plan)
-    type(ptdma_plan_many_cuda), intent(in) :: p
-    type(pascal_tdma_plan), intent(in) :: known
+  function plan_of(p, cyclic) result(plan)
+    type(ptdma_plan_many_cuda), intent(inout) :: p
     logical, intent(in) :: cyclic
     type(pascal_tdma_plan) :: plan
 
-    plan = known
+    plan%handle = merge(handle_of(p%cyclic), handle_of(p%open), cyclic)
     if (c_associated(plan%handle) .or. .not. p%is_created) return
     call pascal_tdma_plan_create(plan, p%comm, &
                                  pascal_tdma_array(c_null_ptr, pascal_tdma_double, p%extents), &
                                  pascal_tdma_options(cyclic=cyclic))
+    if (cyclic) call share(p%cyclic, plan%handle, c_funloc(c_destroy))
+    if (.not. cyclic) call share(p%open, plan%handle, c_funloc(c_destroy))
   end function
 end module

@@ -1,9 +1,10 @@
 ! The functions of Compat.cpp, on which PaScaL_TDMA's plans rest.
 module pascal_tdma_detail_compat_functions
   use, intrinsic :: iso_c_binding
+  use pascal_tdma_detail_shared_plan
   implicit none
   private
-  public :: c_create, c_solve, c_check, c_destroy
+  public :: create_plan, c_solve, c_check
 
   ! This rank's seconds in one solve. Nothing is packed or unpacked, so those four stay 0.
   type, bind(c), public :: ptdma_timing_cuda
@@ -18,7 +19,7 @@ module pascal_tdma_detail_compat_functions
     integer(c_int) function c_create(plan, nsys, comm, rank, nranks) &
       bind(c, name="pascal_tdma_detail_compat_create")
       import
-      type(c_ptr), intent(inout) :: plan
+      type(c_ptr), intent(out) :: plan
       integer(c_int), value :: nsys, comm, rank, nranks
     end function
 
@@ -42,4 +43,16 @@ module pascal_tdma_detail_compat_functions
       type(c_ptr), value :: plan
     end subroutine
   end interface
+
+contains
+
+  ! Replaces the plan, unless it fails.
+  integer(c_int) function create_plan(plan, nsys, comm, rank, nranks) result(code)
+    type(shared_plan), intent(inout) :: plan
+    integer, intent(in) :: nsys, comm, rank, nranks
+    type(c_ptr) :: handle
+
+    code = c_create(handle, nsys, comm, rank, nranks)
+    if (code == 0) call share(plan, handle, c_funloc(c_destroy))
+  end function
 end module

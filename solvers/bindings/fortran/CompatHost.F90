@@ -1,8 +1,9 @@
 ! The calls of PaScaL_TDMA 1.0, which 2.0 has too. The arrays may have any rank.
 module pascal_tdma_detail_compat_host
   use, intrinsic :: iso_c_binding
-  use pascal_tdma_detail_compat_functions, only: c_create, c_solve, c_destroy
+  use pascal_tdma_detail_compat_functions, only: create_plan, c_solve
   use pascal_tdma_detail_errors, only: report
+  use pascal_tdma_detail_shared_plan
   implicit none
   private
   public :: PaScaL_TDMA_plan_many_create, PaScaL_TDMA_plan_many_destroy, &
@@ -12,12 +13,12 @@ module pascal_tdma_detail_compat_host
 
   type, public :: ptdma_plan_many
     integer :: ptdma_world = 0, nprocs = 1
-    type(c_ptr), private :: handle = c_null_ptr
+    type(shared_plan), private :: shared
   end type
 
   type, public :: ptdma_plan_single
     integer :: ptdma_world = 0, gather_rank = 0, myrank = 0, nprocs = 1
-    type(c_ptr), private :: handle = c_null_ptr
+    type(shared_plan), private :: shared
   end type
 
 contains
@@ -26,8 +27,9 @@ contains
     type(ptdma_plan_many), intent(inout) :: plan
     integer, intent(in) :: n_sys, myrank, nprocs, mpi_world
 
-    call report(c_create(plan%handle, n_sys, mpi_world, myrank, nprocs))
-    plan = ptdma_plan_many(mpi_world, nprocs, plan%handle)
+    call report(create_plan(plan%shared, n_sys, mpi_world, myrank, nprocs))
+    plan%ptdma_world = mpi_world
+    plan%nprocs = nprocs
   end subroutine
 
   subroutine PaScaL_TDMA_plan_many_destroy(plan, nprocs)
@@ -35,8 +37,7 @@ contains
     integer, intent(in), optional :: nprocs
 
     if (present(nprocs)) continue
-    call c_destroy(plan%handle)
-    plan%handle = c_null_ptr
+    call release(plan%shared)
   end subroutine
 
   subroutine PaScaL_TDMA_many_solve(plan, a, b, c, d, n_sys, n_row)
@@ -45,7 +46,7 @@ contains
     real(c_double), intent(inout) :: d(*)
     integer, intent(in) :: n_sys, n_row
 
-    call report(c_solve(plan%handle, a, b, c, d, n_sys, n_row, cyclic=0))
+    call report(c_solve(handle_of(plan%shared), a, b, c, d, n_sys, n_row, cyclic=0))
   end subroutine
 
   subroutine PaScaL_TDMA_many_solve_cycle(plan, a, b, c, d, n_sys, n_row)
@@ -54,7 +55,7 @@ contains
     real(c_double), intent(inout) :: d(*)
     integer, intent(in) :: n_sys, n_row
 
-    call report(c_solve(plan%handle, a, b, c, d, n_sys, n_row, cyclic=1))
+    call report(c_solve(handle_of(plan%shared), a, b, c, d, n_sys, n_row, cyclic=1))
   end subroutine
 
   ! The library chooses the rank that solves the reduced system.
@@ -62,15 +63,17 @@ contains
     type(ptdma_plan_single), intent(inout) :: plan
     integer, intent(in) :: myrank, nprocs, mpi_world, gather_rank
 
-    call report(c_create(plan%handle, 1, mpi_world, myrank, nprocs))
-    plan = ptdma_plan_single(mpi_world, gather_rank, myrank, nprocs, plan%handle)
+    call report(create_plan(plan%shared, 1, mpi_world, myrank, nprocs))
+    plan%ptdma_world = mpi_world
+    plan%gather_rank = gather_rank
+    plan%myrank = myrank
+    plan%nprocs = nprocs
   end subroutine
 
   subroutine PaScaL_TDMA_plan_single_destroy(plan)
     type(ptdma_plan_single), intent(inout) :: plan
 
-    call c_destroy(plan%handle)
-    plan%handle = c_null_ptr
+    call release(plan%shared)
   end subroutine
 
   subroutine PaScaL_TDMA_single_solve(plan, a, b, c, d, n_row)
@@ -79,7 +82,7 @@ contains
     real(c_double), intent(inout) :: d(*)
     integer, intent(in) :: n_row
 
-    call report(c_solve(plan%handle, a, b, c, d, 1, n_row, cyclic=0))
+    call report(c_solve(handle_of(plan%shared), a, b, c, d, 1, n_row, cyclic=0))
   end subroutine
 
   subroutine PaScaL_TDMA_single_solve_cycle(plan, a, b, c, d, n_row)
@@ -88,6 +91,6 @@ contains
     real(c_double), intent(inout) :: d(*)
     integer, intent(in) :: n_row
 
-    call report(c_solve(plan%handle, a, b, c, d, 1, n_row, cyclic=1))
+    call report(c_solve(handle_of(plan%shared), a, b, c, d, 1, n_row, cyclic=1))
   end subroutine
 end module

@@ -3,7 +3,7 @@
 set(fortran_sources Layouts Arrays Errors Calls StructuredCalls TypedCalls)
 set(fortran_definitions "")
 if(PascalTDMA_WITH_MPI)
-  list(APPEND fortran_sources CompatFunctions CompatDevice CompatHost Compat ParaRange)
+  list(APPEND fortran_sources SharedPlan CompatFunctions CompatDevice CompatHost Compat ParaRange)
   set(fortran_definitions -DPASCALTDMA_HAS_MPI)
 endif()
 list(APPEND fortran_sources PascalTDMA)
