@@ -96,6 +96,7 @@ add_test_program(
   Splits.test.cpp
   TeamSolve.test.cpp
   Transport.test.cpp)
+target_include_directories(pascal_tdma_tests PRIVATE ${PROJECT_SOURCE_DIR}/solvers/src)
 # The library's kernels keep their flags; the tests' own code compiles in a third of the time.
 if(NOT PascalTDMA_WITH_CUDA)
   target_compile_options(pascal_tdma_tests PRIVATE $<$<CONFIG:Release>:-Og>)
@@ -109,7 +110,6 @@ if(has_structures)
   target_sources(pascal_tdma_tests PRIVATE support/BandTrial.cpp bindings/CStructures.test.cpp Scales.test.cpp StructureCalls.test.cpp Structures.test.cpp)
   if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
     target_sources(pascal_tdma_tests PRIVATE support/EmulatedStructures.cpp)
-    target_include_directories(pascal_tdma_tests PRIVATE ${PROJECT_SOURCE_DIR}/solvers/src)
     set_source_files_properties(support/BandTrial.cpp support/EmulatedStructures.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   endif()
 endif()
@@ -177,6 +177,17 @@ add_mpi_test(unaware_exit 2 1 pascal_tdma_unaware)
 add_mpi_test(unaware_finalize 2 1 pascal_tdma_unaware finalize)
 if(PascalTDMA_WITH_CUDA)
   add_mpi_test(unaware_reset 1 1 pascal_tdma_unaware reset)
+  add_mpi_test(unaware_finalize_and_reset 2 1 pascal_tdma_unaware finalize reset)
+endif()
+if(PascalTDMA_WITH_NCCL)
+  set_property(TEST unaware_finalize_and_reset PROPERTY ENVIRONMENT_MODIFICATION PASCAL_TDMA_MPI_MODE=set:nccl)
+endif()
+
+if(Kokkos_ENABLE_OPENMP AND NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+  add_executable(pascal_tdma_fork bindings/Fork.cpp)
+  target_link_libraries(pascal_tdma_fork PRIVATE PascalTDMA::PascalTDMA)
+  pascal_tdma_warn(pascal_tdma_fork)
+  add_timed_test(fork 2 pascal_tdma_fork)
 endif()
 
 if(Kokkos_ENABLE_OPENMP)

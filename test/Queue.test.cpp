@@ -237,6 +237,21 @@ TEST_CASE("Block solves only queue, with tuned blocks and with others", "[ranks]
 #endif
 
 #ifndef TEST_EMULATES_GPU
+TEST_CASE("Ranks that share a GPU are refused before NCCL starts", "[ranks][queue]") {
+  if (rank_count() == 1 || Kokkos::num_devices() > 1) SKIP("needs ranks on one GPU");
+  const std::string own = std::getenv("NCCL_HOSTID");
+  if (is_last_rank()) setenv("NCCL_HOSTID", "0", 1);
+  MPI_Comm fresh = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &fresh);
+  CHECK_THAT(error_of([&] {
+               return tdma::Plan(Exec(), fresh, filled(lines, rows, 0),
+                                 {.transport = tdma::Transport::nccl});
+             }),
+             ContainsSubstring("needs a GPU for each rank, but the ranks 0 and"));
+  MPI_Comm_free(&fresh);
+  setenv("NCCL_HOSTID", own.c_str(), 1);
+}
+
 TEST_CASE("A refusal that was captured stops every replay", "[ranks][queue]") {
   const Field x = filled(lines, rows, 6);
   const Field own = is_last_rank() ? filled(1, 1, 0) : x;

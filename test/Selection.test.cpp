@@ -1,8 +1,11 @@
 // Which kernel a solve takes, and the rules that size teams and tiles at shapes that CI cannot run.
 
+#include "support/Cards.hpp"
 #include "support/Events.hpp"
 #include "support/Fields.hpp"
 #include "support/Trial.hpp"
+
+#include <structured/StructuredRule.hpp>
 
 #include <algorithm>
 #include <array>
@@ -39,8 +42,13 @@ void for_each_problem(const auto& check) {
 }
 
 TEST_CASE("Teams cover a system exactly, within what the device allows", "[serial]") {
-  for (const auto& [processors, largest] : {std::pair{132, 1024}, {8, 256}}) {
-    const detail::DeviceTraits device{processors * 2048, largest};
+  std::vector<Card> all(cards.begin(), cards.end());
+  all.push_back({"a small one", {8, 1024, 32 << 10, 32 << 10}});
+  for (const Card& card : all) {
+    CAPTURE(card.name);
+    const detail::DeviceTraits device{.concurrency = card.limits.processors * card.limits.threads,
+                                      .largest_team = card.limits.processors > 8 ? 1024 : 256,
+                                      .gpu = card.limits};
     for_each_problem([&](const detail::KernelProblem& problem) {
       const auto choice = detail::choose_kernel(problem, device, {});
       const detail::TeamBudget budget(choice.operation, problem.bytes,
@@ -49,17 +57,32 @@ TEST_CASE("Teams cover a system exactly, within what the device allows", "[seria
       const bool fits =
           choice.lanes >= 1 &&
           choice.lanes * choice.runs <= std::min(budget.resident_threads, device.largest_team) &&
-          budget.scratch_bytes(choice.lanes, choice.runs, choice.linked_chunks()) <=
-              detail::team_scratch_bytes;
+          card.launches<detail::ResidentThreads<512>>(
+              choice.lanes * choice.runs,
+              budget.scratch_bytes(choice.lanes, choice.runs, choice.linked_chunks()) + 16);
       const Index run_rows = choice.chunk_rows / choice.runs;
       const bool covers =
           choice.chunks == detail::divide_up(problem.rows, choice.runs * run_rows) &&
           (budget.shortens_runs ? run_rows <= budget.run_length : run_rows == budget.run_length);
       // Linked teams need a thread for each other's Segments, and are fast only on half the device.
-      const bool may_link = problem.one_pass &&
-                            choice.chunks <= std::min({choice.runs, 64, device.concurrency / 4096});
+      const bool may_link =
+          problem.one_pass &&
+          choice.chunks <= std::min({choice.runs, 64, card.limits.processors / 2});
       CHECK((fits && covers && (!choice.linked || may_link)));
     });
+  }
+}
+
+TEST_CASE("Teams for blocks of every size fit every card", "[serial]") {
+  for (const Card& card : cards) {
+    for (int size = 1; size <= detail::most_components; ++size) {
+      for (const int word : {4, 8, 16}) {
+        CAPTURE(card.name, size, word);
+        const auto work = static_cast<int>(detail::BlockWords{size}.work() * word);
+        const int scratch = detail::fits_scratch({.gpu = card.limits}, work) ? work : 0;
+        CHECK(card.launches<detail::BlockTeamBounds>(detail::largest_block_team, scratch + 16));
+      }
+    }
   }
 }
 

@@ -91,4 +91,10 @@ TEST_CASE("A wrong PASCAL_TDMA_MPI_MODE on one rank is an error on all", "[ranks
 }
 
 }  // namespace
+TEST_CASE("Memory from a pool is staged unless the user insists", "[serial]") {
+  using enum tdma::Transport;
+  CHECK(tdma::detail::usable_transport(automatic, true, true) == host);
+  CHECK(tdma::detail::usable_transport(device, true, true) == device);
+}
+
 }  // namespace test::transport_tests

@@ -53,9 +53,9 @@ Transport requested_transport(Transport option) {
   return option == Transport::automatic ? *named : option;
 }
 
-Transport usable_transport(Transport wish, std::optional<bool> reaches_memory) {
+Transport usable_transport(Transport wish, std::optional<bool> reaches_memory, bool is_pooled) {
   if (wish == Transport::automatic)
-    return reaches_memory == true ? Transport::device : Transport::host;
+    return reaches_memory == true && !is_pooled ? Transport::device : Transport::host;
   if (wish == Transport::device && reaches_memory == false) {
     fail("the transport (Options or ", mode_variable,
          ") is device but this MPI says that it cannot ", "read GPU memory; use host or automatic");

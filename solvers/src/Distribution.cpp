@@ -118,8 +118,10 @@ Transport choose_transport(const PlanRequest& request, Transport wish, const Com
   // One rank hands MPI no cells, whatever its transport.
   if (!is_direct && wish != Transport::automatic && comm.size() < request.tuning.fewest_ranks)
     return wish;
-  const Transport own = comm.together_value(
-      [&] { return usable_transport(wish, is_direct ? true : mpi_takes_gpu_memory()); });
+  const Transport own = comm.together_value([&] {
+    return usable_transport(wish, is_direct ? true : mpi_takes_gpu_memory(),
+                            !is_direct && has_pooled_memory);
+  });
   return comm.minimum(own == Transport::device ? 1 : 0) == 1 ? Transport::device : Transport::host;
 }
 

@@ -15,8 +15,8 @@ class TeamRule {
       : problem_(problem),
         operation_(operation_for(problem.kind, true)),
         budget_(operation_, problem.bytes, problem.rows_are_fastest, problem.evaluates),
-        // A multiprocessor has up to 2048 threads.
-        processors_(std::max(device.concurrency / 2048, 1)),
+        gpu_(device.gpu),
+        processors_(device.gpu.processors),
         largest_(std::min({budget_.resident_threads, device.largest_team, tuning.largest_team})),
         preferred_(even_team(problem.rows_are_fastest || budget_.run_length > 16
                                  ? tuning.preferred_team_along_rows
@@ -95,9 +95,12 @@ class TeamRule {
     if (fits(choice) && (!best_ || merit(choice) > merit(*best_))) best_ = choice;
   }
 
+  int scratch_of(const KernelChoice& choice) const {
+    return budget_.scratch_bytes(choice.lanes, choice.runs, choice.linked_chunks());
+  }
+
   bool fits(const KernelChoice& choice) const {
-    return budget_.scratch_bytes(choice.lanes, choice.runs, choice.linked_chunks()) <=
-           team_scratch_bytes;
+    return scratch_of(choice) <= gpu_.free_scratch(static_cast<int>(largest_));
   }
 
   /// The lines that a multiprocessor holds, over the time that a team takes for them. The weights
@@ -120,7 +123,8 @@ class TeamRule {
   }
 
   Index resident_teams(const KernelChoice& choice) const {
-    return budget_.resident_threads / round_up(Index{choice.lanes} * choice.runs, 32);
+    const auto threads = static_cast<int>(round_up(Index{choice.lanes} * choice.runs, 32));
+    return gpu_.resident_teams(threads, scratch_of(choice), budget_.resident_threads);
   }
 
   /// Shorter runs can employ the threads that whole ones would leave idle.
@@ -158,6 +162,7 @@ class TeamRule {
   const KernelProblem& problem_;
   Operation operation_;
   TeamBudget budget_;
+  GpuLimits gpu_;
   Index processors_, largest_, preferred_, fewest_lanes_, good_lanes_;
   std::optional<KernelChoice> best_;
 };

@@ -1,6 +1,8 @@
 // A program that does not know Kokkos, and leaves a plan to a static destructor. With an argument
 // it ends Kokkos early, as one that resets its device should, or resets the device regardless.
 
+#include "../support/SharedGpu.hpp"
+
 #include <pascal_tdma.h>
 #include <pascal_tdma_cuda.hpp>
 
@@ -56,9 +58,13 @@ bool run(std::string_view ending) {
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
+  test::let_ranks_share_a_gpu();
   bool ok = false;
   try {
     ok = run(argc > 1 ? argv[1] : "");
+#ifdef PASCALTDMA_HAS_CUDA
+    if (argc > 2) PASCAL_TDMA_CUDA_CHECK(cudaDeviceReset());
+#endif
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
   }

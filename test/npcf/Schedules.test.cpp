@@ -2,6 +2,7 @@
 
 #include "Counter.hpp"
 #include "Support.hpp"
+#include "support/Cards.hpp"
 
 namespace test::schedules {
 namespace {
@@ -60,6 +61,15 @@ TEST_CASE("Progress rises to 1") {
               {.rmax = 10, .bins = 2, .progress = [&](double done) { seen.push_back(done); }});
   CHECK(std::ranges::is_sorted(seen));
   CHECK((!seen.empty() && seen.back() == 1));
+}
+
+TEST_CASE("The largest histogram in scratch fits every card", "[serial]") {
+  using OnGpu = OnWarps<8, 32>;
+  for (const Card& card : cards) {
+    CAPTURE(card.name);
+    CHECK(
+        card.launches<OnGpu::Policy::launch_bounds>(8 * 32, OnGpu::most_scratch(card.limits) + 8));
+  }
 }
 
 }  // namespace test::schedules

@@ -3,6 +3,7 @@
 // Runs the GPU's kernels on a CPU. One real thread plays all threads of a team, step by step, so
 // the kernels keep a GPU's exact team shapes. Teams run on all the host's threads, in any order.
 
+#include "Cards.hpp"
 #include "DeferredQueue.hpp"
 
 #include <PascalTDMA.hpp>
@@ -27,7 +28,7 @@ struct Teams<test::EmulatedGpu> {
 
   /// Those of an H100.
   static DeviceTraits prepare(const Host& /*exec*/) {
-    return {.concurrency = 132 * 2048, .largest_team = 1024};
+    return {.concurrency = 132 * 2048, .largest_team = 1024, .gpu = test::cards.front().limits};
   }
 
   template <class Registers>
@@ -35,8 +36,9 @@ struct Teams<test::EmulatedGpu> {
    public:
     template <class Bounds>
     static auto policy(const Host& exec, int teams, int threads, int scratch_bytes) {
-      if (threads > static_cast<int>(Bounds::maxTperB) || scratch_bytes > team_scratch_bytes) {
-        Kokkos::abort("a GPU could not launch this team");
+      for (const test::Card& card : test::cards) {
+        if (!card.launches<Bounds>(threads, scratch_bytes + alignment))
+          Kokkos::abort("some GPU could not launch this team");
       }
       Kokkos::TeamPolicy<Host> policy(exec, teams, 1);
       return policy.set_scratch_size(

@@ -4,7 +4,10 @@
 
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
+#include <cuda.h>
 #include <cuda_runtime.h>
+
+#include <cstdlib>
 
 namespace PascalTDMA::detail {
 namespace {
@@ -18,6 +21,13 @@ int current_device() {
   int device = 0;
   require_cuda(cudaGetDevice(&device), "cudaGetDevice");
   return device;
+}
+
+/// A thread gets one when it chooses a device, or first uses one. The runtime's calls would make
+/// one.
+bool has_context() {
+  CUcontext context = nullptr;
+  return cuCtxGetCurrent(&context) == CUDA_SUCCESS && context != nullptr;
 }
 
 bool is_known_to_cuda(const void* memory) {
@@ -49,11 +59,13 @@ void order_streams(void* earlier, void* later, void* any_event) {
 }  // namespace
 
 Kokkos::InitializationSettings settings_for_current_device() {
+  if (!has_context() || std::getenv("KOKKOS_DEVICE_ID") != nullptr) return {};
   return Kokkos::InitializationSettings().set_device_id(current_device());
 }
 
 void require_current_device() {
   const int own = DefaultSpace().cuda_device();
+  if (!has_context()) require_cuda(cudaSetDevice(own), "cudaSetDevice");
   if (current_device() == own) return;
   fail("the current device is ", current_device(), " but Kokkos runs on device ", own);
 }

@@ -12,9 +12,10 @@ namespace PascalTDMA::detail {
 
 using DefaultSpace = Kokkos::DefaultExecutionSpace;
 
+/// With the caller's device if it uses one. Otherwise Kokkos gives each rank of a node another.
 Kokkos::InitializationSettings settings_for_current_device();
 
-/// Throws unless Kokkos runs on the caller's current device.
+/// Throws if this thread uses another device than Kokkos.
 void require_current_device();
 
 /// Throws if kernels cannot use this memory, as far as the back end can tell.

@@ -5,6 +5,8 @@
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
+#include <cstdlib>
+
 // NOLINTBEGIN(readability-convert-member-functions-to-static): their twins for Cuda have state
 namespace PascalTDMA::detail {
 
@@ -18,9 +20,21 @@ int current_device() {
   return device;
 }
 
+/// HIP has no contexts. A device is active once it has a stream, or has run anything.
+bool uses_device() {
+  unsigned flags = 0;
+  int is_active = 0;
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+  return current_device() != 0 ||
+         hipDevicePrimaryCtxGetState(0, &flags, &is_active) != hipSuccess || is_active != 0;
+#pragma clang diagnostic pop
+}
+
 }  // namespace
 
 Kokkos::InitializationSettings settings_for_current_device() {
+  if (!uses_device() || std::getenv("KOKKOS_DEVICE_ID") != nullptr) return {};
   return Kokkos::InitializationSettings().set_device_id(current_device());
 }
 

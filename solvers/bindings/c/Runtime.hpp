@@ -23,7 +23,7 @@ void on_device_together(const Communicator& comm, const std::function<void()>& w
 /// Throws inside an OpenMP parallel region, if the kernels would need one of their own.
 void require_one_thread();
 
-/// Starts Kokkos on the caller's current device, unless it is running. It then ends at exit.
+/// Starts Kokkos, unless it is running. It then ends at exit.
 void start_kokkos();
 
 /// Ends Kokkos if start_kokkos started it.

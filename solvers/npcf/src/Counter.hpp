@@ -123,7 +123,9 @@ class Counter {
     // Copies share no cache line.
     launch_.stride = round_up(launch_.words, 16) + 16;
     const Index bytes = launch_.stride * Index{sizeof(double)};
-    launch_.in_scratch = bytes <= budget_.scratch_bytes;
+    launch_.in_scratch =
+        bytes <= std::min<Index>(budget_.scratch_bytes,
+                                 Schedule::most_scratch(PascalTDMA::detail::gpu_limits(exec_)));
     launch_.copies = std::clamp<Index>(budget_.histogram_bytes / bytes, 1,
                                        launch_.workers / Schedule::workers_per_team);
     histograms_ = allocate<double>("histograms", launch_.copies * launch_.stride);

@@ -5,6 +5,7 @@
 #include "ThreadTuples.hpp"
 
 #include <PascalTDMA/detail/backend/CompilerHints.hpp>
+#include <PascalTDMA/detail/backend/GpuLimits.hpp>
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 
 namespace PascalTDMA::npcf::detail {
@@ -52,6 +53,8 @@ struct OnThreads {
   using Triangles = CountTrianglesOnThread<HasMu>;
 
   static int workers(const Exec& exec) { return exec.concurrency(); }
+
+  static constexpr int most_scratch(const PascalTDMA::detail::GpuLimits& /*none*/) { return 0; }
 
   static Index table_bytes(const Launch& launch) {
     const Index marked = launch.marked;
@@ -111,7 +114,7 @@ template <int Warps, int Lanes>
 struct OnWarps {
   static constexpr int workers_per_team = Warps;
   static constexpr double launch_tests = 1e7;
-  static constexpr int teams_per_processor = 3;
+  static constexpr int resident_threads = 768;
 
   template <bool HasParity>
   using Tetrahedra = CountTetrahedra<HasParity>;
@@ -121,10 +124,18 @@ struct OnWarps {
   static Index table_bytes(const Launch& /*launch*/) { return 0; }
 
   static int workers(const Exec& exec) {
-    return Kokkos::max(exec.concurrency() / 2048, 1) * teams_per_processor * Warps;
+    const auto gpu = PascalTDMA::detail::gpu_limits(exec);
+    return gpu.processors * gpu.resident_teams(256, 0, resident_threads) * Warps;
   }
 
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Warps * Lanes, teams_per_processor>>;
+  /// A histogram in scratch must leave room for two teams.
+  static constexpr int most_scratch(const PascalTDMA::detail::GpuLimits& gpu) {
+    return std::min(
+        gpu.free_scratch(Warps * Lanes),
+        gpu.processor_scratch / 2 - PascalTDMA::detail::GpuLimits::kept_scratch(Warps * Lanes));
+  }
+
+  using Policy = Kokkos::TeamPolicy<Exec, PascalTDMA::detail::ResidentThreads<resident_threads>>;
   using Member = typename Policy::member_type;
 
   template <class Body, bool HasRegions>

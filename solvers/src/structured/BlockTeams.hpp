@@ -115,28 +115,23 @@ struct BlockTeams {
   int threads, scratch_bytes;
 };
 
-template <class Exec>
-constexpr bool fits_scratch(Index work_bytes) {
-  return Teams<Exec>::exist && work_bytes <= most_block_scratch;
-}
-
 template <class T, bool InScratch = false, class Exec, class Body>
 void run_block_teams(const std::string& label, const Kernels<Exec>& kernels, const TeamWork& plan,
                      const Body& body) {
   if constexpr (Teams<Exec>::exist && !InScratch) {
-    if (fits_scratch<Exec>(plan.work_bytes))
+    if (fits_scratch(kernels.device, plan.work_bytes))
       return run_block_teams<T, true>(label, kernels, plan, body);
   }
-  constexpr int most_threads = 128;
-  const auto threads = static_cast<int>(
-      std::min<Index>({round_up(plan.columns, 32), most_threads, kernels.tuning.largest_team}));
+
+  const auto threads =
+      static_cast<int>(std::min<Index>({round_up(plan.columns, 32), largest_block_team,
+                                        kernels.device.largest_team, kernels.tuning.largest_team}));
   const int scratch = InScratch ? static_cast<int>(plan.work_bytes) : 0;
   const BlockTeams<Exec, T, Body, InScratch> kernel{body, plan, kernels.workspace.data(), threads,
                                                     scratch};
   if constexpr (Teams<Exec>::exist) {
-    using Limits = Kokkos::LaunchBounds<most_threads, 8>;
     launch(label,
-           ColumnTeam<Exec>::Context::template policy<Limits>(
+           ColumnTeam<Exec>::Context::template policy<BlockTeamBounds>(
                kernels.exec, static_cast<int>(plan.workers), threads, scratch),
            kernel);
   } else {

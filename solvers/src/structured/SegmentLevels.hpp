@@ -150,7 +150,7 @@ class SegmentLevels {
     if (records.lines * records.chunks == 0) return;
     const Index items = records.lines * (gap == 0 ? 1 : divide_up(records.chunks - gap, 2 * gap));
     const Index product = Arena::bytes_for<T>(BlockWords{m_}.product());
-    const bool has_scratch = fits_scratch<Exec>(product);
+    const bool has_scratch = fits_scratch(plan_.kernels.device, product);
     const Index room =
         has_scratch ? Index{1} << 20
                     : std::min<Index>(static_cast<Index>(plan_.kernels.workspace.size()) / product,

@@ -26,7 +26,7 @@ class StructuredRule {
  private:
   bool has_blocks() const { return problem_.structure == Structure::block; }
   bool on_teams() const { return device_.largest_team > 0; }
-  Index processors() const { return std::max(device_.concurrency / 2048, 1); }
+  Index processors() const { return std::max(device_.gpu.processors, 1); }
 
   KernelProblem as_rows(const ScalarBytes& bytes) const {
     return {problem_.lines,
@@ -92,7 +92,7 @@ class StructuredRule {
 
   KernelChoice threads() const {
     KernelChoice choice = in_chunks(Schedule::threads, 256 * processors());
-    employ(choice, std::min(problem_.lines * choice.chunks, 2048 * processors()),
+    employ(choice, std::min(problem_.lines * choice.chunks, Index{device_.concurrency}),
            kept_bytes(choice), 8);
     return choice;
   }
@@ -101,7 +101,7 @@ class StructuredRule {
     // A CPU's count is fixed, so that its threads cannot change a bit of the result.
     KernelChoice choice = in_chunks(Schedule::block_teams, on_teams() ? 16 * processors() : 16);
     const Index work = words_.work() * problem_.bytes.word;
-    const bool has_scratch = on_teams() && work <= most_block_scratch;
+    const bool has_scratch = fits_scratch(device_, work);
     employ(choice,
            std::min(problem_.lines * choice.chunks,
                     on_teams() ? 32 * processors() : Index{device_.concurrency}),

@@ -24,8 +24,14 @@ struct BlockWords {
   Index m;
 };
 
-/// A team's work beyond this is in the plan's workspace, since it would leave too few teams.
-inline constexpr Index most_block_scratch = 24 << 10;
+inline constexpr int largest_block_team = 128;
+using BlockTeamBounds = ResidentThreads<1024>;
+
+/// Whether a team's work goes in scratch. Over 24 KB it would leave too few teams, and goes in the
+/// plan's workspace.
+constexpr bool fits_scratch(const DeviceTraits& device, Index work_bytes) {
+  return work_bytes <= std::min(24 << 10, device.gpu.free_scratch(largest_block_team));
+}
 
 struct StructuredProblem {
   Structure structure;

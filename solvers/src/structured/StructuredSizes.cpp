@@ -75,7 +75,7 @@ StructuredSizes::StructuredSizes(const Distribution& distribution, const NumberB
 
   // A product for each worker that merges Segments.
   const Index product = round_up(words.product() * bytes.word, Arena::alignment);
-  if (device.largest_team == 0 || product > most_block_scratch)
+  if (!fits_scratch(device, product))
     kernels = std::min<Index>({shape.lines(), device.concurrency, 256}) * product;
   if (problem.lines == 0 || problem.rows == 0) return;
   const Index all = problem.lines;

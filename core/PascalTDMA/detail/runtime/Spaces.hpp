@@ -30,6 +30,10 @@ inline void require_kokkos() {
 /// Under Cuda, Kokkos notes each kernel's attributes at its first launch, without a lock.
 std::mutex& launch_mutex();
 
+/// From now on OpenMP's threads end before a fork, and start again when they are needed. GCC's
+/// runtime would make the child wait for ever for those of its parent.
+void survive_forks();
+
 /// Every kernel of the library starts here.
 template <class Policy, class Functor>
 void launch(const std::string& label, const Policy& policy, const Functor& functor) {

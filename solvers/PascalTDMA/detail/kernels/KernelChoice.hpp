@@ -3,6 +3,7 @@
 // Which kernel sweeps a system, in what shape, and with how much workspace.
 
 #include <PascalTDMA/Options.hpp>
+#include <PascalTDMA/detail/backend/GpuLimits.hpp>
 #include <PascalTDMA/detail/kernels/Tuning.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamBudget.hpp>
 #include <PascalTDMA/detail/numbers/Index.hpp>
@@ -44,6 +45,7 @@ struct DeviceTraits {
   int largest_team = 0;     ///< 0 on a CPU
   int vector_bytes = 0;     ///< 0 on a GPU
   Index level_2_bytes = 0;  ///< of a CPU core's cache, where that is known
+  GpuLimits gpu{};
 };
 
 /// Who takes which rows.

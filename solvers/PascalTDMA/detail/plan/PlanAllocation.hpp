@@ -19,6 +19,7 @@ void PlanState<Exec>::allocate() {
   if constexpr (Teams<Exec>::exist) {
     kernels.device = Teams<Exec>::prepare(exec());
   } else {
+    survive_forks();
     kernels.device = host_traits(exec().concurrency());
   }
   instance = std::make_shared<const Space>(exec());

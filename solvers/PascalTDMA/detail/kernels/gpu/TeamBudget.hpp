@@ -42,10 +42,6 @@ struct ScalarBytes {
   constexpr int record() const { return 4 * coef + 2 * (value + sum); }
 };
 
-/// The level-0 scratch that Kokkos gives a team on every GPU, less the 8 bytes a thread that it
-/// keeps.
-inline constexpr int team_scratch_bytes = 43 << 10;
-
 /// What a team that reads a RowTable keeps in scratch. The counts for a run and for a thread are
 /// odd, so that neighbours start in different memory banks.
 struct TableScratch {

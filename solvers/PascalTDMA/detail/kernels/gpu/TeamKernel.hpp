@@ -51,7 +51,7 @@ class TeamKernel {
   static void run(const typename Exec::execution_space& exec, const System& system,
                   const PassOver<System>& pass, const KernelChoice& choice,
                   const TeamLinks& links) {
-    using Limits = Kokkos::LaunchBounds<budget.resident_threads, 1>;
+    using Limits = ResidentThreads<budget.resident_threads>;
     const TeamKernel kernel(system, pass, choice, links);
     launch(kernel_label(pass.step, choice),
            Team::template policy<Limits>(exec, kernel.grid_.teams, kernel.grid_.threads(),

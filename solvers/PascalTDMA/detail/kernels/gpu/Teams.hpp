@@ -20,18 +20,18 @@ struct Teams {
     KOKKOS_FUNCTION void operator()(const Member& /*member*/) const {}
   };
 
-  /// Asks Kokkos for the largest team with all the scratch that a kernel may take. A kernel's
-  /// registers do not lower that, since its launch bounds limit them.
+  /// A kernel's registers do not lower the largest team, since its launch bounds limit them.
   static DeviceTraits prepare(const Exec& exec) {
     // Until an instance has some level-1 scratch, Kokkos' Cuda back end allocates 0 bytes of it in
     // every team launch.
     Kokkos::TeamPolicy<Exec> policy(exec, 1, 1);
-    policy.set_scratch_size(0, Kokkos::PerTeam(team_scratch_bytes));
+
     launch("PascalTDMA::reserve team scratch", policy.set_scratch_size(1, Kokkos::PerTeam(8)),
            Idle());
     const std::scoped_lock lock(launch_mutex());
     return {.concurrency = exec.concurrency(),
-            .largest_team = policy.team_size_max(Idle(), Kokkos::ParallelForTag())};
+            .largest_team = policy.team_size_max(Idle(), Kokkos::ParallelForTag()),
+            .gpu = gpu_limits(exec)};
   }
 
   /// The threads of one team, each with private Registers, and their common scratch. A kernel is a
