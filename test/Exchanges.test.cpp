@@ -22,13 +22,19 @@ auto plan_with(Exchange exchange, const Field& x, bool cyclic = true) {
                                          {.cyclic = cyclic, .exchange = exchange});
 }
 
+/// NCCL only queues, so it cannot wait to learn whether the neighbours were enough.
+Exchange as_transport_allows(Exchange exchange) {
+  const bool is_queued = plan_with(exchange, filled(1, 64, 0)).transport() == tdma::Transport::nccl;
+  return is_queued && exchange == Exchange::neighbour ? fallback() : exchange;
+}
+
 /// Every kernel solves the batch with the neighbour exchange, and in the end takes `expected`.
 void check_neighbours(const Batch& batch, Exchange expected) {
   for (Trial trial : all_kernel_trials(batch)) {
     trial.exchange = Exchange::neighbour;
     trial.tuning.fewest_ranks = 1;
     CAPTURE(trial, batch.rows, batch.cyclic, batch.scalars.single);
-    CHECK(check_solves(trial, batch).exchange == expected);
+    CHECK(check_solves(trial, batch).exchange == as_transport_allows(expected));
   }
 }
 
@@ -44,7 +50,7 @@ TEST_CASE("Every exchange is right on any number of ranks", "[ranks][many]") {
         }
         const Index rows = std::reduce(trial.rows_by_rank.begin(), trial.rows_by_rank.end());
         const Batch batch = random_batch(trial.line_extents[0], rows, {}, cyclic);
-        CHECK(check_against_lapack(trial, batch).exchange == exchange);
+        CHECK(check_against_lapack(trial, batch).exchange == as_transport_allows(exchange));
       }
     }
   }
@@ -133,7 +139,8 @@ TEST_CASE("automatic says what it chose, and what each solve took", "[ranks][man
   CHECK(plan.options().exchange == Exchange::neighbour);
   for (const int diagonal : {4, 2, 4}) {
     tdma::solve(plan, tdma::Tridiagonal{1, diagonal, 1}, x);
-    CHECK(plan.last_exchange() == (diagonal == 4 ? Exchange::neighbour : fallback()));
+    CHECK(plan.last_exchange() ==
+          (diagonal == 4 ? as_transport_allows(Exchange::neighbour) : fallback()));
   }
   CHECK(tdma::check(plan).ok());
 }

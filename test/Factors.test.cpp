@@ -77,7 +77,7 @@ TEST_CASE("A solve factors a matrix that many lines share, and reports as ever",
     const Events seen = events_of([&] { tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x); });
     CHECK(std::ranges::count(seen.kernels, "PascalTDMA::factor rows") ==
           (least_cells == 1 ? 1 : 0));
-    CHECK_THAT(seen.kernels.back(),
+    CHECK_THAT(before_spoiling(seen.kernels).back(),
                ContainsSubstring(least_cells == 1 ? "substitute" : "eliminate"));
     CHECK(tdma::check(plan).ok());
     CHECK(distance(x, 1) < 1e-15);

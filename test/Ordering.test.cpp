@@ -21,7 +21,7 @@ TEST_CASE("A one-rank solve of short lines is one kernel, with no fence or alloc
   const Field x = filled(1024, 64, 1);
   const tdma::Plan plan(Exec(), x);
   const Events seen = events_of([&] { tdma::solve(plan, tdma::Tridiagonal{1, 4, 1}, x); });
-  CHECK(seen.kernels.size() == 1);
+  CHECK(before_spoiling(seen.kernels).size() == 1);
   CHECK(seen.kernels.at(0).starts_with("PascalTDMA::solve lines"));
   CHECK(seen.fences.empty());
   CHECK(seen.allocations.empty());
@@ -90,8 +90,7 @@ TEST_CASE("With any options, a solve allocates nothing and keeps to its instance
     CHECK(std::ranges::all_of(seen.kernels, is_ours));
     CHECK(std::ranges::all_of(seen.regions, is_ours));
     CHECK(std::ranges::all_of(seen.fences, is_ours));
-    const bool only_queues =
-        plan.transport() == tdma::Transport::nccl && options.exchange != tdma::Exchange::neighbour;
+    const bool only_queues = plan.transport() == tdma::Transport::nccl;
     CHECK(seen.fences.empty() == (rank_count() == 1 || only_queues));
     CHECK(seen.allocations.empty());
     CHECK(tdma::check(plan).ok());

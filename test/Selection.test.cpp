@@ -120,7 +120,8 @@ TEST_CASE("Tiles keep their pivot rows only if those fit the cache", "[serial]")
 /// The kernels of a solve, less their prefix.
 std::vector<std::string> kernels_of(const Trial& trial, const Batch& batch) {
   std::vector<std::string> labels;
-  for (const std::string& label : events_of([&] { check_solves(trial, batch); }).kernels) {
+  for (const std::string& label :
+       before_spoiling(events_of([&] { check_solves(trial, batch); }).kernels)) {
     if (is_ours(label) && label != "PascalTDMA::reserve team scratch")
       labels.push_back(label.substr(label.find("::") + 2));
   }

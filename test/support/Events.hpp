@@ -3,6 +3,7 @@
 // What Kokkos Tools sees of some work.
 
 #include <Kokkos_Core.hpp>
+#include <catch2/catch_test_macros.hpp>
 
 #include <cstdint>
 #include <set>
@@ -17,6 +18,14 @@ struct Events {
   std::uint64_t bytes = 0;            ///< in the library's allocations
   std::uint64_t freed_bytes = 0;
 };
+
+/// Takes off the launch that ends each solve on a device, whose host cannot know if a line failed.
+inline std::vector<std::string> before_spoiling(std::vector<std::string> kernels) {
+  if (Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, Kokkos::HostSpace>::accessible)
+    return kernels;
+  REQUIRE(std::erase(kernels, "PascalTDMA::spoil failed lines") > 0);
+  return kernels;
+}
 
 inline Events& events() {
   static Events recorded;
