@@ -3,10 +3,10 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <functional>
 #include <ranges>
+#include <sstream>
 #include <stdexcept>
 
 namespace bench {
@@ -24,8 +24,8 @@ struct Setting {
   template <class Number>
   Number number(std::string_view text, const std::string& expected, Number least) const {
     Number result = 0;
-    const auto [stop, error] = std::from_chars(text.begin(), text.end(), result);
-    const bool is_read = error == std::errc() && stop == text.end();
+    std::istringstream stream{std::string(text)};
+    const bool is_read = stream >> std::noskipws >> result && stream.eof();
     if (!is_read || !std::isfinite(result) || result < least) refuse(expected);
     return result;
   }

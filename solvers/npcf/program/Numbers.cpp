@@ -4,28 +4,50 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 
 namespace gramsci {
+namespace {
+
+/// Up to 15 digits and their power of ten are exact in double, so the quotient is rounded once.
+/// Most catalogues have such numbers, and strtod would add 0.4 s for a million rows.
+std::optional<double> short_decimal(std::string_view text) {
+  const bool is_negative = text.starts_with('-');
+  if (is_negative) text.remove_prefix(1);
+  if (text.empty() || text.size() > 15 || text == ".") return std::nullopt;
+  std::int64_t digits = 0;
+  std::int64_t scale = 0;
+  for (const char letter : text) {
+    if (letter >= '0' && letter <= '9') {
+      digits = 10 * digits + (letter - '0');
+      scale *= 10;
+    } else if (letter == '.' && scale == 0) {
+      scale = 1;
+    } else {
+      return std::nullopt;
+    }
+  }
+  const double number = static_cast<double>(digits) / std::max(1.0, static_cast<double>(scale));
+  return is_negative ? -number : number;
+}
+
+}  // namespace
 
 std::optional<double> to_number(std::string_view text, bool has_decimal_comma) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const auto read = static_cast<std::size_t>(end - text.data());
-  if (error == std::errc::invalid_argument) return std::nullopt;
-  if (read == text.size())
-    return error == std::errc() ? number : std::strtod(std::string(text).c_str(), nullptr);
+  if (const std::optional<double> number = short_decimal(text)) return number;
   std::string plain(text);
-  if (*end == 'D' || *end == 'd') {
-    plain[read] = 'e';
-  } else if (*end == ',' && has_decimal_comma) {
-    plain[read] = '.';
-  } else {
-    return std::nullopt;
+  for (char& letter : plain) {
+    // strtod would also take leading blanks and hexadecimal numbers.
+    if (letter <= ' ' || letter == 'x' || letter == 'X') return std::nullopt;
+    if (letter == 'D' || letter == 'd') letter = 'e';
+    if (letter == ',' && has_decimal_comma) letter = '.';
   }
-  return to_number(plain);
+  char* end = nullptr;
+  const double number = std::strtod(plain.c_str(), &end);
+  if (plain.empty() || *end != 0) return std::nullopt;
+  return number;
 }
 
 void append_number(std::string& text, double number) {
