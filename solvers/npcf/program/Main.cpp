@@ -17,7 +17,7 @@ class World {
  public:
   World() {
 #ifdef PASCALTDMA_HAS_MPI
-    constexpr std::array of_launchers{"PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK",
+    constexpr std::array of_launchers{"PMI_RANK", "PMI_PORT", "PMIX_RANK", "OMPI_COMM_WORLD_RANK",
                                       "PALS_RANKID"};
     if (std::ranges::none_of(of_launchers,
                              [](const char* name) { return std::getenv(name) != nullptr; }))
