@@ -26,6 +26,7 @@ target_compile_options(PascalTDMA_npcf PRIVATE ${exact_arithmetic})
 # The parts of the program, which the tests use too.
 add_library(
   gramsci_parts OBJECT
+  program/Drafts.cpp
   program/Estimates.cpp
   program/Flags.cpp
   program/Inputs.cpp

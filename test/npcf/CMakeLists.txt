@@ -3,6 +3,7 @@ add_test_program(
   $<TARGET_OBJECTS:test_main>
   Counts.test.cpp
   Flags.test.cpp
+  OutputFiles.test.cpp
   Reader.test.cpp
   Schedules.test.cpp
   UniformPoints.test.cpp)

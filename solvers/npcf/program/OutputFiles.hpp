@@ -26,6 +26,7 @@ class OutputFiles {
     std::filesystem::path path;   ///< after its links
     std::filesystem::path draft;  ///< empty for a device or a pipe, which is written directly
     Writer writer;
+    int descriptor = -1;  ///< of an open file, such as /dev/stdout
   };
 
   void write_drafts() const;
