@@ -86,7 +86,7 @@ case $1 in
     run_demonstration
     ;;
   gramsci)
-    set_up library
+    set_up gramsci
     build OFF gramsci_kokkos
     run_gramsci
     ;;

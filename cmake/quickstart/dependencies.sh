@@ -37,7 +37,7 @@ find_kokkos() {
   rm -rf "$probe"
 }
 
-# The scope is "library", or "everything" for the tests and the benchmark too.
+# The scope is "library", "gramsci" for that program too, or "everything" for all of the project.
 # shellcheck disable=SC2034 # prefix_path is the result.
 set_up() {
   local scope=$1 kokkos
@@ -69,5 +69,6 @@ set_up() {
     macos) [[ -n $kokkos ]] || install_missing kokkos ;;
     *) [[ -n $kokkos ]] || explain_other_system Kokkos ;;
   esac
-  [[ $scope == library ]] || install_test_packages
+  [[ $1 == library ]] || install_gramsci_packages
+  [[ $scope != everything ]] || install_test_packages
 }

@@ -147,7 +147,7 @@ json_recipe() {
   unpack "$staging" nlohmann-json3-dev
 }
 
-# The scope is "library" or "everything". Takes the user's Kokkos too, which may be empty.
+# Takes the scope of set_up, and the user's Kokkos, which may be empty.
 fill_prefix() {
   local scope=$1 own_kokkos=$2
   mkdir -p "$cache"
@@ -155,13 +155,13 @@ fill_prefix() {
   exec 9>"$cache/lock"
   flock --nonblock 9 || { step "Waiting for another set-up in $cache" && flock 9; }
   [[ -n $own_kokkos ]] || provide Kokkos kokkos_recipe
+  [[ $scope == library ]] || provide CLI11 cli11_recipe
   if [[ $scope == everything ]]; then
     # Ubuntu has no Kokkos Kernels 5.
     if [[ -z ${KokkosKernels_ROOT:-} && $system == debian ]]; then
       provide KokkosKernels kokkos_kernels_recipe
     fi
     provide Catch2 catch2_recipe
-    provide CLI11 cli11_recipe
     provide nlohmann_json json_recipe
   fi
   exec 9>&-

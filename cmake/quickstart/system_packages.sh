@@ -24,8 +24,9 @@ with Homebrew. Please install
   - an MPI library (MPICH or Open MPI)
   - Kokkos 4.6 or later, and name it in Kokkos_ROOT if CMake does not find it
   - for the tests: Catch2 3 and LAPACK; for the benchmark: CLI11, nlohmann-json, Kokkos Kernels
+  - for gramsci_kokkos: CLI11, and CFITSIO if it is to read FITS tables
 for example with "spack install kokkos+openmp kokkos-kernels catch2 cli11 nlohmann-json mpich
-openblas", and run this again.
+openblas cfitsio", and run this again.
 TEXT
   exit 1
 }
@@ -94,6 +95,15 @@ install_tools() {
   is_at_least "$version" 3.25 || fail "CMake is $version but must be 3.25 or later"
 }
 
+install_gramsci_packages() {
+  case $system in
+    debian | ubuntu) install_missing libcfitsio-dev ;;
+    fedora) install_missing cli11-devel cfitsio-devel ;;
+    macos) install_missing cli11 cfitsio ;;
+    *) step "gramsci_kokkos needs CLI11, and CFITSIO for FITS tables, where CMake finds them" ;;
+  esac
+}
+
 # Those that need no private prefix.
 install_test_packages() {
   case $system in
@@ -102,8 +112,8 @@ install_test_packages() {
       have pkg-config || install_packages pkgconf
       have git || install_packages git
       ;;
-    fedora) install_missing lapack-devel catch-devel cli11-devel json-devel pkgconf-pkg-config git ;;
-    macos) install_missing catch2 cli11 nlohmann-json pkgconf ;;
+    fedora) install_missing lapack-devel catch-devel json-devel pkgconf-pkg-config git ;;
+    macos) install_missing catch2 nlohmann-json pkgconf ;;
     *) step "The tests need Catch2 3, LAPACK, CLI11 and nlohmann-json where CMake finds them" ;;
   esac
 }

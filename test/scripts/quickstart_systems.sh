@@ -38,6 +38,11 @@ expect "brew install kokkos" "$(requests Darwin "" "" library)"
 expect "brew --prefix libomp" "$(requests Darwin "" "" library)"
 expect "apt-get install -y --no-install-recommends mpich" "$(requests Linux ubuntu noble library)"
 expect "unpack Kokkos" "$(requests Linux ubuntu noble library)"
+expect "unpack CLI11" "$(requests Linux ubuntu noble gramsci /opt/own)"
+expect "libcfitsio-dev" "$(requests Linux ubuntu noble gramsci /opt/own)"
+expect "cli11-devel cfitsio-devel" "$(requests Linux fedora "" everything)"
+expect "brew install cli11 cfitsio" "$(requests Darwin "" "" gramsci)"
+[[ $(requests Linux ubuntu noble library) != *cfitsio* ]] || fail "the library alone fetches CFITSIO"
 expect "mpich is missing" "$(requests Linux arch "" library)"
 
 for id in debian ubuntu fedora; do
