@@ -11,7 +11,7 @@ python=$1 dependencies=$2 build=build/ci-analysis
 
 cmake -S . -B "$build" "${@:2}" -DCMAKE_BUILD_TYPE=Release -DPascalTDMA_ENABLE_FORTRAN=OFF >/dev/null
 cmake -S . -B "$build-serial" "$dependencies" -DPascalTDMA_ENABLE_MPI=OFF \
-  -DPascalTDMA_ENABLE_FORTRAN=OFF >/dev/null
+  -DPascalTDMA_ENABLE_CFITSIO=OFF -DPascalTDMA_ENABLE_FORTRAN=OFF >/dev/null
 
 "$python" -m pip install --quiet 'cuda-toolkit[cccl,crt,cudart,nvcc,nvvm]==13.0.2' \
   nvidia-nccl-cu13==2.28.9
@@ -40,4 +40,4 @@ instances='TrialSolver|EmulatedGpu|EmulatedStructures|BandTrial'
   '/(TrialSolver|BandTrial)\.cpp$'
 "${tidy[@]}" -p "$build" \
   "/(?!($instances)\.|Kernels_(?!double)|Structured_(?!double)|[A-Za-z]+Sweep(?!32_double)[0-9])[^/]*\.c(pp|xx)?$"
-"${tidy[@]}" -p "$build-serial" 'WithoutMpi|/test/consumer/.*\.c'
+"${tidy[@]}" -p "$build-serial" 'WithoutMpi|FitsCatalogue|/test/consumer/.*\.c'

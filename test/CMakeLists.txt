@@ -278,7 +278,7 @@ endif()
 add_consumer_test(subproject Subproject.cmake ${parent_arguments} "-DCMAKE_CXX_FLAGS=-ffast-math ${strict}")
 
 find_package(Python3 3.10 QUIET)
-if(PascalTDMA_BUILD_NPCF)
+if(TARGET gramsci_kokkos)
   add_subdirectory(npcf)
 endif()
 

@@ -3,7 +3,7 @@
 #include "Checks.hpp"
 #include "Numbers.hpp"
 
-#include <getopt.h>
+#include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -20,63 +20,80 @@ Counts the pairs, triangles and tetrahedra of galaxies, with GRAMSCI's flags and
 
 Modes: -2pcf -3pcf -equi -4pcf -4pcfp. One writes the file of -out; several add .2pcf and so on.
 
-  -gal FILE, -ran FILE      galaxies and random points, one on a line: x y z [weight]
+  -gal FILE, -ran FILE      galaxies and random points: a FITS table, or lines of x y z [weight]
+  -columns X,Y,Z[,W]        their columns, by name or by number from 1; W may be 'W1*W2'
+  -rancolumns X,Y,Z[,W]     those of the random points, if they differ
+  -omegam OMEGA             the coordinates are right ascension and declination in degrees, and
+                            redshift; flat Lambda-CDM with this Omega_m turns them into Mpc/h
   -out FILE                 the result (result.txt)
   -rmin A, -rmax B          a pair is linked if A < r < B (A is 0)
   -nbins N                  bins in r: at most 127, or 35 for tetrahedra
   -log                      logarithmic bins; needs A > 0
   -nmu M                    bins in mu or in a triangle's orientation, at most 127 (1)
-  -box L or Lx,Ly,Lz        a periodic box; without -ran, its randoms are analytic
-  -ntheta T, -nphi P        pixels for the signs of -4pcfp, at most 32767 in all (8 and 32)
-  -exactparity              signs from the exact directions
-  -njk K                    a jackknife of K regions, at most 10000; needs -ran
+  -box L or Lx,Ly,Lz        a periodic box, seen along z; without -ran, its randoms are analytic
+  -njk K                    a jackknife of K regions, at most 10000; needs -ran. It writes the
+                            realisations (.jk), errors (.jkerr) and covariance matrices (.jkcov)
   -jkgal FILE, -jkran FILE  each point's region, from 1 to K (else made from the randoms)
-  -invariant                definitions that do not depend on the order of the rows
 
   -validate [TOLERANCE]     compare all modes with a plain count (1e-10), on a sample or on -gal
   -sample NAME              write a sample catalogue to NAME.gal and NAME.ran
   -version, -help
 
 Under mpiexec the ranks share the work. Flags that start with --kokkos- go to Kokkos.
+-invariant, -exactparity, -ntheta T and -nphi P are accepted and change nothing.
 )";
 
 using Given = std::map<std::string, std::string>;
 
-std::vector<option> known_flags() {
-  std::vector<option> flags;
-  for (const char* name : std::array{"gal", "ran", "out", "rmin", "rmax", "nbins", "nmu", "box",
-                                     "ntheta", "nphi", "njk", "jkgal", "jkran", "sample"})
-    flags.push_back({name, required_argument, nullptr, 0});
+void declare_flags(CLI::App& app) {
+  app.set_help_flag();
+  app.allow_extras();
+  app.option_defaults()->take_last();
+  for (const char* name :
+       std::array{"gal", "ran", "out", "columns", "rancolumns", "omegam", "rmin", "rmax", "nbins",
+                  "nmu", "box", "ntheta", "nphi", "njk", "jkgal", "jkran", "sample"})
+    app.add_option(join("--", name));
   for (const char* name : std::array{"log", "exactparity", "invariant", "version", "help"})
-    flags.push_back({name, no_argument, nullptr, 0});
-  for (const Mode mode : all_modes) flags.push_back({name_of(mode), no_argument, nullptr, 0});
-  flags.push_back({"validate", optional_argument, nullptr, 0});
-  flags.push_back({});
-  return flags;
+    app.add_flag(join("--", name));
+  for (const Mode mode : all_modes) app.add_flag(join("--", name_of(mode)));
+  app.add_option("--validate")->expected(0, 1)->default_str("1e-10");
 }
 
-Given read_flags(std::vector<std::string> arguments) {
-  std::erase_if(arguments, [](const std::string& word) { return word.starts_with("--kokkos-"); });
-  std::vector<char*> words(arguments.size() + 1);
-  std::ranges::transform(arguments, words.begin(), [](std::string& word) { return word.data(); });
-  const std::vector<option> flags = known_flags();
-  const auto count = static_cast<int>(arguments.size());
-  Given given;
-  optind = 0;
-  for (int at = 1; at < count; at = optind) {
-    int index = 0;
-    const int code = getopt_long_only(count, words.data(), "+:", flags.data(), &index);
-    const std::string name = flags[index].name;
-    if (code == ':') fail(arguments[at], " needs a value; see -help");
-    // An abbreviation could come to mean another flag.
-    if (code != 0 || arguments[at].find('-' + name) > 1)
-      fail("'", printable(arguments[at]), "' is not a flag; see -help");
-    given[name] = optarg != nullptr ? optarg : "";
-    if (name == "validate" && optind < count && to_number(arguments[optind]))
-      given[name] = arguments[optind++];
-    if (flags[index].has_arg == required_argument && given[name].empty())
-      fail("-", name, " needs a value; see -help");
+/// CLI11 takes long flags only with two dashes, and its words from the last to the first.
+std::vector<std::string> words_for(const CLI::App& app, std::vector<std::string> words) {
+  words.erase(words.begin());
+  std::erase_if(words, [](const std::string& word) { return word.starts_with("--kokkos-"); });
+  for (std::size_t k = 0; k < words.size(); ++k) {
+    const std::string word = words[k].substr(words[k].starts_with("--") ? 1 : 0);
+    const std::string flag = word.substr(0, word.find('='));
+    const CLI::Option* const option = app.get_option_no_throw('-' + flag);
+    if (option == nullptr) continue;
+    words[k] = '-' + word;
+    if (option->get_items_expected_min() == 0) {
+      if (flag != word && flag != "-validate") fail(flag, " takes no value; see -help");
+      continue;
+    }
+    if (word == flag) ++k;  // its value stays as it is, even if it looks like a flag
+    if (word == flag + '=' || k == words.size() || words[k].empty())
+      fail(flag, " needs a value; see -help");
   }
+  std::ranges::reverse(words);
+  return words;
+}
+
+Given read_flags(const std::vector<std::string>& arguments) {
+  CLI::App app;
+  declare_flags(app);
+  try {
+    app.parse(words_for(app, arguments));
+  } catch (const CLI::ParseError& error) {
+    fail(printable(error.what()), "; see -help");
+  }
+  if (!app.remaining().empty())
+    fail("'", printable(app.remaining().front()), "' is not a flag; see -help");
+  Given given;
+  for (const CLI::Option* option : app.parse_order())
+    given[option->get_name().substr(2)] = option->results().back();
   return given;
 }
 
@@ -120,13 +137,25 @@ Settings settings_of(const Given& given) {
   read(given, "nbins", settings.bins);
   read(given, "nmu", settings.mu_bins);
   read(given, "njk", settings.regions);
-  read(given, "ntheta", settings.theta_pixels);
-  read(given, "nphi", settings.phi_pixels);
   if (given.contains("box")) settings.box = box_of(given.at("box"));
   settings.logarithmic = given.contains("log");
-  settings.exact_parity = given.contains("exactparity");
-  settings.invariant = given.contains("invariant");
   return settings;
+}
+
+void read_columns(const Given& given, Flags& flags) {
+  const auto request = [&](const std::string& flag) {
+    return ColumnRequest{.words = column_words('-' + flag, given.at(flag)), .flag = '-' + flag};
+  };
+  if (given.contains("columns")) flags.galaxy_columns = request("columns");
+  flags.random_columns =
+      given.contains("rancolumns") ? request("rancolumns") : flags.galaxy_columns;
+  if (given.contains("rancolumns") && flags.randoms.empty()) fail("-rancolumns needs -ran");
+  if (!given.contains("omegam")) return;
+  const double omega_m = number_of("omegam", given.at("omegam"));
+  if (omega_m <= 0 || omega_m > 1)
+    fail("-omegam is ", omega_m, " but must be above 0 and at most 1");
+  if (is_periodic(flags.settings)) fail("-omegam is for points on the sky, and not for -box");
+  flags.omega_m = omega_m;
 }
 
 void require_consistent(const Flags& flags, const Given& given) {
@@ -141,6 +170,8 @@ void require_consistent(const Flags& flags, const Given& given) {
     return;
   }
   if (flags.randoms.empty()) fail("-njk needs -ran");
+  if (given.contains("jkgal") != given.contains("jkran"))
+    fail("-jkgal and -jkran need each other: a region must be left out of both catalogues");
   if (is_periodic(flags.settings) && !has_labels) fail("-njk with -box needs -jkgal and -jkran");
 }
 
@@ -180,12 +211,13 @@ Flags parse_flags(const std::vector<std::string>& arguments) {
   read(given, "jkgal", flags.galaxy_labels);
   read(given, "jkran", flags.random_labels);
   read(given, "sample", flags.sample);
+  read_columns(given, flags);
   for (const Mode mode : all_modes) {
     if (given.contains(name_of(mode))) flags.modes.push_back(mode);
   }
   if (given.contains("validate")) {
     const std::string& text = given.at("validate");
-    const double tolerance = text.empty() ? 1e-10 : number_of("validate", text);
+    const double tolerance = number_of("validate", text);
     if (tolerance < 0) fail("-validate is ", text, " but a tolerance must be at least 0");
     flags.validate = tolerance;
     if (flags.modes.empty()) flags.modes.assign(all_modes.begin(), all_modes.end());

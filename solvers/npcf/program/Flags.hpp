@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Columns.hpp"
 #include "Common.hpp"
 
 #include <optional>
@@ -20,6 +21,8 @@ inline const char* name_of(Mode mode) {
 
 struct Flags {
   std::string galaxies, randoms, galaxy_labels, random_labels;
+  ColumnRequest galaxy_columns, random_columns;
+  std::optional<double> omega_m;
   std::string out = "result.txt";
   std::vector<Mode> modes;  ///< in the order of all_modes
   Settings settings;

@@ -99,7 +99,7 @@ std::string common_header(const Flags& flags, const Inputs& inputs) {
   std::string text =
       join("# ", version_line(), "\n# date: ", std::put_time(std::localtime(&now), "%F %T"),
            "\n# command: ", flags.command, "\n# n_data = ", inputs.galaxies.positions.size(),
-           "   n_randoms = ", inputs.randoms.positions.size(), '\n');
+           "   n_randoms = ", inputs.randoms.positions.size(), '\n', inputs.origin);
   if (!is_periodic(flags.settings)) return text;
   const auto [x, y, z] = flags.settings.box;
   return join(text, "# ", has_analytic_randoms(flags) ? "analytic randoms, " : "",

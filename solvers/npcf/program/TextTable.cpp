@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <exception>
 #include <filesystem>
 #include <fstream>
 #include <functional>
@@ -18,7 +19,6 @@ namespace {
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool has(std::string_view text, char letter) { return text.find(letter) != std::string_view::npos; }
 
 std::string_view trimmed(std::string_view text) {
@@ -30,7 +30,8 @@ std::string_view trimmed(std::string_view text) {
 /// A spreadsheet's error starts like a comment, but stands for a number that is missing.
 std::string_view without_comment(std::string_view text) {
   constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
-  const std::size_t mark = std::min(text.find('#'), text.size());
+  const std::size_t mark = text.find('#');
+  if (mark == std::string_view::npos) return text;
   const auto starts = [&](const char* error) { return text.substr(mark).starts_with(error); };
   return std::ranges::any_of(errors, starts) ? text : text.substr(0, mark);
 }
@@ -51,21 +52,12 @@ void split_at_blanks(std::string_view text, Fields& fields) {
   fields.clear();
   for (std::size_t k = 0; k < text.size(); ++k) {
     const std::size_t first = k;
-    while (k < text.size() && !is_blank(text[k]) && text[k] != ',') ++k;
+    while (k < text.size() && !is_blank(text[k])) ++k;
     if (k > first) fields.push_back(trimmed(text.substr(first, k - first)));
   }
 }
 
-/// Whether a blank separates two numbers within a field between commas.
-bool mixes_separators(const Fields& fields) {
-  return std::ranges::any_of(fields, [](std::string_view field) {
-    const std::size_t blank = field.find_first_of(" \t");
-    return blank != std::string_view::npos && to_number(field.substr(0, blank)) &&
-           to_number(field.substr(field.find_last_of(" \t") + 1));
-  });
-}
-
-/// Semicolons, commas or blanks separate the fields. A row may end in empty ones.
+/// A line has one separator: semicolons, commas, tabs or blanks.
 void split(std::string_view text, Fields& fields) {
   if (has(text, ';') || has(text, ',')) {
     split_at(has(text, ';') ? ';' : ',', text, fields);
@@ -73,21 +65,51 @@ void split(std::string_view text, Fields& fields) {
     split_at('\t', text, fields);
   } else {
     split_at_blanks(text, fields);
-    return;
   }
-  while (!fields.empty() && fields.back().empty()) fields.pop_back();
-  if (has(text, ';') || !mixes_separators(fields)) return;
-  for (std::size_t k = 1; k + 1 < text.size(); ++k) {
-    if (text[k] == ',' && is_digit(text[k - 1]) && is_digit(text[k + 1])) {
-      fail(
-          "both blanks and commas separate its numbers, so a comma could be part of one; use one "
-          "separator, and decimal points");
-    }
+}
+
+bool is_empty_row(std::string_view text) {
+  return text.find_first_not_of(" \t,;\"") == std::string_view::npos;
+}
+
+/// A line with a word is a title or names, unless it has the numbers of a point, or starts like
+/// one.
+bool is_heading(std::string_view text) {
+  std::string plain(text);
+  std::ranges::replace_if(plain, [](char letter) { return has(",;", letter); }, ' ');
+  Fields words;
+  split_at_blanks(plain, words);
+  const auto is_number = [](std::string_view word) { return to_number(word).has_value(); };
+  const auto is_word = [&](std::string_view word) {
+    return !is_number(word) && !word.empty() && !has("+-.0123456789", word[0]);
+  };
+  const auto third = words.begin() + std::min<Index>(std::ssize(words), 3);
+  return std::ranges::any_of(words, is_word) && !is_number(words[0]) &&
+         std::ranges::count_if(words, is_number) < 3 &&
+         std::count_if(words.begin(), third, is_number) < 2;
+}
+
+std::vector<std::string> words_of(std::string_view text) {
+  std::string plain;
+  int depth = 0;
+  for (const char letter : text) {
+    if (has("[(", letter)) ++depth;
+    if (depth == 0) plain += letter;
+    if (has("])", letter) && depth > 0) --depth;
   }
-  split_at_blanks(text, fields);
+  Fields words;
+  split(plain, words);
+  words.resize(filled(words));
+  return {words.begin(), words.end()};
 }
 
 }  // namespace
+
+std::size_t filled(const Fields& fields) {
+  std::size_t count = fields.size();
+  while (count > 0 && fields[count - 1].empty()) --count;
+  return count;
+}
 
 TextTable::TextTable(const std::string& path) : path_(printable(path)) {
   std::ifstream file(path, std::ios::binary);
@@ -117,10 +139,17 @@ void TextTable::find_rows() {
     const std::size_t end = std::min(all.find(ending, first), all.size());
     if (end - first > longest_line)
       fail(path_, ", line ", number, ": it has over ", longest_line, " characters");
-    std::string_view text = without_comment(all.substr(first, end - first));
-    while (text.ends_with('\r')) text.remove_suffix(1);
-    const bool is_empty = text.find_first_not_of(" \t,;\"") == std::string_view::npos;
-    if (!is_empty && !(lines_.empty() && take_heading(text))) {
+    std::string_view line = all.substr(first, end - first);
+    while (line.ends_with('\r')) line.remove_suffix(1);
+    const std::string_view text = without_comment(line);
+    if (is_empty_row(text)) {
+      const std::string_view comment =
+          line.substr(std::min(line.find_first_not_of("# \t", text.size()), line.size()));
+      if (lines_.empty() && !is_empty_row(comment))
+        headings_.push_back({words_of(comment), true, number});
+    } else if (lines_.empty() && is_heading(text)) {
+      headings_.push_back({words_of(text), false, number});
+    } else {
       lines_.push_back({first, text.size(), number});
       has_decimal_comma_ = has_decimal_comma_ || (has(text, ';') && has(text, ','));
     }
@@ -128,68 +157,40 @@ void TextTable::find_rows() {
   }
 }
 
-/// A title or the columns' names: a line with a word, that does not start as a row would.
-bool TextTable::take_heading(std::string_view text) {
-  std::string plain(text);
-  std::ranges::replace(plain, ';', ' ');
-  Fields words;
-  split_at_blanks(plain, words);
-  const auto is_number = [](std::string_view word) { return to_number(word).has_value(); };
-  const auto is_word = [&](std::string_view word) {
-    return !is_number(word) && !word.empty() && !is_digit(word[0]) && !has("+-.", word[0]);
-  };
-  if (std::ranges::none_of(words, is_word) ||
-      std::count_if(words.begin(), words.begin() + std::min<Index>(std::ssize(words), 3),
-                    is_number) > 1)
-    return false;
-  if (has(text, ';') || has(text, ',')) {
-    split_at(has(text, ';') ? ';' : ',', text, words);
-  } else if (has(text, '\t')) {
-    split_at('\t', text, words);
-  }
-  names_.clear();
-  for (const std::string_view word : words) {
-    std::string& name = names_.emplace_back(word);
-    for (char& letter : name)
-      letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return true;
+std::string_view TextTable::text_of(Index row) const {
+  return std::string_view(text_).substr(lines_[row].first, lines_[row].size);
 }
 
-void TextTable::visit_row(Index row, Fields& fields,
-                          const std::function<void(Index, const Fields&)>& visit) const {
-  const Line& line = lines_[row];
-  try {
-    split(std::string_view(text_).substr(line.first, line.size), fields);
-    visit(row, fields);
-  } catch (const PascalTDMA::Error& error) {
-    fail(path_, ", line ", line.number, ": ", error.what());
-  }
-}
-
-std::size_t TextTable::columns() const {
-  Fields fields;
+Fields TextTable::first_row() const {
   if (rows() == 0) fail(path_, " has no line of numbers");
-  visit_row(0, fields, [](Index, const Fields&) {});
-  return fields.size();
+  Fields fields;
+  split(text_of(0), fields);
+  return fields;
 }
 
 void TextTable::for_each_row(const std::function<void(Index, const Fields&)>& visit) const {
   const Kokkos::DefaultHostExecutionSpace host;
-  std::vector<std::string> errors(host.concurrency());
+  std::vector<std::pair<Index, std::exception_ptr>> errors(host.concurrency());
   PascalTDMA::detail::for_each_index(
       "PascalTDMA::npcf::read rows", host, std::ssize(errors), [&](Index part) {
         const auto own = PascalTDMA::detail::share_of(rows(), std::ssize(errors), part);
         Fields fields;
+        Index row = own.first;
         try {
-          for (Index row = own.first; row < own.first + own.count; ++row)
-            visit_row(row, fields, visit);
-        } catch (const std::exception& error) {
-          errors[part] = error.what();
+          for (; row < own.first + own.count; ++row) {
+            split(text_of(row), fields);
+            visit(row, fields);
+          }
+        } catch (...) {
+          errors[part] = {row, std::current_exception()};
         }
       });
-  for (const std::string& error : errors) {
-    if (!error.empty()) fail(error);
+  for (const auto& [row, error] : errors) {
+    try {
+      if (error) std::rethrow_exception(error);
+    } catch (const PascalTDMA::Error& cause) {
+      fail(path_, ", line ", lines_[row].number, ": ", cause.what());
+    }
   }
 }
 
@@ -202,10 +203,10 @@ double TextTable::number(const Fields& fields, std::size_t column) const {
     fail("'", printable(text),
          "' has a point, but other numbers have a comma; use decimal points only");
   const double value = to_number(text, has_decimal_comma_).value_or(NAN);
-  if (!std::isfinite(value))
-    fail("column ", column + 1, " is '", printable(text.substr(0, 40)),
-         "' but must be a finite number");
-  return value;
+  if (std::isfinite(value)) return value;
+  const bool is_mixed = std::ranges::any_of(text, is_blank);
+  fail("column ", column + 1, " is '", printable(text.substr(0, 40)),
+       "' but must be a finite number", is_mixed ? "; use one separator, and decimal points" : "");
 }
 
 }  // namespace gramsci

@@ -26,6 +26,7 @@ class PascalTdma(CMakePackage):
     variant("benchmark", default=False, when="+mpi", description="pascal_tdma_bench")
     variant("nccl", default=False, when="+mpi", description="Transport::nccl, with NCCL or RCCL")
     variant("gramsci", default=False, description="PascalTDMA::npcf and gramsci_kokkos")
+    variant("fits", default=True, when="+gramsci", description="FITS tables, with CFITSIO")
     variant("shared", default=False, description="Shared libraries")
 
     depends_on("c", type="build")
@@ -35,6 +36,8 @@ class PascalTdma(CMakePackage):
     depends_on("kokkos@4.6:")
     depends_on("kokkos+pic", when="+shared")
     depends_on("cli11@2:", when="+benchmark", type="build")
+    depends_on("cli11@2:", when="+gramsci", type="build")
+    depends_on("cfitsio", when="+fits")
     depends_on("nlohmann-json@3.9:", when="+benchmark", type="build")
     depends_on("kokkos-kernels@5:", when="+pivoting")
     depends_on("mpi", when="+mpi")
@@ -52,5 +55,6 @@ class PascalTdma(CMakePackage):
             self.define_from_variant("PascalTDMA_ENABLE_FORTRAN", "fortran"),
             self.define("PascalTDMA_BUILD_BENCHMARK", self.spec.satisfies("+benchmark")),
             self.define("PascalTDMA_ENABLE_NCCL", self.spec.satisfies("+nccl")),
+            self.define("PascalTDMA_ENABLE_CFITSIO", self.spec.satisfies("+fits")),
             self.define_from_variant("PascalTDMA_BUILD_NPCF", "gramsci"),
         ]
