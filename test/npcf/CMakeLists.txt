@@ -7,6 +7,7 @@ add_test_program(
   OutputFiles.test.cpp
   Reader.test.cpp
   Schedules.test.cpp
+  SkyRegions.test.cpp
   UniformPoints.test.cpp)
 target_link_libraries(pascal_tdma_npcf_tests PRIVATE gramsci_parts)
 target_include_directories(pascal_tdma_npcf_tests PRIVATE ..)
