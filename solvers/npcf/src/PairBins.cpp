@@ -1,6 +1,6 @@
 #include "PairBins.hpp"
 
-#include <PascalTDMA/detail/backend/CompilerHints.hpp>
+#include <PascalTDMA/detail/backend/Simd.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 
 namespace PascalTDMA::npcf::detail {
 
-using FourIntegers = int __attribute__((vector_size(16)));
+using PascalTDMA::detail::Simd;
 
 PairBins::PairBins(const Metric& metric, const RadialBins& bins, const Vector& hub,
                    const PointList& list, int count, float* offsets)
@@ -29,10 +29,12 @@ PairBins::PairBins(const Metric& metric, const RadialBins& bins, const Vector& h
   }
 }
 
-template <class Floats, class Integers>
+template <int Lanes>
 PASCALTDMA_INLINE PairBins::Marks PairBins::estimate(int a, Index first, int count,
                                                      int* found) const {
-  constexpr int lanes = sizeof(Floats) / sizeof(float);
+  using Floats = Simd<float, Lanes>;
+  using Integers = Simd<int, Lanes>;
+  using FourIntegers = Simd<int, 4>::Native;
   const float* const x = offsets_;
   const Index pitch = list_.capacity;
   const std::array centre{x[a], x[pitch + a], x[2 * pitch + a]};
@@ -42,29 +44,27 @@ PASCALTDMA_INLINE PairBins::Marks PairBins::estimate(int a, Index first, int cou
   Marks marks;
   // A lane gathers the bits of 16 points, with their doubts above them.
   for (int half = 0; half < count; half += 16) {
-    Integers bits{};
-    for (int k = 0; k < 16; k += lanes) {
-      Floats place = -Floats();
+    typename Integers::Native bits{};
+    for (int k = 0; k < 16; k += Lanes) {
+      auto place = -Floats{}.lanes;
       for (int axis = 0; axis < 3; ++axis) {
-        Floats d;
-        std::memcpy(&d, x + axis * pitch + first + half + k, sizeof(d));
-        d -= centre[axis];
+        const auto d = Floats::load(x + axis * pitch + first + half + k).lanes - centre[axis];
         place += d * d;
       }
-      Integers bit;
-      for (int lane = 0; lane < lanes; ++lane) {
+      typename Integers::Native bit;
+      for (int lane = 0; lane < Lanes; ++lane) {
         place[lane] = std::sqrt(place[lane]);
         bit[lane] = 1 << (k + lane);
       }
       // From 1, so that truncation is the floor for all that are near a bin.
       place -= first_edge - 1;
-      const Integers below = __builtin_convertvector(place - doubt, Integers);
-      const Integers above = __builtin_convertvector(place + doubt, Integers);
-      const Integers bin = below - 1;
-      std::memcpy(found + half + k, &bin, sizeof(bin));
-      bits |= ((place > 1) & (place < bins + 1) & bit) | (~(below == above) & (bit << 16));
+      const Integers below(Floats(place - doubt, 0));
+      const Integers above(Floats(place + doubt, 0));
+      Integers(below.lanes - 1, 0).store(found + half + k);
+      bits |=
+          ((place > 1) & (place < bins + 1) & bit) | ((above.lanes > below.lanes) & (bit << 16));
     }
-    std::array<FourIntegers, lanes / 4> parts;
+    std::array<FourIntegers, Lanes / 4> parts;
     std::memcpy(parts.data(), &bits, sizeof(bits));
     FourIntegers four = parts.front() | parts.back();
     four |= FourIntegers{four[2], four[3], four[0], four[1]};
@@ -77,17 +77,13 @@ PASCALTDMA_INLINE PairBins::Marks PairBins::estimate(int a, Index first, int cou
 
 PASCALTDMA_WITH_AVX2 PASCALTDMA_FLATTEN PairBins::Marks PairBins::estimate_with_avx2(
     int a, Index first, int count, int* found) const {
-  using Floats = float __attribute__((vector_size(32)));
-  using Integers = int __attribute__((vector_size(32)));
-  return estimate<Floats, Integers>(a, first, count, found);
+  return estimate<8>(a, first, count, found);
 }
 
 std::uint64_t PairBins::test(int a, Index first, int count, int* found) const {
-  using Floats = float __attribute__((vector_size(16)));
   if (estimates_) {
-    const Marks marks = PASCALTDMA_HAS_AVX2()
-                            ? estimate_with_avx2(a, first, count, found)
-                            : estimate<Floats, FourIntegers>(a, first, count, found);
+    const Marks marks = PASCALTDMA_HAS_AVX2() ? estimate_with_avx2(a, first, count, found)
+                                              : estimate<4>(a, first, count, found);
     const std::uint64_t tested = ~std::uint64_t{0} >> (tested_together - count);
     if ((marks.doubtful & tested) == 0) return marks.linked & tested;
   }

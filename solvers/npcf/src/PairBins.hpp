@@ -23,7 +23,7 @@ class PairBins {
     std::uint64_t linked = 0, doubtful = 0;
   };
 
-  template <class Floats, class Integers>
+  template <int Lanes>
   Marks estimate(int a, Index first, int count, int* found) const;
   Marks estimate_with_avx2(int a, Index first, int count, int* found) const;
 

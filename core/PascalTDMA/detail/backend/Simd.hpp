@@ -3,8 +3,8 @@
 // A SIMD register as a number for the algebra, with one line in each lane. Kokkos::simd would have
 // the width that Kokkos was built for, which is 1 in a packaged Kokkos.
 //
-// Only the files that are compiled for one instruction set include this. All of it is inlined, so
-// that no symbol of one instruction set can stand in for that of another.
+// All of it is inlined into code for one instruction set, so that no symbol of one can stand in for
+// that of another.
 
 #include <PascalTDMA/detail/backend/CompilerHints.hpp>
 #include <PascalTDMA/detail/numbers/Arithmetic.hpp>
@@ -14,6 +14,10 @@
 #include <limits>
 #include <type_traits>
 #include <utility>
+
+#if defined(__x86_64__) && !defined(__CUDACC__)
+#include <immintrin.h>
+#endif
 
 namespace PascalTDMA::detail {
 
