@@ -5,10 +5,11 @@ target_sources(
           src/Checks.cpp
           src/Count.cpp
           src/Grid.cpp
-          src/Histogram.cpp
+          src/HistogramLayout.cpp
           src/RadialBins.cpp
           src/TaskQueue.cpp
-          src/UniformPoints.cpp)
+          src/UniformPoints.cpp
+          src/Weights.cpp)
 if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
   target_sources(PascalTDMA_npcf PRIVATE src/Distances.cpp src/PairBins.cpp)
 endif()
@@ -17,7 +18,7 @@ target_link_libraries(PascalTDMA_npcf PUBLIC PascalTDMA)
 install(DIRECTORY include/PascalTDMA TYPE INCLUDE)
 
 # A pair on the edge of a bin must fall to the same side on every back end, so no product is fused.
-set(exact_arithmetic -fno-fast-math -fno-math-errno -ffp-contract=off)
+set(exact_arithmetic -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off)
 if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
   list(APPEND exact_arithmetic --fmad=false)
 endif()
@@ -42,11 +43,13 @@ add_library(
   gramsci_parts OBJECT
   program/Columns.cpp
   program/Cosmology.cpp
+  program/Covariance.cpp
   program/Drafts.cpp
   program/Estimates.cpp
   program/FitsCatalogue.cpp
   program/Flags.cpp
   program/Inputs.cpp
+  program/LowerOrders.cpp
   program/Numbers.cpp
   program/OutputFiles.cpp
   program/PlainCount.cpp

@@ -3,6 +3,7 @@ add_test_program(
   $<TARGET_OBJECTS:test_main>
   Cosmology.test.cpp
   Counts.test.cpp
+  Estimates.test.cpp
   Flags.test.cpp
   OutputFiles.test.cpp
   Reader.test.cpp

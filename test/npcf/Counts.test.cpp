@@ -19,9 +19,10 @@ Inputs changed(Inputs inputs, const Change& change) {
 void check_same(const Counts& counts, const Counts& expected, double odd_sign) {
   double largest = 0;
   double error = 0;
-  for (std::size_t k = 0; k < expected.sums.size(); ++k) {
-    const Sums& own = counts.sums.at(k);
-    const Sums& other = expected.sums[k];
+  const std::size_t cells = expected.sums.size();
+  for (std::size_t k = 0; k < cells + expected.jackknife.size(); ++k) {
+    const Sums& own = k < cells ? counts.sums.at(k) : counts.jackknife.at(k - cells);
+    const Sums& other = k < cells ? expected.sums[k] : expected.jackknife[k - cells];
     largest = std::max(largest, other.randoms);
     for (const double difference :
          {own.all - other.all, own.randoms - other.randoms, own.all_odd - odd_sign * other.all_odd,
@@ -41,7 +42,7 @@ TEST_CASE("Every mode gives the plain count, on any number of ranks", "[ranks][l
       const auto expected = plain_count(mode, inputs, settings);
       const Counts counts =
           count(Exec(), MPI_COMM_WORLD, mode, inputs.galaxies, inputs.randoms, settings);
-      CHECK(!expected.empty());
+      CHECK(!expected.back().empty());
       CHECK(largest_error(counts, expected) < rounding);
     }
   }
@@ -82,22 +83,24 @@ TEST_CASE("Pairs on the edges of bins, and points on top of each other, count as
     const std::array cell{k % 5, k / 5 % 5, k / 25 % 5};
     lattice.galaxies.positions.push_back({0.1 * cell[0], 0.1 * cell[1], 7 + 0.1 * cell[2]});
   }
-  const Settings settings{.rmin = 0.1, .rmax = 0.3, .bins = 4, .exact_parity = true};
+  const Settings settings{.rmin = 0.1, .rmax = 0.3, .bins = 4};
   for (const Mode mode : all_modes) {
     CHECK(largest_error(count_alone(mode, lattice, settings),
                         plain_count(mode, lattice, settings)) < rounding);
   }
 }
 
-TEST_CASE("Invariant counts do not depend on the order of the rows", "[long]") {
-  const Inputs inputs = make_sample(200, 300, 50, 3);
+TEST_CASE("Counts do not depend on the order of the rows", "[long]") {
+  const Inputs inputs = labelled_sample(200, 300, 3);
   const Inputs shuffled = changed(inputs, [](Catalogue& own) {
+    std::ranges::shuffle(own.regions, std::mt19937(4));
     std::ranges::shuffle(own.positions, std::mt19937(4));
     std::ranges::shuffle(own.weights, std::mt19937(4));
   });
-  const Settings settings{.rmin = 1, .rmax = 14, .bins = 3, .mu_bins = 4, .invariant = true};
-  for (const Mode mode : all_modes)
-    check_same(count_alone(mode, shuffled, settings), count_alone(mode, inputs, settings), 1);
+  for (const Settings& settings : varied_settings()) {
+    for (const Mode mode : all_modes)
+      check_same(count_alone(mode, shuffled, settings), count_alone(mode, inputs, settings), 1);
+  }
 }
 
 TEST_CASE("A shift in a periodic box changes nothing, and a mirror only the odd sums' sign",
@@ -109,7 +112,7 @@ TEST_CASE("A shift in a periodic box changes nothing, and a mirror only the odd 
   const Inputs mirrored = changed(inputs, [](Catalogue& own) {
     for (auto& x : own.positions) x[1] = -x[1];
   });
-  const Settings settings{.rmax = 12.5, .bins = 3, .box = {50, 50, 50}, .invariant = true};
+  const Settings settings{.rmax = 12.5, .bins = 3, .box = {50, 50, 50}};
   for (const Mode mode : all_modes) {
     const Counts counts = count_alone(mode, inputs, settings);
     check_same(count_alone(mode, shifted, settings), counts, 1);
@@ -133,13 +136,48 @@ TEST_CASE("A dense clump has all its tuples counted", "[long]") {
 }
 
 TEST_CASE("A cell that a region empties has no randoms left, exactly") {
-  Inputs inputs = make_sample(50, 80, 30, 9);
-  inputs.randoms.regions.assign(80, 2);
-  const Counts counts = count_alone(Mode::triangles, inputs, {.rmax = 12, .bins = 2, .regions = 2});
-  for (std::size_t cell = 0; cell < counts.cells.size(); ++cell) {
-    CHECK(counts.jackknife[2 * cell].randoms > 0);
-    CHECK(counts.jackknife[2 * cell + 1].randoms == 0);
+  // Two clumps, so all pairs of the last bin join their regions.
+  Inputs inputs = changed(make_sample(50, 3000, 1, 9), [](Catalogue& own) {
+    for (std::size_t k = 0; k < own.positions.size(); ++k) {
+      own.regions.push_back(k % 2 == 0 ? 1 : 2);
+      own.positions[k][2] += 3 * own.regions[k];
+    }
+  });
+  for (const double weight : {0.0, 0.7}) {
+    if (weight > 0) std::ranges::fill(inputs.randoms.weights, weight);
+    const Counts counts = count_alone(Mode::pairs, inputs, {.rmax = 4, .bins = 2, .regions = 2});
+    CHECK(counts.sums[1].randoms > 0.1);
+    for (int region = 0; region < 2; ++region) {
+      CHECK(counts.jackknife[region].randoms > 0.4);
+      CHECK(counts.jackknife[2 + region].randoms == 0);
+    }
   }
+}
+
+TEST_CASE("Labels that would make the errors too small are refused", "[ranks]") {
+  const Inputs good = labelled_sample(40, 60, 1);
+  const auto run = [](const Inputs& inputs, int regions) {
+    count(Exec(), MPI_COMM_WORLD, Mode::pairs, inputs.galaxies, inputs.randoms,
+          {.rmax = 5, .bins = 2, .regions = regions});
+  };
+  CHECK_NOTHROW(run(good, 3));
+  CHECK_THROWS_WITH(run(good, 2), ContainsSubstring("label 3 but there are 2 regions"));
+  CHECK_THROWS_WITH(run(good, 4),
+                    ContainsSubstring("region 4 of 4 has no points; labels must start at 1"));
+  Inputs wrong = good;
+  wrong.randoms.regions.assign(60, 2);
+  CHECK_THROWS_WITH(run(wrong, 3), ContainsSubstring("no weight outside jackknife region 2"));
+  wrong.randoms.regions.clear();
+  CHECK_THROWS_WITH(run(wrong, 3), ContainsSubstring("the randoms have no jackknife labels"));
+}
+
+TEST_CASE("Many points that fill half of a box are refused, unless randoms say so too") {
+  Inputs inputs = make_sample(400, 400, 50, 1);
+  const Settings settings{.rmax = 5, .bins = 2, .box = {50, 100, 50}};
+  CHECK_NOTHROW(count_alone(Mode::pairs, inputs, settings));
+  inputs.randoms = {};
+  CHECK_THROWS_WITH(count_alone(Mode::pairs, inputs, settings),
+                    ContainsSubstring("in y, but the side of the box is 100"));
 }
 
 TEST_CASE("A wrong argument throws on every rank", "[ranks]") {
@@ -162,7 +200,7 @@ TEST_CASE("Ranks that disagree on the settings are refused", "[ranks]") {
   if (rank_count() == 1) SKIP("needs two ranks");
   const Inputs good = labelled_sample(20, 20, 1);
   CHECK_THROWS_WITH(count(Exec(), MPI_COMM_WORLD, Mode::pairs, good.galaxies, good.randoms,
-                          {.rmax = 5, .bins = is_last_rank() ? 0 : 2}),
+                          {.rmax = 5, .bins = is_last_rank() ? 3 : 2}),
                     ContainsSubstring("ranks disagree"));
 }
 

@@ -38,6 +38,22 @@ TEST_CASE("The GPU's schedule gives the plain count", "[ranks][long]") {
   check_schedule<Warps>({.scratch_bytes = 16 << 10});
 }
 
+TEST_CASE("The GPU's runs of neighbours give the plain count", "[ranks][long]") {
+  // Hubs have several tiles and parts, and labels have three digits.
+  Inputs inputs = make_sample(70, 90, 10, 12);
+  for (Catalogue* const own : std::array{&inputs.galaxies, &inputs.randoms}) {
+    for (const auto& x : own->positions) own->regions.push_back(static_cast<int>(x[1] * 0.8));
+  }
+  const Exec exec;
+  const Communicator comm(MPI_COMM_WORLD);
+  for (const Settings& settings :
+       {Settings{.rmax = 9, .bins = 2}, Settings{.rmin = 1, .rmax = 9, .bins = 19, .regions = 7}}) {
+    const Counts counts = Counter<Warps>(exec, comm, Mode::triangles, settings)
+                              .count(inputs.galaxies, inputs.randoms);
+    CHECK(largest_error(counts, plain_count(Mode::triangles, inputs, settings)) < rounding);
+  }
+}
+
 TEST_CASE("A costly point is cut into tasks, which the ranks share evenly") {
   constexpr int ranks = 3;
   std::vector<HubCost> costs(300, {10, 100});

@@ -40,7 +40,7 @@ TEST_CASE("Thin cells of tetrahedra have the volumes of an independent integral"
   const std::vector<double> cells = uniform_probabilities(
       Exec(), Mode::tetrahedra, {.rmin = 2, .rmax = 18, .bins = 2, .box = {80, 80, 80}});
   const CellTable table(Mode::tetrahedra, 2);
-  const auto volume = [&](const std::array<std::uint8_t, 6>& bins) {
+  const auto volume = [&](const std::array<int, 6>& bins) {
     return cells.at(table.find(bins)) * std::pow(80, 9);
   };
   CHECK(volume({0, 0, 1, 1, 0, 0}) == Catch::Approx(3 * 7.285648e8).epsilon(3e-5));
@@ -57,8 +57,8 @@ TEST_CASE("The probability of a cell of tetrahedra is that of its halves", "[lon
   const std::vector<double> halves = cells(4);
   std::vector<double> sums(coarse.cells.size());
   for (std::size_t k = 0; k < halves.size(); ++k) {
-    std::array<std::uint8_t, 6> bins = fine.cells[k].bins;
-    for (std::uint8_t& bin : bins) bin /= 2;
+    std::array<int, 6> bins{};
+    for (int edge = 0; edge < 6; ++edge) bins[edge] = fine.cells[k].bins[edge] / 2;
     sums.at(coarse.find(bins)) += halves[k];
   }
   const std::vector<double> wholes = cells(2);

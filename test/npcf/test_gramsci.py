@@ -5,6 +5,7 @@ import itertools
 import math
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -97,27 +98,60 @@ class ProgramTest(unittest.TestCase):
         for row in self.rows("all.4pcf"):
             bins = bins_of(row, 6)
             xi = [ratio(pairs[(own,)]) for own in bins]
-            part = xi[0] * xi[5] + xi[1] * xi[4] + xi[2] * xi[3]
             sums = tetrahedra[bins]
+            part = xi[0] * xi[5] + xi[1] * xi[4] + xi[2] * xi[3] if sums[1] else 0
             self.assert_printed(row[12:], [*sums, ratio(sums), part, ratio(sums) - part])
 
-    def test_a_realisation_lacks_its_region(self) -> None:
-        self.run_program(*INPUTS, "-3pcf", "-njk", "3", "-out", "jk")
-        labels = [row[0] for name in ("jk.jkgal", "jk.jkran") for row in self.rows(name)]
-        self.assertEqual(sorted(labels[14:].count(region) for region in (1, 2, 3)), [7, 7, 8])
-        without = [
-            brute_force([p for p, own in zip(self.points, labels, strict=True) if own != gone], 3)
-            for gone in (1, 2, 3)
-        ]
-        self.assertEqual(len(self.rows("jk.jk")), 12)
-        for row in self.rows("jk.jk"):
-            sums = without[int(row[6]) - 1][bins_of(row, 3)]
-            self.assert_printed(row[7:], [*sums, ratio(sums)])
-        for row in self.rows("jk.jkerr"):
-            estimates = [ratio(cells[bins_of(row, 3)]) for cells in without]
-            mean = sum(estimates) / 3
-            sigma = math.sqrt(2 / 3 * sum((own - mean) ** 2 for own in estimates))
-            self.assert_printed(row[6:], [mean, sigma])
+    def test_a_realisation_is_a_run_without_its_region(self) -> None:
+        flags = [*INPUTS[4:], "-nmu", "2", *(f"-{mode}" for mode in MODES)]
+        self.run_program(*INPUTS[:4], *flags, "-njk", "3", "-out", "jk")
+        for gone in (1, 2, 3):
+            for name in ("gal", "ran"):
+                lines = (self.folder / name).read_text().splitlines(keepends=True)
+                pairs = zip(lines, self.rows(f"jk.jk{name}"), strict=True)
+                kept = [line for line, label in pairs if label != [gone]]
+                self.assertLess(len(kept), len(lines) + (name == "gal"))
+                (self.folder / f"rest.{name}").write_text("".join(kept))
+            self.run_program("-gal", "rest.gal", "-ran", "rest.ran", *flags, "-out", "rest")
+            for mode, bins in zip(MODES, (4, 8, 4, 12, 12), strict=True):
+                realisation = self.rows(f"jk.{mode}.jk")[gone - 1 :: 3]
+                for own, rest in zip(realisation, self.rows(f"rest.{mode}"), strict=True):
+                    if mode == "4pcfp":
+                        del rest[16]
+                    self.assert_printed(own, [*rest[:bins], gone, *rest[bins:]])
+
+    def test_errors_and_covariances_follow_from_the_realisations(self) -> None:
+        self.write("ran", 40, -1)
+        self.run_program(*INPUTS[:-1], "3", "-4pcfp", "-njk", "4", "-out", "r")
+        rows, errors = self.rows("r.jk"), self.rows("r.jkerr")
+        cells = [rows[first : first + 4] for first in range(0, len(rows), 4)]
+        whole = [k for k, cell in enumerate(cells) if all(row[14] > 0 for row in cell)]
+        emptied = [k for k, cell in enumerate(cells) if any(row[14] > 0 for row in cell)]
+        self.assertTrue(1 < len(whole) < len(emptied))
+        for place, column, ending in ((12, 15, ""), (14, 17, "_odd"), (16, 19, "_conn")):
+            matrix = self.rows(f"r.jkcov{ending}")
+            values = [[row[column] for row in cell] for cell in cells]
+            for a, b in itertools.product(range(len(cells)), repeat=2):
+                if a not in whole or b not in whole:
+                    self.assertTrue(math.isnan(matrix[a][b]))
+                    continue
+                size = math.hypot(*values[a]) * math.hypot(*values[b])
+                expected = 9 / 4 * statistics.covariance(values[a], values[b])
+                self.assertAlmostEqual(matrix[a][b], expected, delta=1e-5 * size)
+            for k, row in enumerate(errors):
+                mean, sigma = row[place : place + 2]
+                if k in whole:
+                    size = math.hypot(*values[k])
+                    self.assertAlmostEqual(mean, sum(values[k]) / 4, delta=1e-6 * size)
+                    self.assert_printed([sigma], [math.sqrt(matrix[k][k])])
+                else:
+                    self.assertTrue(math.isnan(mean) and math.isnan(sigma))
+
+    def test_a_covariance_past_the_limit_is_left_out(self) -> None:
+        done = self.run_program(*INPUTS[:-1], "24", "-2pcf", "-3pcf", "-njk", "2", "-out", "r")
+        self.assertIn("-3pcf has 2600 cells", done.stderr)
+        self.assertEqual(len(self.rows("r.3pcf.jkerr")), 2600)
+        self.assertEqual([path.name for path in self.folder.glob("*cov")], ["r.2pcf.jkcov"])
 
     def test_a_box_of_uniform_points_has_no_correlation(self) -> None:
         self.write("uniform", 6000, 1)
@@ -157,14 +191,25 @@ class ProgramTest(unittest.TestCase):
         after = {path: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
         self.assertEqual(after, before)
 
-    def test_misleading_defaults_are_warned_of(self) -> None:
-        flags = [*INPUTS, "-nmu", "2", "-2pcf", "-3pcf", "-4pcfp"]
-        self.assertEqual(self.run_program(*flags).stderr.count("warning"), 4)
-        self.assertEqual(self.run_program(*flags, "-invariant").stderr, "")
-        self.assertIn(
-            "estimates are 0", self.run_program("-gal", "gal", *INPUTS[4:], "-2pcf").stderr
-        )
-        self.assertIn("-exactparity", self.run_program("-help").stdout)
+    def test_the_order_of_rows_and_the_flags_of_pixels_change_nothing(self) -> None:
+        flags = [*INPUTS, "-nmu", "3", "-njk", "2", *(f"-{mode}" for mode in MODES)]
+        self.assertEqual(self.run_program(*flags, "-out", "one").stderr, "")
+        for path in (self.folder / "gal", self.folder / "ran"):
+            path.write_text("".join(sorted(path.read_text().splitlines(keepends=True))))
+        idle = ["-invariant", "-exactparity", "-ntheta", "2", "-nphi", "3"]
+        self.run_program(*flags, *idle, "-out", "other")
+        for mode, ending in itertools.product(MODES, ("", ".jk")):
+            one, other = (self.rows(f"{name}.{mode}{ending}") for name in ("one", "other"))
+            for own, expected in zip(other, one, strict=True):
+                self.assert_printed(own, expected)
+
+    def test_without_randoms_there_are_counts_but_no_estimates(self) -> None:
+        done = self.run_program("-gal", "gal", *INPUTS[4:], "-4pcf")
+        self.assertIn("estimates are NaN", done.stderr)
+        tetrahedra = brute_force(self.points[:14], 4)
+        for row in self.rows("result.txt"):
+            self.assert_printed(row[12:14], tetrahedra[bins_of(row, 6)])
+            self.assertTrue(all(map(math.isnan, row[14:])))
 
     @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "needs matplotlib")
     def test_plots_have_the_jackknife_errors(self) -> None:

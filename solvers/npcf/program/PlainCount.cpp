@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
+
 #include <numeric>
 
 namespace gramsci {
@@ -20,8 +20,8 @@ Triple outer(const Triple& a, const Triple& b) {
 Triple added(const Triple& a, const Triple& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
 
 double cos_between(const Triple& a, const Triple& b) {
-  const double lengths = std::sqrt(inner(a, a)) * std::sqrt(inner(b, b));
-  return lengths == 0 ? 0 : inner(a, b) / lengths;
+  const double squares = inner(a, a) * inner(b, b);
+  return squares == 0 ? 0 : inner(a, b) / std::sqrt(squares);
 }
 
 int floor_within(double place, int count) {
@@ -36,7 +36,7 @@ class PlainCounter {
     append(inputs.randoms, -1);
   }
 
-  std::map<CellKey, PlainSums> count() {
+  PlainCells count() {
     std::vector<int> all(points_.size());
     std::iota(all.begin(), all.end(), 0);
     extend(all);
@@ -47,7 +47,6 @@ class PlainCounter {
   struct Vertex {
     Triple x;
     double weight;
-    int region;
   };
 
   void append(const Catalogue& catalogue, double sign) {
@@ -60,8 +59,7 @@ class PlainCounter {
         x[axis] = std::fmod(x[axis], settings_.box[axis]);
         x[axis] += x[axis] < 0 ? settings_.box[axis] : 0;
       }
-      points_.push_back(
-          {x, sign * weights[k] / sum, catalogue.regions.empty() ? 0 : catalogue.regions[k]});
+      points_.push_back({x, sign * weights[k] / sum});
     }
   }
 
@@ -84,10 +82,14 @@ class PlainCounter {
                         settings_.bins);
   }
 
-  double mu(int a, int b) const {
-    if (is_periodic(settings_)) return from_to(b, a)[2] / std::sqrt(square(a, b));
-    return cos_between(from_to(b, a), added(points_[a].x, points_[b].x));
+  /// The cosine to the line of sight: z in a box, and else that to the tuple's centroid.
+  double to_sight(const Triple& direction) const {
+    Triple sight{};
+    for (const int point : tuple_) sight = added(sight, points_[point].x);
+    return cos_between(direction, is_periodic(settings_) ? Triple{0, 0, 1} : sight);
   }
+
+  double mu() const { return to_sight(from_to(tuple_[0], tuple_[1])); }
 
   int bin_of_mu(double value) const {
     return floor_within((value + 1) * settings_.mu_bins / 2, settings_.mu_bins);
@@ -113,7 +115,8 @@ class PlainCounter {
     }
   }
 
-  /// The least bins under any numbering of the vertices, and the sign of that numbering.
+  /// The least bins under any numbering of the vertices, and the sign of that numbering, or 0 if
+  /// both signs lead to them.
   std::pair<CellKey, int> least_bins() const {
     const int count = vertices_of(mode_);
     std::array<std::array<int, 4>, 4> bins{};
@@ -121,15 +124,14 @@ class PlainCounter {
       for (int q = 0; q < p; ++q) bins[p][q] = bins[q][p] = bin(tuple_[q], tuple_[p]);
     }
     CellKey least{settings_.bins};
-    std::array<bool, 4> reached{};  // by no change, a transposition, an even and an odd numbering
+    std::array<bool, 2> reached{};  // by an even and an odd numbering
     std::array order{0, 1, 2, 3};
     do {
       CellKey key{};
       int edge = 0;
       int inversions = 0;
-      int moved = 0;
+
       for (int p = 0; p < count; ++p) {
-        moved += static_cast<int>(order[p] != p);
         for (int q = p + 1; q < count; ++q) {
           key[edge++] = bins[order[p]][order[q]];
           inversions += static_cast<int>(order[p] > order[q]);
@@ -137,40 +139,20 @@ class PlainCounter {
       }
       if (key < least) reached = {};
       least = std::min(least, key);
-      if (key == least) reached[moved < 3 ? moved / 2 : 2 + inversions % 2] = true;
+      if (key == least) reached[inversions % 2] = true;
     } while (std::next_permutation(order.begin(), order.begin() + count));
-    const bool is_achiral = (reached[0] || reached[2]) && (reached[1] || reached[3]);
-    const int sign = (std::ranges::find(reached, true) - reached.begin()) % 2 == 0 ? 1 : -1;
-    return {least, is_achiral && settings_.invariant ? 0 : sign};
+    return {least, static_cast<int>(reached[0]) - static_cast<int>(reached[1])};
   }
 
   Triple direction(int to) const {
     Triple v = from_to(tuple_[0], to);
     for (double& part : v) part /= std::sqrt(square(tuple_[0], to));
-    if (settings_.exact_parity || settings_.invariant) return v;
-    constexpr double half_turn = std::numbers::pi;
-    const auto centre = [](double angle, double range, int count) {
-      return (floor_within(angle / (range / count), count) + 0.5) * (range / count);
-    };
-    const double theta =
-        centre(std::acos(std::clamp(v[2], -1.0, 1.0)), half_turn, settings_.theta_pixels);
-    const double phi =
-        centre(std::atan2(v[1], v[0]) + half_turn, 2 * half_turn, settings_.phi_pixels) - half_turn;
-    return {std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), std::cos(theta)};
+    return v;
   }
 
   int orientation() const {
-    const int count = settings_.mu_bins;
-    if (settings_.invariant) {
-      const Triple normal = outer(from_to(tuple_[0], tuple_[1]), from_to(tuple_[0], tuple_[2]));
-      const Triple sight =
-          added(added(points_[tuple_[0]].x, points_[tuple_[1]].x), points_[tuple_[2]].x);
-      return floor_within(std::abs(cos_between(normal, sight)) * count, count);
-    }
-    const double p = (2.0 * bin_of_mu(mu(tuple_[0], tuple_[1])) + 1) / count - 1;
-    const double q = (2.0 * bin_of_mu(mu(tuple_[0], tuple_[2])) + 1) / count - 1;
-    return floor_within(1.1547 * count * std::sqrt(std::max(0.0, 0.75 - p * p - q * q + p * q)),
-                        count);
+    const Triple normal = outer(from_to(tuple_[0], tuple_[1]), from_to(tuple_[0], tuple_[2]));
+    return floor_within(std::abs(to_sight(normal)) * settings_.mu_bins, settings_.mu_bins);
   }
 
   void add_tuple() {
@@ -185,7 +167,7 @@ class PlainCounter {
       add(key, 1, 0);
     }
     for (int half = 0; half < 2 && mode_ == Mode::pairs; ++half) {
-      key[6] = bin_of_mu(mu(tuple_[0], tuple_[1]) * (half == 1 && settings_.invariant ? -1 : 1));
+      key[6] = bin_of_mu(half == 0 ? mu() : -mu());
       add(key, 0.5, 0);
     }
   }
@@ -194,17 +176,11 @@ class PlainCounter {
     for (const int point : tuple_) weight *= points_[point].weight;
     const double of_randoms = tuple_[0] < first_random_ ? 0 : weight * std::pow(-1, tuple_.size());
     PlainSums& cell = cells_[key];
-    cell.without.resize(settings_.regions + 1);
     cell.size += std::abs(weight);
-    for (int region = 0; region <= settings_.regions; ++region) {
-      const auto is_in = [&](int point) { return points_[point].region == region; };
-      if (region > 0 && std::ranges::any_of(tuple_, is_in)) continue;
-      Sums& sums = cell.without[region];
-      sums = {sums.all + weight, sums.randoms + of_randoms, sums.all_odd + sign * weight,
-              sums.randoms_odd + sign * of_randoms};
-    }
+    cell.sums = {cell.sums.all + weight, cell.sums.randoms + of_randoms,
+                 cell.sums.all_odd + sign * weight, cell.sums.randoms_odd + sign * of_randoms};
     if (mode_ != Mode::pairs) return;
-    const double cosine = mu(tuple_[0], tuple_[1]);
+    const double cosine = mu();
     cell.multipoles[0] += weight * (1.5 * std::pow(cosine, 2) - 0.5);
     cell.multipoles[1] += weight * (35 * std::pow(cosine, 4) - 30 * std::pow(cosine, 2) + 3) / 8;
   }
@@ -214,7 +190,7 @@ class PlainCounter {
   Index first_random_;
   std::vector<Vertex> points_;
   std::vector<int> tuple_;
-  std::map<CellKey, PlainSums> cells_;
+  PlainCells cells_;
 };
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -232,16 +208,11 @@ double error_of(const Sums& sums, const Sums& expected, double size) {
                    error_of(sums.randoms_odd, expected.randoms_odd, size)});
 }
 
-}  // namespace
-
-std::map<CellKey, PlainSums> plain_count(Mode mode, const Inputs& inputs,
-                                         const Settings& settings) {
-  return PlainCounter(mode, inputs, settings).count();
-}
-
-double largest_error(const Counts& counts, const std::map<CellKey, PlainSums>& expected) {
+double largest_error(const Counts& counts, const PlainCells& expected, std::size_t region) {
   const std::size_t regions = counts.jackknife.size() / counts.cells.size();
-  const PlainSums empty{std::vector<Sums>(regions + 1)};
+  const auto pick = [&](const auto& whole, const auto& jackknife, std::size_t k) {
+    return region == 0 ? whole.at(k) : jackknife.at(k * regions + region - 1);
+  };
   std::vector<PlainSums> shells(counts.multipoles.size());
   std::size_t met = 0;
   double largest = 0;
@@ -250,21 +221,49 @@ double largest_error(const Counts& counts, const std::map<CellKey, PlainSums>& e
     std::ranges::copy(counts.cells[cell].bins, key.begin());
     key[6] = counts.cells[cell].mu_bin;
     met += expected.count(key);
-    const PlainSums& own = expected.contains(key) ? expected.at(key) : empty;
-    largest = std::max(largest, error_of(counts.sums[cell], own.without[0], own.size));
-    for (std::size_t k = 0; k < regions; ++k)
-      largest = std::max(
-          largest, error_of(counts.jackknife[cell * regions + k], own.without[k + 1], own.size));
+    const PlainSums own = expected.contains(key) ? expected.at(key) : PlainSums();
+    largest =
+        std::max(largest, error_of(pick(counts.sums, counts.jackknife, cell), own.sums, own.size));
     if (shells.empty()) continue;
     shells[key[0]].size += own.size;
     for (int l = 0; l < 2; ++l) shells[key[0]].multipoles[l] += own.multipoles[l];
   }
-  for (std::size_t k = 0; k < 2 * shells.size(); ++k) {
-    const PlainSums& shell = shells[k / 2];
-    largest = std::max(
-        largest, error_of(counts.multipoles[k / 2][k % 2], shell.multipoles[k % 2], shell.size));
+  for (std::size_t bin = 0; bin < shells.size(); ++bin) {
+    const auto own = pick(counts.multipoles, counts.jackknife_multipoles, bin);
+    for (int l = 0; l < 2; ++l)
+      largest = std::max(largest, error_of(own[l], shells[bin].multipoles[l], shells[bin].size));
   }
   return met == expected.size() ? largest : infinity;
+}
+
+Catalogue without(const Catalogue& all, int region) {
+  Catalogue rest;
+  for (std::size_t k = 0; k < all.positions.size(); ++k) {
+    if (region > 0 && all.regions[k] == region) continue;
+    rest.positions.push_back(all.positions[k]);
+    if (!all.weights.empty()) rest.weights.push_back(all.weights[k]);
+  }
+  return rest;
+}
+
+}  // namespace
+
+std::vector<PlainCells> plain_count(Mode mode, const Inputs& inputs, const Settings& settings) {
+  std::vector<PlainCells> counts;
+  for (int region = 0; region <= settings.regions; ++region) {
+    Inputs rest;
+    rest.galaxies = without(inputs.galaxies, region);
+    rest.randoms = without(inputs.randoms, region);
+    counts.push_back(PlainCounter(mode, rest, settings).count());
+  }
+  return counts;
+}
+
+double largest_error(const Counts& counts, const std::vector<PlainCells>& expected) {
+  double largest = 0;
+  for (std::size_t region = 0; region < expected.size(); ++region)
+    largest = std::max(largest, largest_error(counts, expected[region], region));
+  return largest;
 }
 
 }  // namespace gramsci

@@ -9,7 +9,7 @@
 namespace gramsci {
 
 struct PlainSums {
-  std::vector<Sums> without;  ///< the tuples that touch a region; item 0 has all
+  Sums sums;
   std::array<double, 2> multipoles{};
   double size = 0;  ///< the sum of the terms' sizes, by which their rounding errors grow
 };
@@ -18,10 +18,13 @@ struct PlainSums {
 using CellKey = std::array<int, 7>;
 
 /// Only the cells that have tuples.
-std::map<CellKey, PlainSums> plain_count(Mode mode, const Inputs& inputs, const Settings& settings);
+using PlainCells = std::map<CellKey, PlainSums>;
+
+/// Of the whole catalogues, and then of those without each region of the jackknife.
+std::vector<PlainCells> plain_count(Mode mode, const Inputs& inputs, const Settings& settings);
 
 /// The largest difference of a sum, beside the size of its cell. It is infinite if the cells
 /// differ, or if an empty sum is not 0.
-double largest_error(const Counts& counts, const std::map<CellKey, PlainSums>& expected);
+double largest_error(const Counts& counts, const std::vector<PlainCells>& expected);
 
 }  // namespace gramsci

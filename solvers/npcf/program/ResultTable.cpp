@@ -1,5 +1,6 @@
 #include "ResultTable.hpp"
 
+#include "Covariance.hpp"
 #include "Numbers.hpp"
 #include "RadialBins.hpp"
 
@@ -42,31 +43,23 @@ const char* value_names(Table table, Mode mode) {
 }
 
 std::vector<double> values(Table table, Mode mode, const Estimate& own) {
-  const double connected = own.value - own.disconnected;
-  if (table == Table::errors) {
-    if (mode == Mode::parity) return {own.value, own.odd, connected};
-    return mode == Mode::tetrahedra ? std::vector{own.value, connected} : std::vector{own.value};
-  }
   std::vector<double> all{own.sums.all, own.sums.randoms, own.value};
   if (mode == Mode::parity) {
     all.push_back(own.sums.all_odd);
     if (table == Table::result) all.push_back(own.sums.randoms_odd);
-    all.insert(all.end(), {own.odd, own.disconnected, connected, own.odd});
+    all.insert(all.end(), {own.odd, own.disconnected, own.connected, own.odd});
   }
-  if (mode == Mode::tetrahedra) all.insert(all.end(), {own.disconnected, connected});
+  if (mode == Mode::tetrahedra) all.insert(all.end(), {own.disconnected, own.connected});
   return all;
 }
 
-/// The mean and the jackknife's sigma of each column.
-std::vector<double> means_and_errors(const std::vector<std::vector<double>>& realisations) {
-  const auto count = static_cast<double>(realisations.size());
+/// The mean and the jackknife's sigma of each statistic.
+std::vector<double> means_and_errors(Mode mode, std::size_t cell, const Settings& settings,
+                                     const Estimates& estimates) {
   std::vector<double> all;
-  for (std::size_t column = 0; column < realisations[0].size(); ++column) {
-    double sum = 0;
-    for (const auto& own : realisations) sum += own[column];
-    double squares = 0;
-    for (const auto& own : realisations) squares += std::pow(own[column] - sum / count, 2);
-    all.insert(all.end(), {sum / count, std::sqrt((count - 1) / count * squares)});
+  for (const Statistic& statistic : statistics_of(mode)) {
+    const Spread spread = spread_of(statistic, mode, cell, settings, estimates);
+    all.insert(all.end(), {spread.mean, std::sqrt(covariance(spread, spread))});
   }
   return all;
 }
@@ -113,8 +106,8 @@ void write_table(std::ostream& file, Table table, Mode mode, const Settings& set
          << ", njk = " << settings.regions << '\n';
   }
   if (table == Table::realisations && vertices_of(mode) == 4) {
-    file << "# zeta_disc uses each realisation's delete-one xi0;\n"
-         << "#   the RSD multipoles xi2/xi4 are full-sample.\n";
+    file << "# zeta_disc uses each realisation's delete-one xi0,\n"
+         << "#   and its own RSD multipoles xi2/xi4.\n";
   }
   file << "# " << bin_names(table, mode, settings) << value_names(table, mode) << '\n';
 
@@ -122,18 +115,13 @@ void write_table(std::ostream& file, Table table, Mode mode, const Settings& set
   for (std::size_t cell = 0; cell < cells.size() && file; ++cell) {
     const std::string bins = bin_edges(cells[cell], mode, settings);
     const auto without = [&](int region) {
-      return values(table, mode, estimates.of(mode, cell, region));
+      return text_of(values(table, mode, estimates.of(mode, cell, region)));
     };
-    std::vector<std::vector<double>> realisations;
-    for (int region = 1; region <= settings.regions && table != Table::result; ++region) {
-      realisations.push_back(without(region));
-      if (table == Table::realisations)
-        file << bins << ' ' << std::setw(6) << region << ' ' << text_of(realisations.back())
-             << '\n';
-    }
-    if (table != Table::realisations)
-      file << bins << ' '
-           << text_of(table == Table::errors ? means_and_errors(realisations) : without(0)) << '\n';
+    if (table == Table::result) file << bins << ' ' << without(0) << '\n';
+    if (table == Table::errors)
+      file << bins << ' ' << text_of(means_and_errors(mode, cell, settings, estimates)) << '\n';
+    for (int region = 1; region <= settings.regions && table == Table::realisations; ++region)
+      file << bins << ' ' << std::setw(6) << region << ' ' << without(region) << '\n';
   }
 }
 

@@ -1,13 +1,13 @@
 #include "Run.hpp"
 
 #include "Count.hpp"
+#include "Covariance.hpp"
 #include "OutputFiles.hpp"
 #include "ResultTable.hpp"
 #include "Sample.hpp"
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <functional>
 #include <iomanip>
 #include <iostream>
@@ -16,23 +16,16 @@
 namespace gramsci {
 namespace {
 
-void print_warnings(const Flags& flags) {
-  const Settings& settings = flags.settings;
-  const auto wants = [&](Mode mode) { return std::ranges::count(flags.modes, mode) > 0; };
-  const auto warn = [](bool applies, const char* text) {
-    if (applies) std::cerr << "gramsci_kokkos: warning: " << text << '\n';
-  };
-  warn(flags.randoms.empty() && !is_periodic(settings),
-       "without -ran or -box, all estimates are 0");
-  if (settings.invariant) return;
-  warn(wants(Mode::parity),
-       "the odd columns of achiral cells depend on the order of the rows; -invariant makes them 0");
-  warn(wants(Mode::parity) && !settings.exact_parity,
-       "pixels make some signs wrong or 0; -exactparity or -invariant takes exact ones");
-  warn(settings.mu_bins > 1 && wants(Mode::pairs),
-       "the sign of mu follows the order of the rows; -invariant gives half to each sign");
-  warn(settings.mu_bins > 1 && (wants(Mode::triangles) || wants(Mode::equilateral)),
-       "a triangle's orientation follows the order of the rows; -invariant takes its normal");
+void print_notes(const Flags& flags, const Estimates& estimates) {
+  if (flags.randoms.empty() && !is_periodic(flags.settings))
+    std::cerr
+        << "gramsci_kokkos: without -ran or -box there are only counts; all estimates are NaN\n";
+  for (const Mode mode : flags.modes) {
+    if (flags.settings.regions == 0 || has_covariance(mode, flags.settings)) continue;
+    std::cerr << "gramsci_kokkos: -" << name_of(mode) << " has " << estimates.cells(mode).size()
+              << " cells, and a covariance matrix may have " << most_covariance_cells
+              << ", so none is written; the .jk file has all realisations\n";
+  }
 }
 
 /// Rewrites one line of a terminal, and leaves it empty.
@@ -67,6 +60,13 @@ OutputFiles plan_files(const Flags& flags, const Results& results) {
     if (flags.settings.regions == 0) continue;
     add(".jk", Table::realisations);
     add(".jkerr", Table::errors);
+    for (const Statistic& statistic : statistics_of(mode)) {
+      if (!has_covariance(mode, flags.settings)) break;
+      files.add(name + statistic.ending, [&flags, &results, mode, statistic](std::ostream& file) {
+        write_covariance(file << results.header, statistic, mode, flags.settings,
+                         *results.estimates);
+      });
+    }
   }
   const auto add_labels = [&](const char* ending, const Catalogue& catalogue) {
     files.add(flags.out + ending, [&catalogue](std::ostream& file) {
@@ -91,7 +91,7 @@ void measure(const Flags& flags, const Communicator& comm) {
     if (writes) files = plan_files(flags, results);
     results.inputs = read_inputs(flags);
   });
-  if (writes) print_warnings(flags);
+
   results.header = common_header(flags, inputs);
   results.estimates = comm.or_abort([&] {
     return std::make_unique<Estimates>(flags, inputs, [&](Mode mode, Settings settings) {
@@ -100,6 +100,7 @@ void measure(const Flags& flags, const Communicator& comm) {
     });
   });
   comm.together([&] { files.write(); });
+  if (writes) print_notes(flags, *results.estimates);
 }
 
 void write_sample(const std::string& name, const Communicator& comm) {

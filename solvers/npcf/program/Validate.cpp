@@ -21,10 +21,10 @@ bool validate(const Flags& flags, double tolerance, const Communicator& comm, st
         {"plain", {.rmin = 1, .rmax = 20, .bins = 4}},
         {"-log -nmu 5",
          {.rmin = 4, .rmax = 20, .bins = 3, .logarithmic = true, .mu_bins = 5, .multipoles = true}},
-        {"-invariant -nmu 4", {.rmax = 20, .bins = 7, .mu_bins = 4, .invariant = true}},
-        {"-box -exactparity",
-         {.rmax = 18, .bins = 3, .box = {80, 72, 90}, .exact_parity = true, .multipoles = true}},
-        {"-njk 5", {.rmin = 1, .rmax = 20, .bins = 3, .regions = 5}}};
+        {"-nmu 4", {.rmax = 20, .bins = 7, .mu_bins = 4}},
+        {"-box -nmu 3",
+         {.rmax = 18, .bins = 3, .mu_bins = 3, .box = {80, 72, 90}, .multipoles = true}},
+        {"-njk 5", {.rmin = 1, .rmax = 20, .bins = 3, .regions = 5, .multipoles = true}}};
   } else {
     comm.together([&] { inputs = read_inputs(flags); });
   }

@@ -7,6 +7,10 @@
 
 namespace PascalTDMA::npcf::detail {
 
+struct Shell {
+  double inner, outer;
+};
+
 /// In the plane of the centres: the side of a line that has normal . x >= offset.
 struct HalfPlane {
   double normal_x, normal_y, offset;

@@ -9,11 +9,8 @@ namespace {
 struct Renumbering {
   std::array<int, 6> edge{};  ///< the old edge that each new one is
   bool is_odd = false;
-  int rank = 0;
 };
 
-/// In an achiral cell the sign is ambiguous, and GRAMSCI takes that of the first that fits: the
-/// identity, a transposition, an even renumbering, or another odd one.
 std::vector<Renumbering> renumberings(int vertices) {
   std::vector<std::pair<int, int>> edges;
   for (int p = 0; p < vertices; ++p) {
@@ -31,12 +28,9 @@ std::vector<Renumbering> renumberings(int vertices) {
           std::ranges::find(edges, std::pair(std::min(p, q), std::max(p, q))) - edges.begin());
       own.is_odd = own.is_odd != (p > q);
     }
-    int moved = 0;
-    for (int p = 0; p < vertices; ++p) moved += vertex[p] != p ? 1 : 0;
-    own.rank = std::min(moved, 3) + (moved > 2 && own.is_odd ? 1 : 0);
     all.push_back(own);
   } while (std::ranges::next_permutation(vertex).found);
-  std::ranges::sort(all, {}, &Renumbering::rank);
+
   return all;
 }
 
@@ -68,7 +62,7 @@ CellTable::CellTable(Mode mode, int radial_bins) : bins(radial_bins), edges(edge
   }
 }
 
-int CellTable::find(const std::array<std::uint8_t, 6>& edge_bins) const {
+int CellTable::find(const std::array<int, 6>& edge_bins) const {
   int digits = 0;
   for (int e = 0; e < edges; ++e) digits = digits * bins + edge_bins[e];
   return by_digits[digits] / 2;

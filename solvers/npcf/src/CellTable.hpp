@@ -10,7 +10,7 @@ struct CellTable {
   CellTable(Mode mode, int radial_bins);
 
   /// The cell of the edges' bins, in any numbering. Not for Mode::equilateral.
-  int find(const std::array<std::uint8_t, 6>& edge_bins) const;
+  int find(const std::array<int, 6>& edge_bins) const;
 
   int bins, edges;
   std::vector<Cell> cells;

@@ -1,7 +1,5 @@
 #include "Checks.hpp"
 
-#include "Histogram.hpp"
-
 #include <unistd.h>
 
 #include <algorithm>
@@ -40,7 +38,7 @@ void require_box(Mode mode, const Settings& settings) {
       fail("a side of the box is ", side, " but must be above 0 and at most ", largest_length);
   }
   const double least = std::ranges::min(settings.box);
-  if (settings.mu_bins > 1) fail("a periodic box has no observer, so it takes only 1 mu bin");
+
   if (settings.rmax >= least / 2)
     fail("rmax is ", settings.rmax, " but must be below half the box, which is ", least / 2);
   if (mode != Mode::pairs && settings.rmax > least / 4) {
@@ -48,13 +46,6 @@ void require_box(Mode mode, const Settings& settings) {
          " but for triangles and tetrahedra must be at most a quarter of the box, which is ",
          least / 4);
   }
-}
-
-double count_cells(Mode mode, const Settings& settings) {
-  const double n = settings.bins;
-  if (mode == Mode::triangles) return n * (n + 1) * (n + 2) / 6 * settings.mu_bins;
-  if (vertices_of(mode) < 4) return n * settings.mu_bins;
-  return (std::pow(n, 6) + 9 * std::pow(n, 4) + 14 * n * n) / 24;
 }
 
 template <class T>
@@ -66,8 +57,16 @@ Index hash_of(const std::vector<T>& values) {
 
 }  // namespace
 
+double count_cells(Mode mode, const Settings& settings) {
+  const double n = settings.bins;
+  if (mode == Mode::triangles) return n * (n + 1) * (n + 2) / 6 * settings.mu_bins;
+  if (vertices_of(mode) < 4) return n * settings.mu_bins;
+  return (std::pow(n, 6) + 9 * std::pow(n, 4) + 14 * n * n) / 24;
+}
+
 double cell_bytes(Mode mode, const Settings& settings) {
-  const double words = slots_per_cell(mode) * (settings.regions > 0 ? 2 : 1);
+  const double words =
+      (mode == Mode::parity ? 3 : 1) * (settings.regions > 0 ? 2 * (vertices_of(mode) + 1) : 2);
   const double per_cell =
       sizeof(Cell) + 2 + (settings.regions + 1) * (words * sizeof(double) + sizeof(Sums));
   return count_cells(mode, settings) * per_cell +
@@ -80,10 +79,6 @@ void require_countable(Mode mode, const Settings& settings) {
   require_box(mode, settings);
   if (settings.regions != 0)
     require_range("the number of jackknife regions", settings.regions, 2, most_regions);
-  require_range("the number of theta pixels", settings.theta_pixels, 1, most_pixels);
-  require_range("the number of phi pixels", settings.phi_pixels, 1, most_pixels);
-  require_range("the number of pixels", settings.theta_pixels * settings.phi_pixels, 1,
-                most_pixels);
 
   const double memory =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
@@ -120,15 +115,28 @@ double sum_of_weights(const Catalogue& catalogue, const std::string& name) {
   return sum;
 }
 
+void require_filled_box(const Catalogue& galaxies, const Settings& settings) {
+  for (int axis = 0; axis < 3 && is_periodic(settings); ++axis) {
+    const auto along = [axis](const auto& x) { return x[axis]; };
+    const auto [least, most] = std::ranges::minmax(galaxies.positions, {}, along);
+    const double gap = 1 - (most[axis] - least[axis]) / settings.box[axis];
+    // Chance leaves no such gap, even between clumps of several points.
+    if (gap > 0.1 && gap * static_cast<double>(galaxies.positions.size()) > 50) {
+      fail("the points reach only from ", least[axis], " to ", most[axis], " in ", "xyz"[axis],
+           ", but the side of the box is ", settings.box[axis],
+           "; check its units, or give randoms");
+    }
+  }
+}
+
 void require_agreement(const Communicator& comm, Mode mode, const Catalogue& galaxies,
                        const Catalogue& randoms, const Settings& settings) {
   if (comm.size() == 1) return;
   const Settings& s = settings;
-  std::vector<Index> hashes{hash_of(std::vector{s.rmin, s.rmax, s.box[0], s.box[1], s.box[2]}),
-                            hash_of(std::vector{static_cast<int>(mode), s.bins, s.mu_bins,
-                                                s.regions, s.theta_pixels, s.phi_pixels}),
-                            hash_of(std::vector<int>{s.logarithmic ? 1 : 0, s.exact_parity ? 1 : 0,
-                                                     s.invariant ? 1 : 0, s.multipoles ? 1 : 0})};
+  std::vector<Index> hashes{
+      hash_of(std::vector{s.rmin, s.rmax, s.box[0], s.box[1], s.box[2]}),
+      hash_of(std::vector{static_cast<int>(mode), s.bins, s.mu_bins, s.regions,
+                          s.logarithmic ? 1 : 0, s.multipoles ? 1 : 0})};
   for (const Catalogue* own : std::array{&galaxies, &randoms})
     hashes.insert(hashes.end(),
                   {hash_of(own->positions), hash_of(own->weights), hash_of(own->regions)});

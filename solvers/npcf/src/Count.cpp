@@ -17,7 +17,10 @@ Counts count_on(const Exec& exec, const Communicator& comm, Mode mode, const Cat
 Counts count(const Exec& exec, const PascalTDMA::detail::Ranks& ranks, Mode mode,
              const Catalogue& galaxies, const Catalogue& randoms, const Settings& settings) {
   PascalTDMA::detail::require_kokkos();
-  return count_on(exec, Communicator(ranks), mode, galaxies, randoms, settings);
+  const Communicator comm(ranks);
+
+  comm.together([&] { require_countable(mode, settings); });
+  return count_on(exec, comm, mode, galaxies, randoms, settings);
 }
 
 }  // namespace PascalTDMA::npcf::detail

@@ -4,6 +4,7 @@
 
 namespace PascalTDMA::npcf::detail {
 
+/// The settings are not checked, so pairs may have more bins than a Cell can name.
 Counts count_on(const Exec& exec, const Communicator& comm, Mode mode, const Catalogue& galaxies,
                 const Catalogue& randoms, const Settings& settings);
 

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "Checks.hpp"
+#include "HistogramLayout.hpp"
 #include "Kernels.hpp"
 #include "TaskQueue.hpp"
 
 #include <algorithm>
-#include <cmath>
+
 #include <functional>
 #include <iomanip>
 #include <memory>
@@ -13,14 +14,14 @@
 namespace PascalTDMA::npcf::detail {
 
 struct Budget {
-  Index scratch_bytes = 44 << 10;          ///< of a team's histogram
+  Index scratch_bytes = 44 << 10;          ///< of a team
   Index histogram_bytes = Index{1} << 28;  ///< of all copies, if there are several
   Index list_bytes = Index{1} << 30;       ///< of all workers, if there are several teams
   Index most_marked = ThreadWorker::most_marked;
   double launch_seconds = 0.4;
 };
 
-/// One count. `Schedule` is OnThreads or OnWarps.
+/// One count, whose settings have been checked. `Schedule` is OnThreads or OnWarps.
 template <class Schedule>
 class Counter {
  public:
@@ -48,38 +49,23 @@ class Counter {
     });
     comm_.sum(words);
     Counts counts;
-    comm_.together([&] { counts = tables_->layout.counts(words); });
+    comm_.together([&] { counts = tables_->layout.counts(words, *scales_); });
     return counts;
   }
 
  private:
+  static constexpr bool on_threads = std::is_same_v<Schedule, OnThreads>;
+
   struct Tables {
     Tables(const Exec& exec, Mode mode, const Settings& settings)
         : layout(mode, settings),
           radial(exec, settings),
-          by_digits(on_device(exec, "PascalTDMA::npcf::cells", layout.table().by_digits)),
-          orientations(on_device(exec, "PascalTDMA::npcf::orientations",
-                                 orientation_table(settings.mu_bins))) {}
+          by_digits(on_device(exec, "PascalTDMA::npcf::cells", layout.table().by_digits)) {}
 
     HistogramLayout layout;
     RadialTable radial;
     Kokkos::View<int*> by_digits;
-    Kokkos::View<std::uint8_t*> orientations;
   };
-
-  /// GRAMSCI's formula, with its own rounding of 2 / sqrt(3).
-  static std::vector<std::uint8_t> orientation_table(int bins) {
-    std::vector<std::uint8_t> table;
-    for (int first = 0; first < bins; ++first) {
-      for (int second = 0; second < bins; ++second) {
-        const double p = (2.0 * first + 1) / bins - 1;
-        const double q = (2.0 * second + 1) / bins - 1;
-        const double root = std::sqrt(std::max(0.0, 0.75 - p * p - q * q + p * q));
-        table.push_back(static_cast<std::uint8_t>(clamped_bin(1.1547 * bins * root, bins)));
-      }
-    }
-    return table;
-  }
 
   template <class T>
   Kokkos::View<T*> allocate(const std::string& label, Index count) const {
@@ -89,7 +75,8 @@ class Counter {
   }
 
   void prepare(const Catalogue& galaxies, const Catalogue& randoms) {
-    require_countable(mode_, settings_);
+    scales_ = std::make_unique<WeightScales>(galaxies, randoms, settings_.regions);
+    if (randoms.positions.empty()) require_filled_box(galaxies, settings_);
     launch_.workers = Schedule::workers(exec_);
     try {
       tables_ = std::make_unique<Tables>(exec_, mode_, settings_);
@@ -101,31 +88,34 @@ class Counter {
     next_task_ = allocate<int>("next task", 1);
     launch_.next_task = next_task_.data();
 
-    points_ = std::make_unique<SortedPoints>(exec_, galaxies, randoms, settings_);
+    points_ = std::make_unique<SortedPoints>(exec_, galaxies, randoms, *scales_, settings_);
     const auto [x, y, z] = settings_.box;
-    const bool follows_rows =
-        mode_ == Mode::parity || (vertices_of(mode_) == 3 && settings_.mu_bins > 1);
     search_ = {points_->list(),
                points_->grid(),
                {settings_.rmin * settings_.rmin,
                 settings_.rmax * settings_.rmax,
                 {x, y, z},
                 is_periodic(settings_)},
-               tables_->radial.bins(),
-               static_cast<int>(galaxies.positions.size()),
-               follows_rows && !settings_.invariant};
+               tables_->radial.bins()};
   }
 
   void allot_histograms() {
-    launch_.slots = tables_->layout.slots();
-    launch_.words = tables_->layout.words();
-    launch_.has_regions = settings_.regions > 0;
+    constexpr Index word = sizeof(double);
+    const auto digits = tables_->layout.by_digits();
+    has_digit_places_ =
+        on_threads && digits && digits->words() * word * launch_.workers <= budget_.histogram_bytes;
+    launch_.shape = has_digit_places_ && digits ? *digits : tables_->layout.by_cells();
+    launch_.words = launch_.shape.words();
     // Copies share no cache line.
     launch_.stride = round_up(launch_.words, 16) + 16;
-    const Index bytes = launch_.stride * Index{sizeof(double)};
-    launch_.in_scratch =
-        bytes <= std::min<Index>(budget_.scratch_bytes,
-                                 Schedule::most_scratch(PascalTDMA::detail::gpu_limits(exec_)));
+    const Index bytes = launch_.stride * word;
+    const Index scratch = std::min<Index>(
+        budget_.scratch_bytes, Schedule::most_scratch(PascalTDMA::detail::gpu_limits(exec_)));
+    const int lane_sums = std::max(settings_.bins, LaneSums::least_rows) * LaneSums::columns;
+    if (mode_ == Mode::triangles && settings_.mu_bins == 1 &&
+        word * lane_sums * Schedule::workers_per_team <= scratch)
+      launch_.lane_sums = lane_sums;
+    launch_.in_scratch = launch_.lane_sums == 0 && bytes <= scratch;
     launch_.copies = std::clamp<Index>(budget_.histogram_bytes / bytes, 1,
                                        launch_.workers / Schedule::workers_per_team);
     histograms_ = allocate<double>("histograms", launch_.copies * launch_.stride);
@@ -183,7 +173,7 @@ class Counter {
     integers_ = allocate<int>("neighbour lists", points * PointList::all_integers);
     if (vertices_of(mode_) == 4)
       launch_.marked = static_cast<int>(std::min(launch_.capacity, budget_.most_marked));
-    launch_.unfolded = UnfoldedSums::words_for(mode_, settings_);
+
     thread_tables_ =
         allocate<std::byte>("tables of threads", launch_.workers * Schedule::table_bytes(launch_));
     Kokkos::deep_copy(exec_, thread_tables_, std::byte{0});
@@ -205,25 +195,29 @@ class Counter {
 
   void count_tuples(TaskQueue tasks) const {
     const auto count_with = [&](const char* label, const auto& body) {
-      launch_.has_regions ? run<true>(label, body, tasks, settings_.progress)
-                          : run<false>(label, body, tasks, settings_.progress);
+      settings_.regions > 0 ? run<true>(label, body, tasks, settings_.progress)
+                            : run<false>(label, body, tasks, settings_.progress);
     };
     const Settings& s = settings_;
-    const int* const cells = tables_->by_digits.data();
+    const int* const cells = has_digit_places_ ? nullptr : tables_->by_digits.data();
+    const char* const triangles = "PascalTDMA::npcf::count triangles";
+    if constexpr (on_threads) {
+      if (mode_ == Mode::triangles && has_digit_places_)
+        return count_with(triangles, CountTrianglesByDigits{search_});
+    } else {
+      if (launch_.lane_sums > 0) return count_with(triangles, CountTrianglesInRuns{search_, cells});
+    }
     const auto with = [&]<bool HasAngles>() {
       if (mode_ == Mode::pairs) {
         count_with("PascalTDMA::npcf::count pairs",
-                   CountPairs<HasAngles>{search_, s.mu_bins, s.invariant, s.multipoles});
+                   CountPairs<HasAngles>{search_, s.mu_bins, s.multipoles});
       } else if (vertices_of(mode_) == 3) {
-        count_with("PascalTDMA::npcf::count triangles",
-                   typename Schedule::template Triangles<HasAngles>{CountTriangles<HasAngles>{
-                       search_, cells, tables_->orientations.data(), s.mu_bins, s.invariant,
-                       mode_ == Mode::equilateral}});
+        count_with(triangles, CountTriangles<HasAngles>{search_, cells, s.mu_bins,
+                                                        mode_ == Mode::equilateral});
       } else {
-        count_with(
-            "PascalTDMA::npcf::count tetrahedra",
-            typename Schedule::template Tetrahedra<HasAngles>{CountTetrahedra<HasAngles>{
-                search_, cells, s.exact_parity || s.invariant ? 0 : s.theta_pixels, s.phi_pixels}});
+        count_with("PascalTDMA::npcf::count tetrahedra",
+                   typename Schedule::template Tetrahedra<HasAngles>{
+                       CountTetrahedra<HasAngles>{search_, cells}});
       }
     };
     const bool has_angles =
@@ -254,7 +248,8 @@ class Counter {
   std::vector<double> sum_of_copies() const {
     PascalTDMA::detail::for_each_index("PascalTDMA::npcf::add histograms", exec_, launch_.words,
                                        AddCopies{launch_});
-    return to_host(histograms_, launch_.words);
+    const std::vector<double> words = to_host(histograms_, launch_.words);
+    return has_digit_places_ ? tables_->layout.folded(words) : words;
   }
 
   const Exec& exec_;
@@ -263,6 +258,7 @@ class Counter {
   const Settings& settings_;
   Budget budget_;
 
+  std::unique_ptr<WeightScales> scales_;
   std::unique_ptr<Tables> tables_;
   std::unique_ptr<SortedPoints> points_;
   Kokkos::View<double*> histograms_, reals_;
@@ -270,6 +266,7 @@ class Counter {
   Kokkos::View<std::byte*> thread_tables_;
   Search search_{};
   Launch launch_;
+  bool has_digit_places_ = false;
 };
 
 }  // namespace PascalTDMA::npcf::detail

@@ -27,9 +27,10 @@ KOKKOS_FORCEINLINE_FUNCTION Vector cross(const Vector& a, const Vector& b) {
 }
 
 /// 0 if either has no length.
-KOKKOS_FORCEINLINE_FUNCTION double cosine(const Vector& a, const Vector& b) {
-  const double lengths = Kokkos::sqrt(dot(a, a)) * Kokkos::sqrt(dot(b, b));
-  return lengths > 0 ? dot(a, b) / lengths : 0;
+KOKKOS_FORCEINLINE_FUNCTION double absolute_cosine(const Vector& a, const Vector& b) {
+  const double squares = dot(a, a) * dot(b, b);
+  constexpr double least = Kokkos::Experimental::norm_min_v<double>;
+  return Kokkos::abs(dot(a, b)) / Kokkos::sqrt(squares > least ? squares : least);
 }
 
 /// The floor of `place`, kept from 0 to count - 1.
@@ -41,24 +42,12 @@ KOKKOS_FORCEINLINE_FUNCTION int mu_bin(double mu, int count) {
   return clamped_bin((mu + 1) * count / 2, count);
 }
 
-/// The centre of the pixel that a unit vector points into.
-KOKKOS_INLINE_FUNCTION Vector pixel_centre(const Vector& unit, int theta_pixels, int phi_pixels) {
-  const double theta_width = pi / theta_pixels;
-  const double phi_width = 2 * pi / phi_pixels;
-  const double polar = Kokkos::acos(Kokkos::clamp(unit.z, -1.0, 1.0));
-  const double azimuth = Kokkos::atan2(unit.y, unit.x) + pi;
-  const double theta = (clamped_bin(polar / theta_width, theta_pixels) + 0.5) * theta_width;
-  const double phi = (clamped_bin(azimuth / phi_width, phi_pixels) + 0.5) * phi_width - pi;
-  return {Kokkos::sin(theta) * Kokkos::cos(phi), Kokkos::sin(theta) * Kokkos::sin(phi),
-          Kokkos::cos(theta)};
-}
-
 /// Distances in open space or a periodic box, and which of them link two points.
 struct Metric {
   /// To the nearest image.
   KOKKOS_FORCEINLINE_FUNCTION Vector between(const Vector& from, const Vector& to) const {
     const Vector d = to - from;
-    if (!is_periodic) return d;
+    // Open space has sides of 0, which change nothing.
     return {nearest(d.x, box.x), nearest(d.y, box.y), nearest(d.z, box.z)};
   }
 
@@ -70,6 +59,12 @@ struct Metric {
 
   KOKKOS_FORCEINLINE_FUNCTION bool links(double square) const {
     return square > least_square && square < most_square;
+  }
+
+  /// The line of sight to the centroid of some points, given the sum of their positions.
+  KOKKOS_FORCEINLINE_FUNCTION Vector sight(const Vector& sum) const {
+    const double open = is_periodic ? 0 : 1;
+    return {open * sum.x, open * sum.y, open * sum.z + (1 - open)};
   }
 
   double least_square, most_square;

@@ -1,7 +1,5 @@
 #include "Grid.hpp"
 
-#include "Checks.hpp"
-
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 
 #include <algorithm>
@@ -14,10 +12,9 @@ namespace {
 /// Both catalogues, by row.
 class AllPoints {
  public:
-  AllPoints(const Catalogue& galaxies, const Catalogue& randoms, const Settings& settings)
-      : catalogues_{&galaxies, &randoms},
-        sums_{sum_of_weights(galaxies, "the galaxies"), -sum_of_weights(randoms, "the randoms")},
-        settings_(settings) {}
+  AllPoints(const Catalogue& galaxies, const Catalogue& randoms, const WeightScales& scales,
+            const Settings& settings)
+      : catalogues_{&galaxies, &randoms}, scales_(scales), settings_(settings) {}
 
   int count() const { return static_cast<int>(first_random() + catalogues_[1]->positions.size()); }
 
@@ -33,13 +30,12 @@ class AllPoints {
 
   double weight(int row) const {
     const std::vector<double>& weights = catalogue(row).weights;
-    return (weights.empty() ? 1 : weights[own(row)]) / sums_[row < first_random() ? 0 : 1];
+    return (weights.empty() ? 1 : weights[own(row)]) / scales_.unit(row >= first_random());
   }
 
-  int region(int row) const {
-    const std::vector<int>& labels = catalogue(row).regions;
-    const int label = labels.empty() ? 0 : labels[own(row)];
-    return label >= 1 && label <= settings_.regions ? label : 0;
+  Point point(int row) const {
+    const int label = settings_.regions > 0 ? catalogue(row).regions[own(row)] : 0;
+    return {position(row), weight(row), row < first_random() ? 0 : 1, std::max(label, 0)};
   }
 
   /// The least and the largest coordinate along each axis.
@@ -63,7 +59,7 @@ class AllPoints {
   Index own(int row) const { return row < first_random() ? row : row - first_random(); }
 
   std::array<const Catalogue*, 2> catalogues_;
-  std::array<double, 2> sums_;
+  const WeightScales& scales_;
   const Settings& settings_;
 };
 
@@ -115,11 +111,11 @@ std::array<GridAxis, 3> grid_axes(const AllPoints& points, const Settings& setti
 }  // namespace
 
 SortedPoints::SortedPoints(const Exec& exec, const Catalogue& galaxies, const Catalogue& randoms,
-                           const Settings& settings) {
+                           const WeightScales& scales, const Settings& settings) {
   const std::size_t all = galaxies.positions.size() + randoms.positions.size();
-  if (galaxies.positions.empty()) fail("there are no galaxies");
+
   if (all > 2'000'000'000) fail("there are ", all, " points but may be at most 2000000000");
-  const AllPoints points(galaxies, randoms, settings);
+  const AllPoints points(galaxies, randoms, scales, settings);
   const std::array<GridAxis, 3> axes = grid_axes(points, settings);
   const GridAxis& x = axes[0];
   const GridAxis& y = axes[1];
@@ -149,10 +145,8 @@ SortedPoints::SortedPoints(const Exec& exec, const Catalogue& galaxies, const Ca
   const auto reals = padded.template operator()<double>(Index{PointList::point_reals} * count_);
   const auto integers = padded.template operator()<int>(Index{PointList::point_integers} * count_);
   const PointList sorted{reals.data(), integers.data(), count_};
-  on_host_threads("PascalTDMA::npcf::sort points", count_, [&](int k) {
-    const int row = rows[k];
-    sorted.set(k, {points.position(row), points.weight(row), row}, points.region(row));
-  });
+  on_host_threads("PascalTDMA::npcf::sort points", count_,
+                  [&](int k) { sorted.set(k, points.point(rows[k])); });
 
   const auto memory = Kokkos::view_alloc(exec, Exec::memory_space());
   reals_ = Kokkos::create_mirror_view_and_copy(memory, reals);

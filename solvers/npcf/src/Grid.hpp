@@ -5,6 +5,7 @@
 // so its size follows the number of points and not their extent.
 
 #include "PointList.hpp"
+#include "Weights.hpp"
 
 namespace PascalTDMA::npcf::detail {
 
@@ -83,12 +84,12 @@ struct Grid {
   const int* starts;  ///< the first point of each voxel
 };
 
-/// The points of both catalogues on the device, with their normalised weights. It leaves out those
+/// The points of both catalogues on the device, with their scaled weights. It leaves out those
 /// of weight 0.
 class SortedPoints {
  public:
   SortedPoints(const Exec& exec, const Catalogue& galaxies, const Catalogue& randoms,
-               const Settings& settings);
+               const WeightScales& scales, const Settings& settings);
 
   PointList list() const { return {reals_.data(), integers_.data(), count_}; }
   const Grid& grid() const { return grid_; }

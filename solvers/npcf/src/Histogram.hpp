@@ -1,12 +1,12 @@
 #pragma once
 
-// A tuple adds its weight to one *slot* of its cell: by whether all its points are random, and by
-// its handedness. With a jackknife a slot also counts its tuples, so that a region that empties it
-// leaves exactly 0, and each region has a slab of slots for the tuples that touch it.
+// A tuple adds its weight to one *slot*: a *place*, which its bins and handedness give, in the
+// *plane* for its number of random points.
+//
+// A jackknife has two *slabs* of slots for each region: one for the tuples whose hub is in it, and
+// one for the other tuples that touch it. A tuple within one region is thus added only once.
 
-#include "CellTable.hpp"
-
-#include <span>
+#include "PointList.hpp"
 
 namespace PascalTDMA::npcf::detail {
 
@@ -21,73 +21,76 @@ KOKKOS_FORCEINLINE_FUNCTION int handedness(double determinant, int flips) {
   return hand;
 }
 
-constexpr int slots_per_cell(Mode mode) { return mode == Mode::parity ? 6 : 2; }
+template <bool HasParity>
+inline constexpr int hands = HasParity ? 3 : 1;
 
-KOKKOS_FORCEINLINE_FUNCTION int slot_of(int cell, bool all_random) {
-  return 2 * cell + (all_random ? 1 : 0);
-}
-
-KOKKOS_FORCEINLINE_FUNCTION int slot_of(int cell, int handedness, bool all_random) {
-  return slot_of(3 * cell + handedness, all_random);
-}
-
-/// The regions of a tuple's points, where 0 is none.
-using Regions = Kokkos::Array<int, 4>;
-
-template <bool IsAtomic, bool HasRegions>
-struct Histogram {
-  /// `regions()` is called only for a jackknife.
-  template <class GetRegions>
-  KOKKOS_FORCEINLINE_FUNCTION void add(int slot, double weight, const GetRegions& regions) const {
-    if constexpr (HasRegions) {
-      const Regions own = regions();
-      add_counted(0, slot, weight);
-      if (own[0] != 0) add_counted(own[0], slot, weight);
-      if (own[1] != 0 && own[1] != own[0]) add_counted(own[1], slot, weight);
-      if (own[2] != 0 && own[2] != own[0] && own[2] != own[1]) add_counted(own[2], slot, weight);
-      if (own[3] != 0 && own[3] != own[0] && own[3] != own[1] && own[3] != own[2])
-        add_counted(own[3], slot, weight);
-    } else {
-      add_word(slot, weight);
-    }
+struct HistogramShape {
+  KOKKOS_FORCEINLINE_FUNCTION int slot(int randoms, int place) const {
+    return Kokkos::max(randoms - merged, 0) * places + place;
   }
 
-  double* words;
-  Index slots;
+  KOKKOS_FORCEINLINE_FUNCTION Index slots() const { return Index{planes} * places; }
 
- private:
-  KOKKOS_FORCEINLINE_FUNCTION void add_word(Index word, double value) const {
-    if constexpr (IsAtomic) {
-      Kokkos::atomic_add(words + word, value);
-    } else {
-      words[word] += value;
-    }
-  }
+  /// The first word of a slab.
+  KOKKOS_FORCEINLINE_FUNCTION Index of_hubs(int region) const { return 2 * slots() * region; }
+  KOKKOS_FORCEINLINE_FUNCTION Index touching(int region) const { return of_hubs(region) + slots(); }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_counted(int slab, int slot, double weight) const {
-    add_word(2 * (slab * slots + slot), weight);
-    add_word(2 * (slab * slots + slot) + 1, 1);
-  }
+  Index words() const { return regions > 0 ? of_hubs(regions + 1) : slots(); }
+
+  int places = 0, planes = 0;
+  int merged = 0;  ///< tuples with up to this many random points share the first plane
+  int regions = 0;
 };
 
-/// The cells of a Histogram. Pairs have two more for each radial bin, for their multipoles.
-class HistogramLayout {
+/// Adds tuples that differ only in their last point.
+template <bool IsAtomic, bool HasRegions>
+class Adder {
  public:
-  HistogramLayout(Mode mode, const Settings& settings);
+  /// Slots count from `first_slot`. The regions are those of the shared points, where 0 is none.
+  KOKKOS_FORCEINLINE_FUNCTION Adder(double* words, const HistogramShape& shape, int first_slot,
+                                    int hub, int second, int third)
+      : own_(words + first_slot + (HasRegions ? shape.of_hubs(hub) : 0)),
+        touching_(words + first_slot + (HasRegions ? shape.touching(0) : 0)),
+        pitch_(shape.of_hubs(1)),
+        hub_(hub),
+        second_(second == hub ? 0 : second),
+        third_(third == hub || third == second ? 0 : third) {}
 
-  const CellTable& table() const { return table_; }
-  Index slots() const;
-  Index words() const;
-  Counts counts(std::span<const double> words) const;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index slot, double weight, int last) const {
+    add(own_ + slot, weight);
+    if constexpr (HasRegions) {
+      if (second_ != 0) add(touching_ + second_ * pitch_ + slot, weight);
+      if (third_ != 0) add(touching_ + third_ * pitch_ + slot, weight);
+      const int is_new = int{last != hub_} & int{last != second_} & int{last != third_};
+      // A spare addition to region 0 costs a CPU less than a branch that it cannot predict.
+      if (!IsAtomic || is_new * last != 0)
+        add(touching_ + (last & -is_new) * pitch_ + slot, weight);
+    }
+  }
 
  private:
-  Index cells() const { return std::ssize(table_.cells) * mu_bins_; }
-  Sums sums(std::span<const double> words, Index cell, int without_region) const;
+  KOKKOS_FORCEINLINE_FUNCTION static void add(double* word, double weight) {
+    if constexpr (IsAtomic) {
+      Kokkos::atomic_add(word, weight);
+    } else {
+      *word += weight;
+    }
+  }
 
-  Mode mode_;
-  CellTable table_;
-  int mu_bins_, regions_, multipole_bins_;
-  bool is_invariant_;
+  double *own_, *touching_;
+  Index pitch_;
+  int hub_, second_, third_;
+};
+
+template <bool IsAtomic, bool HasRegions>
+struct Histogram : HistogramShape {
+  KOKKOS_FORCEINLINE_FUNCTION Adder<IsAtomic, HasRegions> adder(int first_slot, int hub,
+                                                                int second = 0,
+                                                                int third = 0) const {
+    return {data, *this, first_slot, hub, second, third};
+  }
+
+  double* data;
 };
 
 }  // namespace PascalTDMA::npcf::detail

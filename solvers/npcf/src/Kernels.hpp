@@ -3,6 +3,7 @@
 // One launch: its workers take Tasks until none is left.
 
 #include "ThreadTuples.hpp"
+#include "TrianglesInRuns.hpp"
 
 #include <PascalTDMA/detail/backend/CompilerHints.hpp>
 #include <PascalTDMA/detail/backend/GpuLimits.hpp>
@@ -33,11 +34,11 @@ struct Launch {
   Index capacity = 0;           ///< of each list
   std::byte* tables = nullptr;  ///< of each ThreadWorker
   int marked = 0;
-  Index unfolded = 0;
+  int lane_sums = 0;  ///< the words of each WarpWorker
 
   double* histograms = nullptr;
-  Index copies = 1, stride = 0, words = 0, slots = 0;
-  bool has_regions = false;
+  HistogramShape shape;
+  Index copies = 1, stride = 0, words = 0;
   bool in_scratch = false;  ///< whether a team adds to a copy in its scratch first
 };
 
@@ -49,8 +50,6 @@ struct OnThreads {
 
   template <bool HasParity>
   using Tetrahedra = CountTetrahedraOnThread<HasParity>;
-  template <bool HasMu>
-  using Triangles = CountTrianglesOnThread<HasMu>;
 
   static int workers(const Exec& exec) { return exec.concurrency(); }
 
@@ -58,20 +57,17 @@ struct OnThreads {
 
   static Index table_bytes(const Launch& launch) {
     const Index marked = launch.marked;
-    return round_up(8 * launch.unfolded + marked * (8 * divide_up(marked, 64) + marked) +
-                        3 * launch.capacity * Index{sizeof(float)},
-                    64);
+    return round_up(
+        marked * (8 * divide_up(marked, 64) + marked) + 3 * launch.capacity * Index{sizeof(float)},
+        64);
   }
 
   static ThreadWorker worker_of(const Launch& launch, Index worker) {
-    auto* const sums = reinterpret_cast<double*>(launch.tables + worker * table_bytes(launch));
-    auto* const links = reinterpret_cast<std::uint64_t*>(sums + launch.unfolded);
+    auto* const links =
+        reinterpret_cast<std::uint64_t*>(launch.tables + worker * table_bytes(launch));
     auto* const offsets =
         reinterpret_cast<float*>(links + launch.marked * divide_up(launch.marked, 64));
-    return {{sums, launch.unfolded},
-            launch.marked,
-            links,
-            offsets,
+    return {launch.marked, links, offsets,
             reinterpret_cast<std::uint8_t*>(offsets + 3 * launch.capacity)};
   }
 
@@ -82,14 +78,13 @@ struct OnThreads {
       const Body own = body;
       const NeighbourLists lists = launch.lists_of(worker);
       const ThreadWorker thread = worker_of(launch, worker);
-      const Sink sink{launch.histogram_of(worker), launch.slots};
+      const Sink sink{launch.shape, launch.histogram_of(worker)};
       const int step = Kokkos::clamp(launch.task_count / (64 * launch.workers), 1, 32);
       for (int first = 0;
            (first = Kokkos::atomic_fetch_add(launch.next_task, step)) < launch.task_count;) {
         for (int k = first; k < Kokkos::min(first + step, launch.task_count); ++k)
           own(thread, launch.tasks[k], lists, sink);
       }
-      if constexpr (requires { own.finish(thread, sink); }) own.finish(thread, sink);
     }
 
     Body body;
@@ -118,8 +113,6 @@ struct OnWarps {
 
   template <bool HasParity>
   using Tetrahedra = CountTetrahedra<HasParity>;
-  template <bool HasMu>
-  using Triangles = CountTriangles<HasMu>;
 
   static Index table_bytes(const Launch& /*launch*/) { return 0; }
 
@@ -143,12 +136,16 @@ struct OnWarps {
     KOKKOS_FUNCTION void operator()(const Member& member) const {
       double* const global = launch.histogram_of(member.league_rank());
       const auto words = static_cast<int>(launch.in_scratch ? launch.words : 0);
+      const int all_words = words + Warps * launch.lane_sums;
       auto* const scratch = static_cast<double*>(
-          member.team_scratch(0).get_shmem_aligned(words * sizeof(double), sizeof(double)));
-      Kokkos::parallel_for(Kokkos::TeamVectorRange(member, words), [&](int k) { scratch[k] = 0; });
+          member.team_scratch(0).get_shmem_aligned(all_words * sizeof(double), sizeof(double)));
+      Kokkos::parallel_for(Kokkos::TeamVectorRange(member, all_words),
+                           [&](int k) { scratch[k] = 0; });
       member.team_barrier();
 
-      const Histogram<true, HasRegions> sink{launch.in_scratch ? scratch : global, launch.slots};
+      const Histogram<true, HasRegions> sink{launch.shape, launch.in_scratch ? scratch : global};
+      const WarpWorker<Member> warp{member,
+                                    {scratch + words + member.team_rank() * launch.lane_sums}};
       const NeighbourLists lists =
           launch.lists_of(member.league_rank() * Warps + member.team_rank());
       for (;;) {
@@ -157,7 +154,7 @@ struct OnWarps {
             Kokkos::PerThread(member),
             [&](int& taken) { taken = Kokkos::atomic_fetch_add(launch.next_task, 1); }, task);
         if (task >= launch.task_count) break;
-        body(WarpWorker<Member>{member}, launch.tasks[task], lists, sink);
+        body(warp, launch.tasks[task], lists, sink);
       }
 
       member.team_barrier();
@@ -173,8 +170,8 @@ struct OnWarps {
   template <bool HasRegions, class Body>
   static void run(const char* label, const Exec& exec, const Body& body, const Launch& launch) {
     Policy policy(exec, launch.workers / Warps, Warps, Lanes);
-    policy.set_scratch_size(
-        0, Kokkos::PerTeam(((launch.in_scratch ? launch.words : 0) + 1) * sizeof(double)));
+    const Index words = (launch.in_scratch ? launch.words : 0) + Index{Warps} * launch.lane_sums;
+    policy.set_scratch_size(0, Kokkos::PerTeam((words + 1) * sizeof(double)));
     PascalTDMA::detail::launch(label, policy, Kernel<Body, HasRegions>{body, launch});
   }
 };

@@ -8,7 +8,8 @@ namespace PascalTDMA::npcf::detail {
 struct Point {
   Vector position;
   double weight;
-  int row;  ///< in the input, where galaxies come first
+  int randoms;  ///< 1 for a random point, and 0 for a galaxy
+  int region;   ///< of the jackknife, or 0
 };
 
 /// Points, with each member in an array of `capacity`. The list of all points has only the first
@@ -21,24 +22,25 @@ struct PointList {
 
   KOKKOS_FORCEINLINE_FUNCTION Vector position(Index k) const { return vector(0, k); }
   KOKKOS_FORCEINLINE_FUNCTION double weight(Index k) const { return reals[3 * capacity + k]; }
-  KOKKOS_FORCEINLINE_FUNCTION int row(Index k) const { return integers[k]; }
-  KOKKOS_FORCEINLINE_FUNCTION int& region(Index k) const { return integers[capacity + k]; }
+  KOKKOS_FORCEINLINE_FUNCTION int randoms(Index k) const { return integers[k]; }
+  KOKKOS_FORCEINLINE_FUNCTION int region(Index k) const { return integers[capacity + k]; }
 
   /// The bins of a neighbour's edges to the vertices that are chosen, as digits.
   KOKKOS_FORCEINLINE_FUNCTION int& digits(Index k) const { return integers[2 * capacity + k]; }
-  /// These two are of its edge to the first vertex.
-  KOKKOS_FORCEINLINE_FUNCTION int& mu_bin(Index k) const { return integers[3 * capacity + k]; }
+  /// Room for a sort.
+  KOKKOS_FORCEINLINE_FUNCTION int& order(Index k) const { return integers[3 * capacity + k]; }
+  /// From the first vertex. For a tetrahedron it has the length 1.
   KOKKOS_FORCEINLINE_FUNCTION Vector direction(Index k) const { return vector(4, k); }
 
   KOKKOS_FORCEINLINE_FUNCTION Point point(Index k) const {
-    return {position(k), weight(k), row(k)};
+    return {position(k), weight(k), randoms(k), region(k)};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void set(Index k, const Point& point, int own_region) const {
+  KOKKOS_FORCEINLINE_FUNCTION void set(Index k, const Point& point) const {
     set_vector(0, k, point.position);
     reals[3 * capacity + k] = point.weight;
-    integers[k] = point.row;
-    region(k) = own_region;
+    integers[k] = point.randoms;
+    integers[capacity + k] = point.region;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void set_direction(Index k, const Vector& unit) const {

@@ -13,10 +13,6 @@
 namespace PascalTDMA::npcf::detail {
 namespace {
 
-struct Shell {
-  double inner, outer;
-};
-
 struct Node {
   double place, weight;
 };

@@ -31,12 +31,8 @@ struct Settings {
   int bins = 0;                 ///< in r
   bool logarithmic = false;     ///< whether their edges are evenly spaced in log r
   int mu_bins = 1;              ///< of a pair's cosine to the line of sight, or of an orientation
-  std::array<double, 3> box{};  ///< the sides of a periodic box, or zeros for open space
+  std::array<double, 3> box{};  ///< the sides of a periodic box, seen along z; or zeros
   int regions = 0;              ///< of the jackknife, or 0
-  bool exact_parity = false;    ///< else each direction is that of its pixel's centre
-  int theta_pixels = 8;         ///< in the polar angle
-  int phi_pixels = 32;          ///< in the azimuth
-  bool invariant = false;       ///< takes definitions that do not depend on the order of the points
   bool multipoles = false;      ///< whether pairs also get Counts::multipoles
   /// Called after each launch with the part of this rank's work that is done, from 0 to 1.
   std::function<void(double)> progress{};
@@ -46,7 +42,7 @@ struct Settings {
 struct Catalogue {
   std::vector<std::array<double, 3>> positions{};  ///< x, y and z of each point
   std::vector<double> weights{};                   ///< empty if all are 1
-  std::vector<int> regions{};  ///< from 1; a point with another or none is never deleted
+  std::vector<int> regions{};  ///< from 1; a point with 0 or less is never left out
 };
 
 /// Over a cell's tuples, of the product of their points' weights. A weight is divided by the sum of
@@ -54,7 +50,7 @@ struct Catalogue {
 struct Sums {
   double all = 0;          ///< over all tuples
   double randoms = 0;      ///< over tuples of random points only, without their signs
-  double all_odd = 0;      ///< `all`, with the sign of each tetrahedron's handedness
+  double all_odd = 0;      ///< `all` with each tetrahedron's handedness; 0 in an achiral cell
   double randoms_odd = 0;  ///< the same of `randoms`
 };
 
@@ -69,10 +65,12 @@ struct Cell {
 struct Counts {
   std::vector<Cell> cells;  ///< in the order of their bins, with mu fastest
   std::vector<Sums> sums;   ///< of each cell
-  /// At cell * regions + k: without the tuples that touch region k + 1.
+  /// At cell * regions + k: the sums of the catalogues without region k + 1.
   std::vector<Sums> jackknife;
   /// For each radial bin: Sums::all, with each pair times P2(mu) and P4(mu).
   std::vector<std::array<double, 2>> multipoles;
+  /// At bin * regions + k: the same without region k + 1.
+  std::vector<std::array<double, 2>> jackknife_multipoles;
 };
 
 namespace detail {
