@@ -7,8 +7,10 @@ namespace PascalTDMA::npcf::detail {
 Counts count_on(const Exec& exec, const Communicator& comm, Mode mode, const Catalogue& galaxies,
                 const Catalogue& randoms, const Settings& settings) {
   constexpr bool on_host = PascalTDMA::detail::runs_on_host<Exec>;
-  // A GPU's copies only spread its atomics, and should stay in its cache.
-  const Budget budget = on_host ? Budget() : Budget{.histogram_bytes = 16 << 20};
+  // A GPU's copies only spread its atomics, and should stay in its cache. A launch meets only some
+  // of a jackknife's regions at a time.
+  const Budget budget =
+      on_host ? Budget() : Budget{.histogram_bytes = (settings.regions > 0 ? 64 : 16) << 20};
   return Counter<std::conditional_t<on_host, OnThreads, OnWarps<8, 32>>>(exec, comm, mode, settings,
                                                                          budget)
       .count(galaxies, randoms);

@@ -84,17 +84,20 @@ struct CountTrianglesInRuns {
     if (task.part.index * columns + 1 >= count) return;
     const NeighbourRuns<Member> runs(worker, lists, count, 2 * (sink.regions + 1) * n);
 
-    // Parts share out the tiles, whose points are those of the lanes.
-    Range of_tile{0, 1};
-    for (int first = task.part.index * columns; first + 1 < count;
-         first += task.part.count * columns) {
-      const Range tile{first, Kokkos::min(first + columns, count)};
-      while (runs[of_tile.first].end <= tile.first) ++of_tile.first;
-      while (runs[of_tile.end - 1].end < tile.end) ++of_tile.end;
-      for (int run = of_tile.first, end = first; end < count; ++run) {
-        const Range others{end, runs[run].end};
+    // A run stays in the cache while it meets the *tiles* of points that the lanes take. Parts
+    // share out the tiles.
+    for (int run = 0, end = 0; end < count; ++run) {
+      const Range others = runs[run];
+      end = others.end;
+      Range of_tile{0, 1};
+      for (int first = task.part.index * columns; first + 1 < end;
+           first += task.part.count * columns) {
+        const Range tile{first, Kokkos::min(first + columns, end)};
+        while (runs[of_tile.first].end <= tile.first) ++of_tile.first;
+        while (runs[of_tile.end - 1].end < tile.end) ++of_tile.end;
         worker.for_each_lane(tile.end - first, [&](int lane) {
-          sum_pairs(lists.shared, first + lane, others, worker.sums.words + lane);
+          sum_pairs(lists.shared, first + lane, {Kokkos::max(others.first, first), end},
+                    worker.sums.words + lane);
         });
         worker.for_each_lane((of_tile.end - of_tile.first) * n, [&](int item) {
           const Range own = runs[of_tile.first + item / n];
@@ -102,7 +105,6 @@ struct CountTrianglesInRuns {
                                               Kokkos::min(own.end, tile.end) - first);
           if (sum != 0) add(task.hub, lists.shared, own.first, others.first, item % n, sum, sink);
         });
-        end = others.end;
       }
     }
   }
