@@ -4,8 +4,10 @@
 #include "Count.hpp"
 #include "Geometry.hpp"
 #include "Support.hpp"
+#include "UniformPoints.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <random>
 
 namespace test::estimates {
@@ -88,11 +90,26 @@ TEST_CASE("Independent pairs have no three-point signal", "[long]") {
     return groups({{0, 0, 0}, {0, 0, 1.1}}, 4000, false, seed);
   };
   CHECK(largest_bias(Mode::triangles, {.rmax = 9, .bins = 3}, isotropic, all) < sigmas);
+  const auto wide = [](unsigned seed) {
+    return groups({{0, 0, 0}, {0, 0, 4.6}}, 2000, false, seed);
+  };
+  CHECK(largest_bias(Mode::triangles, {.rmin = 2, .rmax = 7, .bins = 3, .logarithmic = true}, wide,
+                     all) < sigmas);
+  // Smeared along z as in redshift space, since slices cannot resolve a single value of mu.
   const auto stretched = [](unsigned seed) {
-    return groups({{0, 0, 0}, {1, 0, 2}}, 4000, true, seed);
+    Inputs inputs = groups({{0, 0, 0}, {1, 0, 2}}, 4000, true, seed);
+    std::mt19937 engine(seed + 100);
+    for (auto& x : inputs.galaxies.positions) x[2] += std::normal_distribution(0.0, 0.3)(engine);
+    return inputs;
   };
   CHECK(largest_bias(Mode::triangles, {.rmax = 9, .bins = 3, .mu_bins = 3}, stretched, all) <
         sigmas);
+}
+
+TEST_CASE("Uniform pairs fill any number of thin slices") {
+  const std::vector<double> slices =
+      uniform_probabilities(Exec(), Mode::pairs, {.rmax = 1, .bins = 600, .box = {4, 4, 4}});
+  CHECK(std::abs(std::reduce(slices.begin(), slices.end()) - pi / 48) < 1e-14);
 }
 
 TEST_CASE("Independent triangles have no four-point signal", "[long]") {

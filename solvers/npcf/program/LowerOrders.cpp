@@ -20,10 +20,6 @@ constexpr int mu_slices = 510;
 
 double excess(const Sums& sums) { return sums.randoms > 0 ? sums.all / sums.randoms - 1 : 0; }
 
-double shell_volume(const Shell& shell) {
-  return 4 * pi / 3 * (std::pow(shell.outer, 3) - std::pow(shell.inner, 3));
-}
-
 double mean_radius(const Shell& shell) {
   return pi * (std::pow(shell.outer, 4) - std::pow(shell.inner, 4)) / shell_volume(shell);
 }

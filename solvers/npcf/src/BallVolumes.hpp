@@ -11,6 +11,10 @@ struct Shell {
   double inner, outer;
 };
 
+inline double shell_volume(const Shell& shell) {
+  return 4 * pi / 3 * (Kokkos::pow(shell.outer, 3) - Kokkos::pow(shell.inner, 3));
+}
+
 /// In the plane of the centres: the side of a line that has normal . x >= offset.
 struct HalfPlane {
   double normal_x, normal_y, offset;

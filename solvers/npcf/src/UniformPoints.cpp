@@ -168,20 +168,23 @@ std::vector<double> uniform_probabilities(const Exec& exec, Mode mode, const Set
   const double unit = settings.rmax;
   const double volume =
       settings.box[0] / unit * (settings.box[1] / unit) * (settings.box[2] / unit);
+  const auto shell_of = [&](int bin) {
+    return Shell{radial_edge(settings, bin) / unit, radial_edge(settings, bin + 1) / unit};
+  };
+  std::vector<double> measures;
+  // Pairs may have more bins than a Cell can name.
+  if (mode == Mode::pairs) {
+    for (int bin = 0; bin < settings.bins; ++bin)
+      measures.push_back(shell_volume(shell_of(bin)) / volume);
+    return measures;
+  }
   const CellTable table(mode, settings.bins);
   CellShells cells(table.cells.size());
-  std::vector<double> measures;
   for (std::size_t k = 0; k < cells.size(); ++k) {
-    for (int edge = 0; edge < 6; ++edge) {
-      const int bin = table.cells[k].bins[edge];
-      cells[k][edge] = {radial_edge(settings, bin) / unit, radial_edge(settings, bin + 1) / unit};
-    }
-    if (mode == Mode::pairs)
-      measures.push_back(4 * pi / 3 *
-                         (std::pow(cells[k][0].outer, 3) - std::pow(cells[k][0].inner, 3)));
+    for (int edge = 0; edge < 6; ++edge) cells[k][edge] = shell_of(table.cells[k].bins[edge]);
   }
-  if (vertices_of(mode) == 3) measures = integrate(exec, cells, 3, false);
-  if (vertices_of(mode) == 4) measures = integrate_tetrahedra(exec, cells);
+  measures =
+      vertices_of(mode) == 3 ? integrate(exec, cells, 3, false) : integrate_tetrahedra(exec, cells);
   for (std::size_t k = 0; k < cells.size(); ++k)
     measures[k] *= table.numberings[k] / std::pow(volume, vertices_of(mode) - 1);
   return measures;
