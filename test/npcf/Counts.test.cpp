@@ -162,9 +162,12 @@ TEST_CASE("Labels that would make the errors too small are refused", "[ranks]") 
   };
   CHECK_NOTHROW(run(good, 3));
   CHECK_THROWS_WITH(run(good, 2), ContainsSubstring("label 3 but there are 2 regions"));
-  CHECK_THROWS_WITH(run(good, 4),
-                    ContainsSubstring("region 4 of 4 has no points; labels must start at 1"));
-  Inputs wrong = good;
+  CHECK_THROWS_WITH(run(good, 4), ContainsSubstring("labels must start at 1"));
+  Inputs wrong = changed(good, [](Catalogue& own) { std::ranges::replace(own.regions, 2, 1); });
+  CHECK_THROWS_WITH(run(wrong, 3), ContainsSubstring("region 2 of 3 has no points"));
+  wrong = good;
+  std::ranges::replace(wrong.randoms.regions, 3, 0);
+  CHECK_THROWS_WITH(run(wrong, 3), ContainsSubstring("the randoms have the jackknife label 0"));
   wrong.randoms.regions.assign(60, 2);
   CHECK_THROWS_WITH(run(wrong, 3), ContainsSubstring("no weight outside jackknife region 2"));
   wrong.randoms.regions.clear();

@@ -21,11 +21,13 @@ void require_labels(const std::array<const Catalogue*, 2>& both, int regions) {
         fail(names[k], " have the jackknife label ", label, " but there are ", regions, " regions");
       has_points[std::max(label, 0)] = true;
     }
+    if (std::ranges::count(both[k]->regions, 0) > 0 &&
+        std::ranges::count(both[k]->regions, regions) == 0)
+      fail(names[k], " have the jackknife label 0 but not ", regions, "; labels must start at 1");
   }
   const auto empty = std::find(has_points.begin() + 1, has_points.end(), false);
-  if (empty == has_points.end()) return;
-  fail("jackknife region ", empty - has_points.begin(), " of ", regions, " has no points",
-       has_points[0] ? "; labels must start at 1, and not at 0" : "");
+  if (empty != has_points.end())
+    fail("jackknife region ", empty - has_points.begin(), " of ", regions, " has no points");
 }
 
 /// Item 0 has all points. Nothing is subtracted, so one heavy region costs the rest no digits.
