@@ -79,6 +79,16 @@ TEST_CASE("No region joins separate patches") {
   }
 }
 
+TEST_CASE("More patches than regions are shared out evenly") {
+  std::vector<Patch> patches(12);
+  for (int k = 0; k < 12; ++k) patches[k] = {30.0 * k, 30.0 * k + 5, 0, 5, 300};
+  for (const int regions : {2, 4, 6}) {
+    const std::vector<int> labels = Footprint(patches).labels(regions);
+    for (int label = 1; label <= regions; ++label)
+      CHECK(std::ranges::count(labels, label) == 3600 / regions);
+  }
+}
+
 TEST_CASE("Regions do not depend on the order of the rows") {
   const Footprint sky({{0, 360, -90, 90, 5000}});
   Catalogue shuffled = sky.randoms;

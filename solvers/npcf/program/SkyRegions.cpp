@@ -52,7 +52,7 @@ SortedPoints open_at_gap(Meridians& meridians, const std::vector<Direction>& poi
   std::ranges::transform(points, sorted.begin(), [&](const Direction& point) {
     return std::pair(meridians.longitude(point), point);
   });
-  std::ranges::sort(sorted);
+  std::ranges::sort(sorted, {}, &SortedPoints::value_type::first);
   std::size_t first = 0;
   double widest = sorted.front().first + 2 * std::numbers::pi - sorted.back().first;
   for (std::size_t k = 1; k < sorted.size(); ++k) {
@@ -66,7 +66,8 @@ SortedPoints open_at_gap(Meridians& meridians, const std::vector<Direction>& poi
     meridians.zero[axis] = std::cos(turn) * zero + std::sin(turn) * meridians.quarter[axis];
     meridians.quarter[axis] = std::cos(turn) * meridians.quarter[axis] - std::sin(turn) * zero;
   }
-  for (auto& point : sorted) point.first = std::remainder(point.first - turn, 2 * std::numbers::pi);
+  for (std::size_t k = 0; k < sorted.size(); ++k)
+    sorted[k].first += (k < first ? 2 * std::numbers::pi : 0) - turn;
   std::ranges::rotate(sorted, sorted.begin() + static_cast<Index>(first));
   return sorted;
 }
@@ -85,7 +86,7 @@ double cut_at_gaps(Meridians& meridians, const SortedPoints& sorted, int regions
     return sorted[first + steps].first - sorted[first].first;
   };
   double empty = 0;
-  for (Index k = least; k + least <= count && std::ssize(meridians.cuts) + 1 < regions; ++k) {
+  for (Index k = least; k + least <= count; ++k) {
     const double gap = width(k - 1, 1);
     if (gap <= width(k - 1 - points_beside_gap, points_beside_gap) ||
         gap <= width(k, points_beside_gap) || gap < narrowest_gap)
@@ -123,6 +124,15 @@ Meridians best_meridians(const std::vector<Direction>& points, int regions) {
     const SortedPoints sorted = open_at_gap(own, sample);
     const double empty = cut_at_gaps(own, sorted, regions);
     const std::tuple merit(own.cuts.size(), empty, compactness_of_halves(sorted, regions));
+    // With more patches than regions, the gap nearest to the middle keeps the regions alike.
+    if (std::ssize(own.cuts) >= regions) {
+      const auto from_middle = [&](double cut) {
+        const auto above =
+            std::ranges::lower_bound(sorted, cut, {}, &SortedPoints::value_type::first);
+        return std::abs(above - sorted.begin() - first_half(std::ssize(sorted), regions));
+      };
+      own.cuts = {std::ranges::min(own.cuts, {}, from_middle)};
+    }
     if (merit > best_merit) best = own;
     best_merit = std::max(best_merit, merit);
   }
