@@ -97,7 +97,9 @@ Columns named_columns(const Names& names, const ColumnRequest& request) {
   // To pass over a survey's weights would give wrong numbers without a word.
   for (const std::string& name : names) {
     const std::string lower = lower_case(name);
-    if (lower.find("weight") == std::string::npos && !lower.starts_with("w_")) continue;
+    if (!lower.starts_with('w') && lower.find("weight") == std::string::npos &&
+        lower.find("fkp") == std::string::npos)
+      continue;
     const auto [x, y, z] = columns.position;
     const std::string flag = join(request.flag, ' ', names[x], ',', names[y], ',', names[z]);
     fail("its column ", printable(name), " could be a weight; give ", flag, ',', printable(name),

@@ -14,25 +14,37 @@ bool fits_row(std::size_t names, const Fields& row) {
 }
 
 /// Tells the row of names from the titles and comments above the numbers. Empty if there is none.
-std::vector<std::string> names_of(const std::vector<Heading>& headings, const Fields& row,
+std::vector<std::string> names_of(std::vector<Heading> headings, const Fields& row,
                                   const ColumnRequest& request) {
   const auto known = [&](const Heading& heading) {
     return std::ranges::count_if(
         heading.words, [&](const std::string& word) { return is_known_name(word, request); });
   };
+  const auto refuse = [&](const Heading& heading) {
+    fail("line ", heading.line, " has ", heading.words.size(),
+         " names, but the numbers below it have ", filled(row),
+         " columns; mend it, or give the numbers of the columns with ", request.flag);
+  };
+  // An indent, or a word such as "columns:", is no name.
+  for (Heading& heading : headings) {
+    std::vector<std::string>& words = heading.words;
+    if (!words.empty() &&
+        (words[0].ends_with(':') || (words[0].empty() && words.size() > row.size())))
+      words.erase(words.begin());
+  }
   // A row of units or a comment may follow the names.
   for (const Heading& heading : std::views::reverse(headings)) {
     if (known(heading) > 1 && fits_row(heading.words.size(), row)) return heading.words;
+  }
+  for (const Heading& heading : headings) {
+    if (known(heading) > 2 && !is_by_number(request)) refuse(heading);
   }
   if (headings.empty()) return {};
   const Heading& last = headings.back();
   const auto is_number = [](const std::string& word) { return to_number(word).has_value(); };
   if (std::ranges::any_of(last.words, is_number)) return {};
   if (fits_row(last.words.size(), row) && (known(last) > 0 || !last.is_comment)) return last.words;
-  if (known(last) > 1 && !is_by_number(request)) {
-    fail("line ", last.line, " has ", last.words.size(), " names, but the numbers below it have ",
-         filled(row), " columns; mend it, or give the numbers of the columns with ", request.flag);
-  }
+  if (known(last) > 1 && !is_by_number(request)) refuse(last);
   return {};
 }
 

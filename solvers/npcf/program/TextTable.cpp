@@ -21,6 +21,8 @@ constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 bool has(std::string_view text, char letter) { return text.find(letter) != std::string_view::npos; }
 
+bool is_number(std::string_view word) { return to_number(word).has_value(); }
+
 std::string_view trimmed(std::string_view text) {
   while (!text.empty() && (is_blank(text.front()) || text.front() == '"')) text.remove_prefix(1);
   while (!text.empty() && (is_blank(text.back()) || text.back() == '"')) text.remove_suffix(1);
@@ -61,32 +63,37 @@ void split_at_blanks(std::string_view text, Fields& fields) {
 void split(std::string_view text, Fields& fields) {
   if (has(text, ';') || has(text, ',')) {
     split_at(has(text, ';') ? ';' : ',', text, fields);
-  } else if (has(text, '\t') && !has(text, ' ') && text.front() != '\t') {
-    split_at('\t', text, fields);
-  } else {
-    split_at_blanks(text, fields);
+    return;
   }
+  split_at_blanks(text, fields);
+  if (!has(text, '\t')) return;
+  // Numbers may be aligned with both, but words may hold blanks.
+  const bool is_aligned = has(text, ' ') || text.front() == '\t';
+  if (!is_aligned || !std::ranges::all_of(fields, is_number)) split_at('\t', text, fields);
 }
 
 bool is_empty_row(std::string_view text) {
   return text.find_first_not_of(" \t,;\"") == std::string_view::npos;
 }
 
-/// A line with a word is a title or names, unless it has the numbers of a point, or starts like
-/// one.
+/// A line with a word is a title or names, unless it has the numbers of a point.
 bool is_heading(std::string_view text) {
   std::string plain(text);
   std::ranges::replace_if(plain, [](char letter) { return has(",;", letter); }, ' ');
   Fields words;
   split_at_blanks(plain, words);
-  const auto is_number = [](std::string_view word) { return to_number(word).has_value(); };
+
   const auto is_word = [&](std::string_view word) {
     return !is_number(word) && !word.empty() && !has("+-.0123456789", word[0]);
   };
   const auto third = words.begin() + std::min<Index>(std::ssize(words), 3);
-  return std::ranges::any_of(words, is_word) && !is_number(words[0]) &&
-         std::ranges::count_if(words, is_number) < 3 &&
+  return std::ranges::any_of(words, is_word) && std::ranges::count_if(words, is_number) < 3 &&
          std::count_if(words.begin(), third, is_number) < 2;
+}
+
+bool starts_with_number(std::string_view text) {
+  text = trimmed(text);
+  return is_number(text.substr(0, text.find_first_of(" \t,;\"")));
 }
 
 std::vector<std::string> words_of(std::string_view text) {
@@ -135,6 +142,8 @@ void TextTable::find_rows() {
   const char ending = has(all, '\n') ? '\n' : '\r';
   lines_.reserve(std::ranges::count(all, ending) + 1);
   std::size_t first = all.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+  // A title that starts with a number may be a damaged point, unless names follow it.
+  bool has_points = false;
   for (Index number = 1; first < all.size(); ++number) {
     const std::size_t end = std::min(all.find(ending, first), all.size());
     if (end - first > longest_line)
@@ -147,9 +156,12 @@ void TextTable::find_rows() {
           line.substr(std::min(line.find_first_not_of("# \t", text.size()), line.size()));
       if (lines_.empty() && !is_empty_row(comment))
         headings_.push_back({words_of(comment), true, number});
-    } else if (lines_.empty() && is_heading(text)) {
+    } else if (!has_points && is_heading(text) && !starts_with_number(text)) {
+      lines_.clear();
+      has_decimal_comma_ = false;
       headings_.push_back({words_of(text), false, number});
     } else {
+      has_points = has_points || !is_heading(text);
       lines_.push_back({first, text.size(), number});
       has_decimal_comma_ = has_decimal_comma_ || (has(text, ';') && has(text, ','));
     }
@@ -164,6 +176,9 @@ std::string_view TextTable::text_of(Index row) const {
 Fields TextTable::first_row() const {
   if (rows() == 0) fail(path_, " has no line of numbers");
   Fields fields;
+  if (is_heading(text_of(0)))
+    fail(path_, ", line ", lines_[0].number,
+         ": it has too few numbers; if it is a title, start it with #");
   split(text_of(0), fields);
   return fields;
 }
