@@ -32,6 +32,12 @@ struct CountTrianglesByDigits {
   Search search;
 };
 
+/// For the tuples whose points are all in the hub's region.
+template <bool IsAtomic, bool HasRegions>
+Histogram<IsAtomic, false> within(int region, const Histogram<IsAtomic, HasRegions>& sink) {
+  return {sink, sink.data + sink.of_hubs(region)};
+}
+
 /// Bins each pair of a hub's neighbours once, and marks each one's later links in bits. Fourth
 /// vertices are the bits that the second and the third share.
 template <bool HasParity, class Sink>
@@ -73,19 +79,26 @@ class BitTetrahedra {
       const auto digits_of = [&](Index k) {
         return (list_.digits(k) * n * n + bins_of(second)[k]) * n;
       };
+      bool is_within = list_.region(second) == hub_.region;
       for_each_shared([&](Index k) {
+        if (has_regions) is_within &= vertices[k].region == hub_.region;
         vertices[k].key = by_digits_ != nullptr
                               ? 2 * digits_of(k) + list_.randoms(k)
                               : sink.slot(list_.randoms(k), digits_of(k) * hands<HasParity>);
       });
       const int first_digit = list_.digits(second) * n * n * n * n * n;
-      for_each_shared([&](Index third) {
-        add_fourths(second, third, first_digit + digits_of(third) * n, vertices.data(), sink);
-      });
+      const auto add_to = [&](const auto& own) {
+        for_each_shared([&](Index third) {
+          add_fourths(second, third, first_digit + digits_of(third) * n, vertices.data(), own);
+        });
+      };
+      !has_regions || is_within ? add_to(within(hub_.region, sink)) : add_to(sink);
     }
   }
 
  private:
+  static constexpr bool has_regions = !std::is_same_v<Sink, decltype(within(0, Sink()))>;
+
   /// Side by side, so that the innermost loop needs few registers.
   struct Vertex {
     Vector direction;
@@ -97,8 +110,9 @@ class BitTetrahedra {
   std::uint64_t* links_of(Index k) const { return links_ + k * words_; }
   std::uint8_t* bins_of(Index k) const { return pair_bins_ + k * count_; }
 
+  template <class OwnSink>
   void add_fourths(Index second, Index third, int digits, const Vertex* vertices,
-                   const Sink& sink) const {
+                   const OwnSink& sink) const {
     const double weight = hub_.weight * list_.weight(second) * list_.weight(third);
     const int randoms = hub_.randoms + list_.randoms(second) + list_.randoms(third);
     const auto adder =
