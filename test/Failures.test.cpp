@@ -42,7 +42,8 @@ void check_only_one_is_nan(const auto& batch, bool pivots) {
     Index wrong = 0;
     for (Index k = 0; k < std::ssize(outcome.x); ++k) {
       const double cell = outcome.x[k].real();
-      wrong += (k / cells == failing ? std::isnan(cell) : std::isfinite(cell)) ? 0 : 1;
+      const bool is_right = k / cells == failing ? std::isnan(cell) : std::isfinite(cell);
+      wrong += is_right ? 0 : 1;
     }
     CHECK(wrong == 0);
   }

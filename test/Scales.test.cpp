@@ -21,7 +21,7 @@ double unscaled(Index /*line*/, Index /*k*/) { return 1; }
 /// Powers of two from 2^-most to 2^most.
 Scale random_powers(int most, int seed) {
   return [=](Index line, Index k) {
-    std::mt19937_64 random((seed * 1000 + line) * 100000 + k);
+    std::mt19937_64 random((Index{seed} * 1000 + line) * 100000 + k);
     return std::ldexp(1.0, static_cast<int>(random() % (2 * most + 1)) - most);
   };
 }

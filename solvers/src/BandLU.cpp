@@ -32,9 +32,10 @@ KOKKOS_FUNCTION Strided<Coef**> band_of(const Bands<Coef>& bands, Index matrix) 
 /// Eliminates without swaps, in a window that slides down the diagonal. Returns false as soon as
 /// that is unsafe, as factor_without_swaps has it. Only with `stores` does it change the band.
 template <int Width, class Coef>
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): its loops unroll over one window
 KOKKOS_FUNCTION bool slide_without_swaps(const Strided<Coef**>& band, Index rows, bool stores) {
   const auto entry = [&](Index row, Index column) -> Coef& {
-    return band(2 * Width + row - column, column);
+    return band(Index{2} * Width + row - column, column);
   };
   const auto given = [&](Index row, Index column) {
     return row < rows && column < rows ? entry(row, column) : Coef(0);

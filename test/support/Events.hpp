@@ -2,6 +2,8 @@
 
 // What Kokkos Tools sees of some work.
 
+#include <PascalTDMA/detail/runtime/Spaces.hpp>
+
 #include <Kokkos_Core.hpp>
 #include <catch2/catch_test_macros.hpp>
 
@@ -21,8 +23,7 @@ struct Events {
 
 /// Takes off the launch that ends each solve on a device, whose host cannot know if a line failed.
 inline std::vector<std::string> before_spoiling(std::vector<std::string> kernels) {
-  if (Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, Kokkos::HostSpace>::accessible)
-    return kernels;
+  if (PascalTDMA::detail::runs_on_host<Kokkos::DefaultExecutionSpace>) return kernels;
   REQUIRE(std::erase(kernels, "PascalTDMA::spoil failed lines") > 0);
   return kernels;
 }

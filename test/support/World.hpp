@@ -6,7 +6,10 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
+#include <limits>
 
 namespace test {
 
@@ -26,9 +29,11 @@ inline int rank_count() {
 
 inline bool is_last_rank() { return own_rank() == rank_count() - 1; }
 
-/// The larger of two errors. NaN counts as infinite, where std::max would drop it.
+/// The larger of two errors. NaN counts as the largest, where std::max would drop it.
 inline double worse(double worst, double error) {
-  return std::isnan(error) ? HUGE_VAL : std::max(worst, error);
+  // By its bits, since one test is compiled with -ffast-math.
+  const bool is_nan = std::bit_cast<std::uint64_t>(error) << 1U > std::uint64_t{0x7ff} << 53U;
+  return is_nan ? std::numeric_limits<double>::max() : std::max(worst, error);
 }
 
 /// Of random cases. A build that is not optimised, as for the sanitizers, takes the first quarter.

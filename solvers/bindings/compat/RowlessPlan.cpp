@@ -47,6 +47,7 @@ RowlessPlan::RowlessPlan(MPI_Comm ranks, int systems, Transport transport,
   on_device_together(comm_, start_kokkos);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a plan that was moved from has no state
 RowlessPlan::~RowlessPlan() {
   std::string first = comm_.rank() == 0 ? unreported_ : "";
   for (const auto& [rows, plan] : plans_) {

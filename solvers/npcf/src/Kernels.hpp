@@ -144,8 +144,8 @@ struct OnWarps {
       member.team_barrier();
 
       const Histogram<true, HasRegions> sink{launch.shape, launch.in_scratch ? scratch : global};
-      const WarpWorker<Member> warp{member,
-                                    {scratch + words + member.team_rank() * launch.lane_sums}};
+      const WarpWorker<Member> warp{
+          member, {scratch + words + Index{member.team_rank()} * launch.lane_sums}};
       const NeighbourLists lists =
           launch.lists_of(member.league_rank() * Warps + member.team_rank());
       for (;;) {

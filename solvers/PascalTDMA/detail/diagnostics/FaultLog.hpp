@@ -218,7 +218,9 @@ class FaultLog {
 
   template <class Matrix>
   void visit_bounds(const Space& exec, const Matrix& matrix, Index lines,
-                    const LineMap& line_number, std::uint64_t* checksum) const {
+                    const LineMap& line_number,
+                    // NOLINTNEXTLINE(readability-non-const-parameter): the kernel adds to it
+                    std::uint64_t* checksum) const {
     for_each_index("PascalTDMA::check bounds", exec,
                    divide_up(lines, CheckBounds::lines_per_thread),
                    CheckBounds{matrix.bounds, matrix.ends, lines, !runs_on_host<Space>,

@@ -78,7 +78,7 @@ struct SpoilLines {
         if (fits && !is_shared && size_bits(cell) <= infinite_size<Real>)
           set_flag(&faults.head->is_alone);
         // By its bits, since the user's file may be compiled with -ffast-math.
-        for (std::size_t part = 0; part < sizeof(Cell) / sizeof(Real); ++part)
+        for (int part = 0; part < (Complex<Cell> ? 2 : 1); ++part)
           reinterpret_cast<Real*>(&cell)[part] =
               Kokkos::bit_cast<Real>(opaque(~BitsOf<Real>{0} >> 1U));
       }
