@@ -1,11 +1,21 @@
 #include <PascalTDMA/detail/array/MemoryRegion.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <functional>
 #include <numeric>
 #include <span>
 #include <vector>
+
+#ifdef __ELF__
+// They are null unless the user's program has AddressSanitizer.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" [[gnu::weak]] void* __asan_get_current_fake_stack();
+extern "C" [[gnu::weak]] void* __asan_addr_is_in_fake_stack(void* stack, void* address,
+                                                            void** first, void** end);
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+#endif
 
 namespace PascalTDMA::detail {
 namespace {
@@ -70,6 +80,19 @@ bool can_reach(std::span<const Term> terms, Index sum, Index& tries) {
   return false;
 }
 
+bool is_local_variable(std::intptr_t address) {
+  constexpr std::intptr_t stack_bytes = 8 << 20;
+  const auto here = reinterpret_cast<std::intptr_t>(__builtin_frame_address(0));
+#ifdef __ELF__
+  // The sanitizer keeps local variables apart from the stack.
+  if (&__asan_get_current_fake_stack != nullptr &&
+      __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), std::bit_cast<void*>(address),
+                                   nullptr, nullptr) != nullptr)
+    return true;
+#endif
+  return address >= here && address < here + stack_bytes;
+}
+
 }  // namespace
 
 bool coincide(const MemoryRegion& a, const MemoryRegion& b) {
@@ -98,10 +121,8 @@ bool overlap(const MemoryRegion& one, const MemoryRegion& other) {
 }
 
 bool may_lead_to(const MemoryRegion& region, std::span<const std::byte> object) {
-  constexpr std::intptr_t stack_bytes = 8 << 20;
   const MemoryRegion cells = ascending(region);
   const Index reach = reach_of(cells);
-  const auto here = reinterpret_cast<std::intptr_t>(__builtin_frame_address(0));
   // A halo is a few cells deep. Another array of this size starts further away.
   Index halo = 0;
   for (int dimension = 0; dimension < cells.layout.rank; ++dimension)
@@ -110,9 +131,7 @@ bool may_lead_to(const MemoryRegion& region, std::span<const std::byte> object) 
   for (std::intptr_t word = 0; object.size() >= sizeof(word) && reach >= 0;
        object = object.subspan(sizeof(word))) {
     std::memcpy(&word, object.data(), sizeof(word));
-    if ((word >= first && word <= cells.address + reach) ||
-        (word >= here && word < here + stack_bytes))
-      return true;
+    if ((word >= first && word <= cells.address + reach) || is_local_variable(word)) return true;
   }
   return false;
 }
