@@ -152,6 +152,9 @@ class ProgramTest(unittest.TestCase):
         self.assertIn("-3pcf has 2600 cells", done.stderr)
         self.assertEqual(len(self.rows("r.3pcf.jkerr")), 2600)
         self.assertEqual([path.name for path in self.folder.glob("*cov")], ["r.2pcf.jkcov"])
+        (self.folder / "r.3pcf.jkcov").write_text("1 0\n0 1\n")
+        self.run_program(*INPUTS[:-1], "24", "-2pcf", "-3pcf", "-njk", "2", "-out", "r")
+        self.assertEqual(self.rows("r.3pcf.jkcov"), [])
 
     def test_a_box_of_uniform_points_has_no_correlation(self) -> None:
         self.write("uniform", 6000, 1)

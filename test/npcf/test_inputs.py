@@ -108,6 +108,10 @@ class InputTest(unittest.TestCase):
         self.assertEqual(numbers(text), expected)
         return text
 
+    def test_several_files_do_not_go_to_a_device(self) -> None:
+        flags = ["-gal", "xyz", "-ran", "xyz.ran", "-njk", "2", "-out", "/dev/stdout"]
+        self.assertIn("-out must name a file", self.run_program(*flags, status=1))
+
     def test_a_survey_in_text_equals_its_cartesian_copy(self) -> None:
         (self.folder / "gal").write_text("# Z RA DEC WEIGHT_FKP WEIGHT_SYS\n" + as_text(self.rows))
         (self.folder / "ran").write_text(as_text([[*r[:3], r[3] * r[4]] for r in self.randoms]))

@@ -53,6 +53,8 @@ void OutputFiles::add(const std::string& name, Writer writer) {
   if (error && error != std::errc::no_such_file_or_directory) refuse(error.message());
   if (fs::is_directory(status)) refuse("it is a folder");
   if (fs::exists(status) && access(name.c_str(), W_OK) != 0) refuse(std::strerror(errno));
+  if (!fs::exists(status) && fs::path(name).parent_path() == "/dev")
+    refuse("this run has several files, so -out must name a file and not a device");
   for (const std::string& input : inputs_) {
     if (fs::equivalent(input, name, error)) refuse("it is an input of this run");
   }

@@ -61,7 +61,14 @@ OutputFiles plan_files(const Flags& flags, const Results& results) {
     add(".jk", Table::realisations);
     add(".jkerr", Table::errors);
     for (const Statistic& statistic : statistics_of(mode)) {
-      if (!has_covariance(mode, flags.settings)) break;
+      // An older matrix must not pass for this run's.
+      if (!has_covariance(mode, flags.settings)) {
+        if (!std::filesystem::exists(name + statistic.ending)) continue;
+        files.add(name + statistic.ending, [&results](std::ostream& file) {
+          file << results.header << "# too many cells for a covariance matrix\n";
+        });
+        continue;
+      }
       files.add(name + statistic.ending, [&flags, &results, mode, statistic](std::ostream& file) {
         write_covariance(file << results.header, statistic, mode, flags.settings,
                          *results.estimates);
