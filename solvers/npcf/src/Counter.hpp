@@ -85,10 +85,9 @@ class Counter {
       fail(std::fixed, std::setprecision(0), "the cells need ", cell_bytes(mode_, settings_),
            " bytes, which are not free; take fewer bins or regions");
     }
-    next_task_ = allocate<int>("next task", 1);
-    launch_.next_task = next_task_.data();
 
     points_ = std::make_unique<SortedPoints>(exec_, galaxies, randoms, *scales_, settings_);
+    if (launch_.kept_slots > 0) hub_regions_ = to_host(points_->regions(), points_->count());
     const auto [x, y, z] = settings_.box;
     search_ = {points_->list(),
                points_->grid(),
@@ -116,6 +115,9 @@ class Counter {
         word * lane_sums * Schedule::workers_per_team <= scratch)
       launch_.lane_sums = lane_sums;
     launch_.in_scratch = launch_.lane_sums == 0 && bytes <= scratch;
+    // Pairs and triangles have few slots, and gain nothing from this.
+    if (!launch_.in_scratch && settings_.regions > 0 && vertices_of(mode_) == 4)
+      launch_.kept_slots = static_cast<int>(std::min(launch_.shape.slots(), scratch / word));
     launch_.copies = std::clamp<Index>(budget_.histogram_bytes / bytes, 1,
                                        launch_.workers / Schedule::workers_per_team);
     histograms_ = allocate<double>("histograms", launch_.copies * launch_.stride);
@@ -123,9 +125,10 @@ class Counter {
     launch_.histograms = histograms_.data();
   }
 
-  std::vector<double> to_host(const Kokkos::View<double*>& view, Index count) const {
-    std::vector<double> values(count);
-    Kokkos::deep_copy(exec_, Kokkos::View<double*, Kokkos::HostSpace>(values.data(), count),
+  template <class T>
+  std::vector<T> to_host(const Kokkos::View<T*>& view, Index count) const {
+    std::vector<T> values(count);
+    Kokkos::deep_copy(exec_, Kokkos::View<T*, Kokkos::HostSpace>(values.data(), count),
                       Kokkos::subview(view, std::pair<Index, Index>(0, count)));
     exec_.fence("PascalTDMA::npcf::values copied");
     return values;
@@ -231,12 +234,16 @@ class Counter {
            const std::function<void(double)>& progress) const {
     const double most = Schedule::launch_tests * launch_.workers;
     for (double tests = most / 16; !queue.is_empty();) {
-      const auto tasks = on_device(exec_, "PascalTDMA::npcf::tasks", queue.take(tests));
+      std::vector<Task> taken = queue.take(tests);
+      const auto groups = on_device(exec_, "PascalTDMA::npcf::groups of tasks",
+                                    group_by_region(taken, hub_regions_));
+      const auto tasks = on_device(exec_, "PascalTDMA::npcf::tasks", taken);
       Launch launch = launch_;
       launch.tasks = tasks.data();
       launch.task_count = static_cast<int>(tasks.size());
+      launch.groups = groups.data();
+      launch.group_count = static_cast<int>(groups.size());
       const Kokkos::Timer timer;
-      Kokkos::deep_copy(exec_, next_task_, 0);
       Schedule::template run<HasRegions>(label, exec_, body, launch);
       exec_.fence("PascalTDMA::npcf::launch timed");
       tests = std::clamp(tests * std::min(budget_.launch_seconds / timer.seconds(), 4.0),
@@ -262,7 +269,8 @@ class Counter {
   std::unique_ptr<Tables> tables_;
   std::unique_ptr<SortedPoints> points_;
   Kokkos::View<double*> histograms_, reals_;
-  Kokkos::View<int*> integers_, next_task_;
+  Kokkos::View<int*> integers_;
+  std::vector<int> hub_regions_;  ///< only if teams have KeptSlots
   Kokkos::View<std::byte*> thread_tables_;
   Search search_{};
   Launch launch_;

@@ -92,6 +92,9 @@ class SortedPoints {
                const WeightScales& scales, const Settings& settings);
 
   PointList list() const { return {reals_.data(), integers_.data(), count_}; }
+  Kokkos::View<int*> regions() const {
+    return Kokkos::subview(integers_, std::pair(count_, 2 * count_));
+  }
   const Grid& grid() const { return grid_; }
   int count() const { return count_; }
 

@@ -8,6 +8,8 @@
 
 #include "PointList.hpp"
 
+#include <climits>
+
 namespace PascalTDMA::npcf::detail {
 
 enum Handedness : int { flat, right_handed, left_handed };
@@ -42,22 +44,36 @@ struct HistogramShape {
   int regions = 0;
 };
 
+/// The slots from `first` on of one region's slab of hubs, which a GPU's team keeps in its scratch.
+struct KeptSlots {
+  int region = -1;
+  int first = 0;
+  double* words = nullptr;
+};
+
 /// Adds tuples that differ only in their last point.
 template <bool IsAtomic, bool HasRegions>
 class Adder {
  public:
   /// Slots count from `first_slot`. The regions are those of the shared points, where 0 is none.
-  KOKKOS_FORCEINLINE_FUNCTION Adder(double* words, const HistogramShape& shape, int first_slot,
-                                    int hub, int second, int third)
+  KOKKOS_FORCEINLINE_FUNCTION Adder(double* words, const HistogramShape& shape,
+                                    const KeptSlots& kept, int first_slot, int hub, int second,
+                                    int third)
       : own_(words + first_slot + (HasRegions ? shape.of_hubs(hub) : 0)),
         touching_(words + first_slot + (HasRegions ? shape.touching(0) : 0)),
+        kept_(kept.words),
         pitch_(shape.of_hubs(1)),
+        first_kept_(hub == kept.region ? kept.first - first_slot : INT_MAX),
         hub_(hub),
         second_(second == hub ? 0 : second),
         third_(third == hub || third == second ? 0 : third) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index slot, double weight, int last) const {
-    add(own_ + slot, weight);
+    if (IsAtomic && HasRegions && slot >= first_kept_) {
+      add(kept_ + (slot - first_kept_), weight);
+    } else {
+      add(own_ + slot, weight);
+    }
     if constexpr (HasRegions) {
       if (second_ != 0) add(touching_ + second_ * pitch_ + slot, weight);
       if (third_ != 0) add(touching_ + third_ * pitch_ + slot, weight);
@@ -77,9 +93,9 @@ class Adder {
     }
   }
 
-  double *own_, *touching_;
+  double *own_, *touching_, *kept_;
   Index pitch_;
-  int hub_, second_, third_;
+  int first_kept_, hub_, second_, third_;
 };
 
 template <bool IsAtomic, bool HasRegions>
@@ -87,10 +103,11 @@ struct Histogram : HistogramShape {
   KOKKOS_FORCEINLINE_FUNCTION Adder<IsAtomic, HasRegions> adder(int first_slot, int hub,
                                                                 int second = 0,
                                                                 int third = 0) const {
-    return {data, *this, first_slot, hub, second, third};
+    return {data, *this, kept, first_slot, hub, second, third};
   }
 
   double* data;
+  KeptSlots kept = {};
 };
 
 }  // namespace PascalTDMA::npcf::detail

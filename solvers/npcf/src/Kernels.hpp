@@ -2,6 +2,7 @@
 
 // One launch: its workers take Tasks until none is left.
 
+#include "TaskQueue.hpp"
 #include "ThreadTuples.hpp"
 #include "TrianglesInRuns.hpp"
 
@@ -24,9 +25,21 @@ struct Launch {
     return histograms + taker % copies * stride;
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION int histogram_in_scratch() const {
+    return in_scratch ? static_cast<int>(words) : kept_slots;
+  }
+
+  /// The group that holds the Task at that share of all.
+  KOKKOS_FORCEINLINE_FUNCTION int group_at(Index part, Index parts) const {
+    int group = 0;
+    while (group + 1 < group_count && groups[group].end <= part * task_count / parts) ++group;
+    return group;
+  }
+
   const Task* tasks = nullptr;
   int task_count = 0;
-  int* next_task = nullptr;
+  TaskGroup* groups = nullptr;
+  int group_count = 0;
   int workers = 0;
 
   double* reals = nullptr;
@@ -40,6 +53,7 @@ struct Launch {
   HistogramShape shape;
   Index copies = 1, stride = 0, words = 0;
   bool in_scratch = false;  ///< whether a team adds to a copy in its scratch first
+  int kept_slots = 0;       ///< otherwise, the number of its KeptSlots
 };
 
 /// For a CPU. A thread with a histogram to itself needs no atomics.
@@ -81,7 +95,7 @@ struct OnThreads {
       const Sink sink{launch.shape, launch.histogram_of(worker)};
       const int step = Kokkos::clamp(launch.task_count / (64 * launch.workers), 1, 32);
       for (int first = 0;
-           (first = Kokkos::atomic_fetch_add(launch.next_task, step)) < launch.task_count;) {
+           (first = Kokkos::atomic_fetch_add(&launch.groups->next, step)) < launch.task_count;) {
         for (int k = first; k < Kokkos::min(first + step, launch.task_count); ++k)
           own(thread, launch.tasks[k], lists, sink);
       }
@@ -104,7 +118,8 @@ struct OnThreads {
   }
 };
 
-/// For a GPU. The warps of a team share only their histogram.
+/// For a GPU. The warps of a team share only their histogram. If a jackknife's does not fit the
+/// scratch, a team keeps slots of one region there, and takes that region's hubs first.
 template <int Warps, int Lanes>
 struct OnWarps {
   static constexpr int workers_per_team = Warps;
@@ -135,7 +150,7 @@ struct OnWarps {
   struct Kernel {
     KOKKOS_FUNCTION void operator()(const Member& member) const {
       double* const global = launch.histogram_of(member.league_rank());
-      const auto words = static_cast<int>(launch.in_scratch ? launch.words : 0);
+      const int words = launch.histogram_in_scratch();
       const int all_words = words + Warps * launch.lane_sums;
       auto* const scratch = static_cast<double*>(
           member.team_scratch(0).get_shmem_aligned(all_words * sizeof(double), sizeof(double)));
@@ -143,23 +158,33 @@ struct OnWarps {
                            [&](int k) { scratch[k] = 0; });
       member.team_barrier();
 
-      const Histogram<true, HasRegions> sink{launch.shape, launch.in_scratch ? scratch : global};
+      const int home = launch.group_at(member.league_rank(), member.league_size());
+      const KeptSlots kept{launch.groups[home].region,
+                           static_cast<int>(launch.shape.slots()) - launch.kept_slots, scratch};
+      const Histogram<true, HasRegions> sink{launch.shape, launch.in_scratch ? scratch : global,
+                                             kept};
       const WarpWorker<Member> warp{
           member, {scratch + words + Index{member.team_rank()} * launch.lane_sums}};
       const NeighbourLists lists =
           launch.lists_of(member.league_rank() * Warps + member.team_rank());
-      for (;;) {
+      for (int passed = 0; passed < launch.group_count;) {
+        TaskGroup& group = launch.groups[(home + passed) % launch.group_count];
         int task = 0;
         Kokkos::single(
             Kokkos::PerThread(member),
-            [&](int& taken) { taken = Kokkos::atomic_fetch_add(launch.next_task, 1); }, task);
-        if (task >= launch.task_count) break;
-        body(warp, launch.tasks[task], lists, sink);
+            [&](int& taken) { taken = Kokkos::atomic_fetch_add(&group.next, 1); }, task);
+        if (task < group.end) {
+          body(warp, launch.tasks[task], lists, sink);
+        } else {
+          ++passed;
+        }
       }
 
+      double* const first =
+          global + (launch.in_scratch ? 0 : launch.shape.of_hubs(kept.region) + kept.first);
       member.team_barrier();
       Kokkos::parallel_for(Kokkos::TeamVectorRange(member, words), [&](int k) {
-        if (scratch[k] != 0) Kokkos::atomic_add(global + k, scratch[k]);
+        if (scratch[k] != 0) Kokkos::atomic_add(first + k, scratch[k]);
       });
     }
 
@@ -170,7 +195,7 @@ struct OnWarps {
   template <bool HasRegions, class Body>
   static void run(const char* label, const Exec& exec, const Body& body, const Launch& launch) {
     Policy policy(exec, launch.workers / Warps, Warps, Lanes);
-    const Index words = (launch.in_scratch ? launch.words : 0) + Index{Warps} * launch.lane_sums;
+    const Index words = launch.histogram_in_scratch() + Index{Warps} * launch.lane_sums;
     policy.set_scratch_size(0, Kokkos::PerTeam((words + 1) * sizeof(double)));
     PascalTDMA::detail::launch(label, policy, Kernel<Body, HasRegions>{body, launch});
   }

@@ -36,4 +36,17 @@ std::vector<Task> TaskQueue::take(double tests) {
   return tasks;
 }
 
+std::vector<TaskGroup> group_by_region(std::vector<Task>& tasks, std::span<const int> hub_regions) {
+  if (hub_regions.empty() || tasks.empty()) return {{0, static_cast<int>(tasks.size()), 0}};
+  const auto region_of = [&](const Task& task) { return hub_regions[task.hub]; };
+  std::ranges::stable_sort(tasks, {}, region_of);
+  std::vector<TaskGroup> groups;
+  for (int k = 0; k < std::ssize(tasks); ++k) {
+    if (k == 0 || region_of(tasks[k]) != groups.back().region)
+      groups.push_back({k, k, region_of(tasks[k])});
+    ++groups.back().end;
+  }
+  return groups;
+}
+
 }  // namespace PascalTDMA::npcf::detail

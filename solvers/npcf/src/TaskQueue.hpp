@@ -2,6 +2,8 @@
 
 #include "Tuples.hpp"
 
+#include <span>
+
 namespace PascalTDMA::npcf::detail {
 
 /// The distance tests that a hub needs at most.
@@ -32,5 +34,14 @@ class TaskQueue {
   double total_ = 0, dealt_ = 0;
   int hub_ = 0, part_ = 0, turn_ = 0;
 };
+
+/// Consecutive Tasks of a launch. `next` is the first that no worker has taken.
+struct TaskGroup {
+  int next, end;
+  int region;  ///< of their hubs, if the Tasks are grouped by it
+};
+
+/// Sorts the Tasks by the regions of their hubs. Without `hub_regions` they form one group.
+std::vector<TaskGroup> group_by_region(std::vector<Task>& tasks, std::span<const int> hub_regions);
 
 }  // namespace PascalTDMA::npcf::detail
