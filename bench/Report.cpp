@@ -57,12 +57,11 @@ Record result_record(const Result& result) {
   record.push_back({"sent_bytes", exchanges ? fixed(result.sent_bytes, 0) : ""});
   record.push_back({"pivoting", word(result.spec.pivoting), true});
   record.push_back({"precision", word(result.spec.precision), true});
-  record.push_back({"kernel", result.kernel, true, true});
-  record.push_back({"system", word(result.spec.system), true, true});
-  record.push_back({"structure", word(result.spec.structure), true, true});
-  record.push_back(
-      {"block", result.spec.has_blocks() ? std::to_string(result.spec.block) : "", false, true});
-  record.push_back({"host_ms", milliseconds(result.host_seconds), false, true});
+  record.push_back({"kernel", result.kernel, true});
+  record.push_back({"system", word(result.spec.system), true});
+  record.push_back({"structure", word(result.spec.structure), true});
+  record.push_back({"block", result.spec.has_blocks() ? std::to_string(result.spec.block) : ""});
+  record.push_back({"host_ms", milliseconds(result.host_seconds)});
   return record;
 }
 

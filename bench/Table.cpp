@@ -31,7 +31,7 @@ void print_table(std::ostream& out, const Record& run, const std::vector<Record>
 
 void print_csv(std::ostream& out, const Record& run, const std::vector<Record>& records) {
   const auto print_row = [&](Record record, std::string Cell::* part) {
-    record.insert(std::ranges::find_if(record, &Cell::follows_run), run.begin(), run.end());
+    record.insert(record.end(), run.begin(), run.end());
     for (const Cell& cell : record) out << cell.*part << (&cell == &record.back() ? '\n' : ',');
   };
   print_row(records.front(), &Cell::column);

@@ -13,9 +13,6 @@ struct Cell {
   std::string column;
   std::string value;
   bool is_text = false;
-  /// In CSV, after the run's columns. New columns go there, so that scripts find the others in
-  /// place.
-  bool follows_run = false;
 };
 
 using Record = std::vector<Cell>;

@@ -12,8 +12,7 @@ install(FILES LICENSE TYPE DOC)
 install(EXPORT PascalTDMATargets NAMESPACE PascalTDMA:: DESTINATION ${package_dir})
 
 configure_file(cmake/PascalTDMAConfig.cmake.in PascalTDMAConfig.cmake @ONLY)
-# A program written against one release works with every later one.
-write_basic_package_version_file(PascalTDMAConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(PascalTDMAConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/PascalTDMAConfig.cmake
               ${PROJECT_BINARY_DIR}/PascalTDMAConfigVersion.cmake DESTINATION ${package_dir})
 

@@ -83,7 +83,6 @@ add_test_program(
   Factors.test.cpp
   Failures.test.cpp
   MemoryRegion.test.cpp
-  Forecast.test.cpp
   Forms.test.cpp
   HardLines.test.cpp
   Matrices.test.cpp
@@ -166,9 +165,6 @@ add_test_program(pascal_tdma_fast_math FastMath.cpp)
 target_compile_options(pascal_tdma_fast_math PRIVATE -O3 -ffast-math $<$<CXX_COMPILER_ID:Clang>:-Wno-nan-infinity-disabled>)
 target_link_options(pascal_tdma_fast_math PRIVATE -ffast-math)
 add_timed_test(fast_math 2 pascal_tdma_fast_math)
-
-add_test_program(pascal_tdma_after_kokkos AfterKokkos.cpp)
-add_mpi_test(after_kokkos 2 1 pascal_tdma_after_kokkos)
 
 add_executable(pascal_tdma_unaware bindings/Unaware.cpp)
 target_link_libraries(pascal_tdma_unaware PRIVATE PascalTDMA::c PascalTDMA::compat)
@@ -256,7 +252,7 @@ function(add_consumer_test name script)
   add_timed_test(
     ${name} 1 ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
     -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name} -DCONFIGURE=${arguments} -DCUDA=${PascalTDMA_WITH_CUDA}
-    -DMPI_C=${MPI_C_COMPILER} -DMPI_FORTRAN=${MPI_Fortran_COMPILER}
+    -DVERSION=${PROJECT_VERSION} -DMPI_C=${MPI_C_COMPILER} -DMPI_FORTRAN=${MPI_Fortran_COMPILER}
     -P ${scripts}/${script})
   set_tests_properties(${name} PROPERTIES LABELS compiles TIMEOUT 1800)
 endfunction()

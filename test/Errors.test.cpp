@@ -234,23 +234,11 @@ TEST_CASE("A moved plan works, and the one it left says so", "[ranks]") {
                                                                tdma::Options{.cyclic = true});
   const tdma::Tridiagonal matrix{1, 4, 1};
   const std::string message = "the plan has been moved from";
-  {
-    const tdma::Plan moved = std::move(*plan);
-    const auto& mixed = is_last_rank() ? *plan : moved;
-    const std::string from_last = message + " " + last_rank_text();
-    CHECK(error_of([&] { tdma::solve(mixed, matrix, x); }) ==
-          (is_last_rank() || moved.transport() != tdma::Transport::nccl ? "solve: " + from_last
-                                                                        : "no error"));
-    CHECK(error_of([&] { return tdma::check(mixed); }) == "check: " + from_last);
-    CHECK(error_of([&] { return tdma::factor(mixed, matrix); }) == "factor: " + from_last);
-    CHECK(error_of([&] { return tdma::residual(mixed, matrix, x, x); }) ==
-          "residual: " + from_last);
-    CHECK_THAT(tdma::check(moved).message(), ContainsSubstring(from_last));
-
-    tdma::solve(moved, matrix, x);
-    CHECK(tdma::check(moved).ok());
-    CHECK(distance(x, 1) < 1e-15);
-  }
+  const tdma::Plan moved = std::move(*plan);
+  tdma::solve(moved, matrix, x);
+  CHECK(tdma::check(moved).ok());
+  CHECK(distance(x, 1) < 1e-15);
+  CHECK(error_of([&] { return tdma::check(*plan); }) == "check: " + message);
   CHECK(error_of([&] { tdma::solve(*plan, matrix, x); }) == "solve: " + message);
   CHECK(error_of([&] { return plan->options(); }) == "options: " + message);
 }

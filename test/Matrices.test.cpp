@@ -220,18 +220,6 @@ TEST_CASE("Couplings that decay at different rows, or never, in tiles of any wid
   }
 }
 
-TEST_CASE("Pivot rows that are kept give the bits of a second elimination", "[ranks]") {
-  for (const auto& [lines, rows] : {std::pair{150, 70}, {3, 1100}}) {
-    const Batch batch = random_batch(lines, Index{rows} * rank_count(), {}, true);
-    for (const bool rows_fastest : {false, true}) {
-      Trial trial = plain_trial(batch, rows_fastest, {{.fewest_ranks = 1}});
-      const Values kept = check_solves(trial, batch).x;
-      trial.tuning.kept_bytes = 0;
-      CHECK(kept == run(trial, batch).x);
-    }
-  }
-}
-
 TEST_CASE("The same inputs give the same bits", "[ranks]") {
   const Batch batch = random_batch(50, 700);
   for (const Trial& trial : trials_for(batch)) CHECK(run(trial, batch).x == run(trial, batch).x);

@@ -64,7 +64,7 @@ class Draw {
     result.tuning = families[below(std::ssize(families))];
     if (has_queue(result.tuning) && one_in(2)) result.transport = PascalTDMA::Transport::nccl;
     if (one_in(2)) result.tuning = with_small_limits(result.tuning);
-    result.tuning.kept_bytes = one_in(2) ? 0 : Tuning().kept_bytes;
+
     result.tuning.fewest_ranks = one_in(3) ? 1 : 2;
     result.tuning.vector_bytes = 16 << below(3);
     if (one_in(5) && PascalTDMA::detail::has_band_lu)

@@ -32,16 +32,14 @@ using Space = Exec;
 constexpr Index lines = 37;
 constexpr Index rows = 64;
 
-/// With two groups of lines.
 template <class View>
 auto queued_plan(const View& x, Exchange exchange, Structure structure = Structure::tridiagonal) {
-  return tdma::detail::PlanAccess::tuned(
-      {.fewest_ranks = 1, .group_lines = 1, .group_lines_per_rank = 1}, Space(), MPI_COMM_WORLD, x,
-      {.axis = 1,
-       .cyclic = true,
-       .exchange = exchange,
-       .transport = tdma::Transport::nccl,
-       .structure = structure});
+  return tdma::detail::PlanAccess::tuned({.fewest_ranks = 1}, Space(), MPI_COMM_WORLD, x,
+                                         {.axis = 1,
+                                          .cyclic = true,
+                                          .exchange = exchange,
+                                          .transport = tdma::Transport::nccl,
+                                          .structure = structure});
 }
 
 /// `solve` must turn cells of 6 into 1, without the host's help. On a GPU it is also replayed.

@@ -34,7 +34,7 @@ void for_each_problem(const auto& check) {
         for (const int mode : {0, 1, 2, 3}) {
           CAPTURE(lines, rows, kind, mode, turn);
           check(detail::KernelProblem{lines, rows, scalars.at(++turn % scalars.size()), kind,
-                                      mode % 2 == 0, mode < 2, turn % 3 == 0, lines, mode >= 2});
+                                      mode % 2 == 0, mode < 2, turn % 3 == 0});
         }
       }
     }
@@ -95,26 +95,6 @@ TEST_CASE("Tiles do not cut lines by the number of threads, nor outgrow the fiel
     CHECK((alone.chunk_rows == many.chunk_rows && alone.operation == many.operation &&
            many.workers >= 1 && std::max(alone.workspace_bytes, many.workspace_bytes) <= allowed));
   });
-}
-
-TEST_CASE("Tiles keep their pivot rows only if those fit the cache", "[serial]") {
-  const auto choice = [](Index lines, Index even_lines, bool may_keep = true) {
-    return detail::choose_kernel({.lines = lines,
-                                  .rows = 64,
-                                  .bytes = detail::ScalarBytes::of<double, double, double>(),
-                                  .kind = MatrixKind::per_line,
-                                  .rows_are_fastest = false,
-                                  .one_pass = false,
-                                  .even_lines = even_lines,
-                                  .may_keep_pivots = may_keep},
-                                 {.concurrency = 2, .vector_bytes = 64}, {});
-  };
-  CHECK(choice(512, 512).kept_tiles == 4);
-  CHECK(choice(512, 512, false).kept_tiles == 0);
-  CHECK(choice(65536, 65536).kept_tiles == 0);
-  // A halo cuts these lines into more tiles than the workspace has room for.
-  CHECK(choice(512, 16).kept_tiles == 0);
-  CHECK(choice(512, 16).workspace_bytes == choice(512, 512).workspace_bytes);
 }
 
 /// The kernels of a solve, less their prefix.

@@ -169,7 +169,7 @@ void Communicator::abort_for_memory() const {
 
 void Communicator::minimum(std::span<Index> values) const {
   if (size_ == 1) return;
-  // Every solve and check starts its communication here, or in move_collectively.
+  // Every solve and check starts its communication here.
   require_not_ended();
   require_calling_thread();
   require_success(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
@@ -221,7 +221,6 @@ std::string Communicator::broadcast(std::string text, int root) const {
 
 void Communicator::move_collectively(const MessageBuffer& out, const MessageBuffer& in,
                                      std::size_t record_bytes) const {
-  require_not_ended();
   const Blocks sent(out, size_, record_bytes);
   const Blocks received(in, size_, record_bytes);
   require_success(MPI_Alltoallv(out.buffer, sent.counts.data(), sent.offsets.data(),

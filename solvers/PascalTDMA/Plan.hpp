@@ -7,7 +7,6 @@
 #include <PascalTDMA/detail/numbers/Scalars.hpp>
 #include <PascalTDMA/detail/plan/PlanState.hpp>
 #include <PascalTDMA/detail/plan/Precompiled.hpp>
-#include <PascalTDMA/detail/runtime/Handle.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -74,19 +73,19 @@ class Plan {
     static_assert(std::same_as<typename Field::non_const_value_type, Scalar>,
                   "PascalTDMA::Plan: x must hold the plan's scalar type");
     try {
-      state_ = detail::Handle(std::make_shared<State>(std::type_identity<Scalar>(), exec, comm,
-                                                      detail::layout_of(x), options, tuning));
+      state_ = std::make_unique<State>(std::type_identity<Scalar>(), exec, comm,
+                                       detail::layout_of(x), options, tuning);
     } catch (const Error& error) {
       detail::fail("Plan: ", error.what());
     }
   }
 
   State& state(std::string_view caller) const {
-    if (!state_.owns()) detail::fail(caller, ": the plan has been moved from");
-    return *state_.get();
+    if (!state_) detail::fail(caller, ": the plan has been moved from");
+    return *state_;
   }
 
-  detail::Handle<State> state_;
+  std::unique_ptr<State> state_;
 };
 
 /// Deduces the types from `exec` and `x`.
@@ -102,18 +101,9 @@ Plan(const Exec&, const Field&, const Options& = {})
 namespace detail {
 
 struct PlanAccess {
-  /// For a collective call. A plan that has been moved from still reaches the other ranks, so that
-  /// it can refuse without leaving them waiting: the caller must then call `require_usable`.
   template <class Scalar, class Exec>
   static PlanState<Exec>& state(const Plan<Scalar, Exec>& plan, std::string_view caller) {
-    PlanState<Exec>* const known = plan.state_.get();
-    return known != nullptr ? *known : plan.state(caller);
-  }
-
-  template <class Scalar, class Exec>
-  static void require_usable(const Plan<Scalar, Exec>& plan) {
-    if (!plan.state_.owns()) fail("the plan has been moved from");
-    require_kokkos();
+    return plan.state(caller);
   }
 
   /// Runs work(state) as a collective call, which fails on all ranks together.
@@ -122,10 +112,7 @@ struct PlanAccess {
                                    const Work& work) {
     PlanState<Exec>& known = state(plan, caller);
     try {
-      return known.comm.or_abort([&]() -> decltype(auto) {
-        known.comm.together([&] { require_usable(plan); });
-        return work(known);
-      });
+      return known.comm.or_abort([&]() -> decltype(auto) { return work(known); });
     } catch (const Error& error) {
       fail(caller, ": ", error.what());
     }

@@ -18,12 +18,10 @@ namespace PascalTDMA {
 namespace detail {
 
 template <class Scalar, class Exec, class Matrix, class Rhs, class Target>
-void solve_tridiagonal(const Plan<Scalar, Exec>& plan, PlanState<Exec>& state, const Matrix& A,
-                       const Rhs& rhs, const Target& x) {
+void solve_tridiagonal(PlanState<Exec>& state, const Matrix& A, const Rhs& rhs, const Target& x) {
   using Field = std::remove_cvref_t<decltype(field_of(x))>;
   Evaluators evaluators;
   const auto read = [&] {
-    PlanAccess::require_usable(plan);
     ArgumentReader reader(state.distribution, layout_of(field_of(x)));
     const auto output = read_output<Scalar>(reader, x);
     const auto with_fields = [&](const auto& matrix, const Bounds& bounds) {
@@ -60,11 +58,10 @@ void solve_tridiagonal(const Plan<Scalar, Exec>& plan, PlanState<Exec>& state, c
 }
 
 template <class Scalar, class Exec, class Matrix, class Rhs, class Target>
-StructuredCall<Scalar> read_structured_solve(const Plan<Scalar, Exec>& plan, PlanState<Exec>& state,
-                                             const Matrix& A, const Rhs& rhs, const Target& x) {
+StructuredCall<Scalar> read_structured_solve(PlanState<Exec>& state, const Matrix& A,
+                                             const Rhs& rhs, const Target& x) {
   using Field = std::remove_cvref_t<decltype(field_of(x))>;
   return or_refuse(state, [&] {
-    PlanAccess::require_usable(plan);
     const Structure structure =
         Structured<Matrix> ? structure_of<Matrix> : state.distribution.options.structure;
     auto reader = read_structured_fields<Scalar, AllowedRows<Matrix>>(state, structure, rhs, x);
@@ -97,16 +94,16 @@ void solve(const Plan<Scalar, Exec>& plan, const Matrix& A, const Rhs& rhs, cons
   auto& state = detail::PlanAccess::state(plan, "solve");
   state.comm.or_abort([&] {
     if constexpr (detail::Structured<Matrix>) {
-      detail::solve_structured(state, detail::read_structured_solve(plan, state, A, rhs, x));
+      detail::solve_structured(state, detail::read_structured_solve<Scalar>(state, A, rhs, x));
     } else {
       if constexpr (!detail::Unfactored<Matrix>) {
         if (state.distribution.is_structured()) {
-          const auto fields = detail::read_structured_solve(plan, state, A, rhs, x);
+          const auto fields = detail::read_structured_solve<Scalar>(state, A, rhs, x);
           detail::solve_structured(state, detail::FactorsAccess::state(A, state), fields);
           return;
         }
       }
-      detail::solve_tridiagonal(plan, state, A, rhs, x);
+      detail::solve_tridiagonal<Scalar>(state, A, rhs, x);
     }
   });
 }

@@ -78,10 +78,6 @@ void require_same(const std::string& own_settings, const std::string& first_sett
   }
 }
 
-Index groups_of_factors(const Distribution& distribution) {
-  return distribution.is_queued() && !distribution.is_structured() ? distribution.groups : 1;
-}
-
 std::string describe(const Distribution& distribution) {
   const Shape& shape = distribution.field;
   std::ostringstream text;
@@ -97,7 +93,7 @@ std::string describe(const Distribution& distribution) {
   text << " from row " << distribution.first_row << " of " << distribution.all_rows << " on "
        << distribution.rows_by_rank.size() << " ranks, with the "
        << name(distribution.options.exchange) << " exchange";
-  if (groups_of_factors(distribution) > 1) text << " in groups of lines through nccl";
+
   return text.str();
 }
 
@@ -138,7 +134,7 @@ Index choose_groups(const Distribution& distribution, const Tuning& tuning) {
       distribution.route == Exchange::tree ? 2 : std::ssize(distribution.rows_by_rank);
   const Index groups =
       std::min({tuning.most_groups,
-                distribution.is_queued() ? tuning.most_queued_groups : tuning.most_groups,
+
                 lines / tuning.group_lines, lines / partners / tuning.group_lines_per_rank});
   return std::max<Index>(groups, 1);
 }
@@ -146,17 +142,8 @@ Index choose_groups(const Distribution& distribution, const Tuning& tuning) {
 // On fewer rows hardly any matrix decays.
 bool may_decay(const Distribution& distribution) {
   const auto has_room = [](Index rows) { return rows == 0 || rows >= 32; };
-  return distribution.exchanges && !distribution.is_structured() &&
+  return distribution.exchanges && !distribution.is_queued() && !distribution.is_structured() &&
          std::ranges::all_of(distribution.rows_by_rank, has_room);
-}
-
-/// Every rank must hear from every other in the first exchange, and the host must see what arrives.
-bool may_forecast(const Distribution& distribution, bool on_host) {
-  const std::vector<Index>& rows = distribution.rows_by_rank;
-  const Transport transport = distribution.options.transport;
-  return distribution.options.exchange == Exchange::alltoallv && distribution.groups == 1 &&
-         distribution.shape.lines() >= std::ssize(rows) && std::ranges::count(rows, 0) == 0 &&
-         (transport == Transport::host || (transport == Transport::device && on_host));
 }
 
 Distribution distribute(const PlanRequest& request, const Communicator& comm) {
@@ -184,13 +171,13 @@ Distribution distribute(const PlanRequest& request, const Communicator& comm) {
   if (options.pivoting == Pivoting::partial) options.exchange = Exchange::alltoallv;
   const bool on_host = comm.minimum(request.in_host_memory ? 1 : 0) == 1;
   result.route = choose_route(on_host, options.exchange, comm.size());
-  // A CPU that sweeps cannot drive MPI as well.
-  if (comm.minimum(request.on_teams ? 0 : 1) == 0)
+  // A CPU that sweeps cannot drive MPI as well. In a queue, groups gain nothing.
+  if (comm.minimum(request.on_teams ? 0 : 1) == 0 && !result.is_queued())
     result.groups = choose_groups(result, request.tuning);
   if (options.exchange == Exchange::automatic) {
     options.exchange = may_decay(result) ? Exchange::neighbour : result.route;
   }
-  result.may_forecast = may_forecast(result, on_host);
+
   const auto here = result.rows_by_rank.begin() + comm.rank();
   result.first_row = std::reduce(result.rows_by_rank.begin(), here);
   result.all_rows = std::reduce(here, result.rows_by_rank.end(), result.first_row);
@@ -215,8 +202,8 @@ void require_same_lines(const Distribution& factored, const Distribution& plan) 
                     of.options.precision, of.rows_by_rank, of.rank, of.exchanges);
   };
   const bool same_exchange = !plan.exchanges || factored.options.exchange == plan.options.exchange;
-  const bool same_groups = groups_of_factors(factored) == groups_of_factors(plan);
-  if (essentials(factored) == essentials(plan) && same_exchange && same_groups) return;
+
+  if (essentials(factored) == essentials(plan) && same_exchange) return;
   fail("the factors are of another plan: they are for ", describe(factored),
        " but this plan is for ", describe(plan));
 }

@@ -1,6 +1,5 @@
 #include "KernelRules.hpp"
 
-#include <PascalTDMA/detail/kernels/cpu/Tiling.hpp>
 #include <PascalTDMA/detail/runtime/Arena.hpp>
 
 #include <algorithm>
@@ -35,7 +34,7 @@ class TileRule {
     } else {
       interleave(choice);
     }
-    if (problem_.may_keep_pivots) keep_pivots(choice);
+
     return choice;
   }
 
@@ -96,22 +95,6 @@ class TileRule {
     employ(choice, divide_up(problem_.lines, tile_unit) * choice.chunks);
   }
 
-  /// In the cache, to load a pivot row is cheaper than to compute it again.
-  void keep_pivots(KernelChoice& choice) const {
-    // Counted as for lines of one stride, so that the workspace does not depend on it.
-    const Index usual_tiles = choice.lanes_are_chunks
-                                  ? problem_.lines * choice.tiles_per_span
-                                  : divide_up(problem_.lines, choice.lanes) * choice.chunks;
-    const Index room = divide_up(usual_tiles, choice.workers);
-    const Index bytes = room * kept_bytes_per_tile(choice);
-    const Index all = choice.workspace_bytes + choice.workers * round_up(bytes, Arena::alignment);
-    if (bytes > tuning_.kept_bytes || all > allowance()) return;
-    choice.workspace_bytes = all;
-    const Index tiles = Tiling(choice, {0, problem_.lines}, {0, problem_.rows}).count();
-    if (tiles <= (room + 1) * choice.workers)
-      choice.kept_tiles = static_cast<int>(divide_up(tiles, choice.workers));
-  }
-
   /// With very many threads, tiles narrow and then threads idle rather than outgrow the field.
   Index allowance() const {
     return problem_.lines * problem_.rows * problem_.bytes.value / 4 + (Index{24} << 20);
@@ -138,7 +121,7 @@ class TileRule {
                                    divide_up(choice.chunk_rows, serial_run) * (pivot + bytes.sum));
   }
 
-  /// At most what a TileSweep takes that keeps one tile.
+  /// At most what a TileSweep takes .
   Index bytes_per_worker(const KernelChoice& choice) const {
     const auto [entry, cell, coef, value, real, sum, block] = problem_.bytes;
     const bool evaluates = problem_.evaluates && choice.schedule == Schedule::transposed;

@@ -15,14 +15,13 @@ class Sizer {
         const Tuning& tuning)
       : sizes_(sizes), bytes_(bytes), device_(device), tuning_(tuning) {}
 
-  void fit_rows(Index lines, Index rows, bool one_pass, bool may_keep_pivots = false) const {
+  void fit_rows(Index lines, Index rows, bool one_pass) const {
     using enum MatrixKind;
     for (const MatrixKind kind : {per_line, shifted, shared}) {
       if (bytes_.sum > 0 && kind != per_line) return;
       for (const bool rows_are_fastest : {false, true}) {
         for (const bool evaluates : {false, true})
-          fit({lines, rows, bytes_, kind, rows_are_fastest, one_pass, evaluates, lines,
-               may_keep_pivots},
+          fit({lines, rows, bytes_, kind, rows_are_fastest, one_pass, evaluates},
               sizes_.row_levels);
       }
     }
@@ -77,7 +76,7 @@ WorkspaceSizes::WorkspaceSizes(const Distribution& distribution, std::span<const
   for (const ScalarBytes& bytes : algebras) {
     const Sizer sizer(*this, bytes, device, tuning);
     if (!distribution.exchanges || tries_neighbours) sizer.fit_rows(lines, rows, true);
-    if (distribution.exchanges) sizer.fit_rows(lines, rows, false, true);
+    if (distribution.exchanges) sizer.fit_rows(lines, rows, false);
     for (Index window = window_step; tries_neighbours && window <= longest_window;
          window += window_step) {
       for (const Index probed : {Index{1}, lines})

@@ -302,31 +302,6 @@ TEST_CASE("C: the condition of the worst line", "[ranks]") {
                               nullptr) == PASCAL_TDMA_REFUSED);
 }
 
-TEST_CASE("C: options of an earlier and of a later header", "[serial]") {
-  const pascal_tdma_array x = array_of(filled(3, 4, 0));
-  struct {
-    pascal_tdma_options options;
-    std::int64_t later;
-  } given{options_of(true), 0};
-  const auto code_for = [&](std::size_t bytes) {
-    pascal_tdma_plan plan = nullptr;
-    const int code = pascal_tdma_plan_create_local_sized(&plan, &x, 1, &given.options, bytes);
-    pascal_tdma_plan_destroy(plan);
-    return code;
-  };
-  CHECK(code_for(sizeof(given)) == PASCAL_TDMA_SUCCESS);
-  given.later = 1;
-  CHECK(code_for(sizeof(given)) == PASCAL_TDMA_REFUSED);
-
-  pascal_tdma_plan plan = nullptr;
-  CHECK((pascal_tdma_plan_create_local)(&plan, &x, 1, &given.options) == PASCAL_TDMA_SUCCESS);
-  pascal_tdma_plan_destroy(plan);
-
-  given.options.transport = 99;
-  CHECK(code_for(sizeof(given.options)) == PASCAL_TDMA_REFUSED);
-  CHECK(code_for(offsetof(pascal_tdma_options, transport)) == PASCAL_TDMA_SUCCESS);
-}
-
 TEST_CASE("C's forms give the bits of C++'s", "[ranks]") {
   const auto a = varied<Field>(11, 9, 1);
   const auto b = varied<Field>(11, 9, 5);

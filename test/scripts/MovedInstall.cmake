@@ -33,7 +33,7 @@ foreach(package_file IN LISTS package_files)
 endforeach()
 
 # The consumer asks for C++17 and names neither Kokkos nor MPI. It finds the package twice.
-file(WRITE ${WORK}/FindAgain.cmake "find_package(PascalTDMA 0.1 REQUIRED)\n"
+file(WRITE ${WORK}/FindAgain.cmake "find_package(PascalTDMA ${VERSION} REQUIRED)\n"
            "find_package(PascalTDMA REQUIRED)\n")
 run(${CMAKE_COMMAND} -S ${SOURCE}/docs/examples -B ${WORK}/examples ${CONFIGURE}
     "-DCMAKE_PREFIX_PATH=${prefix}" -DCMAKE_CXX_STANDARD=17

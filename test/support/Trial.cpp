@@ -145,7 +145,7 @@ Tuning with_small_limits(Tuning tuning) {
   tuning.longest_tile = 40;
   tuning.tile_chunk = 32;
   tuning.tile_bytes = 1 << 14;
-  tuning.kept_bytes = 0;
+
   return tuning;
 }
 

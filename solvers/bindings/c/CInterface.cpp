@@ -28,35 +28,15 @@ struct pascal_tdma_factors_s : KokkosBound<AnyFactors> {
 
 namespace {
 
-/// The bytes of pascal_tdma_options in the first release, whose programs do not say.
-constexpr std::size_t first_options_bytes = offsetof(pascal_tdma_options, stream) + sizeof(void*);
-
-/// Members that the caller's header does not have yet are zero.
-pascal_tdma_options read_sized(const pascal_tdma_options* given, std::size_t bytes) {
-  pascal_tdma_options options{};
-  if (given != nullptr) std::memcpy(&options, given, std::min(bytes, sizeof(options)));
-  return options;
-}
-
-/// Members that this library does not know yet must be zero.
-void require_known(const pascal_tdma_options* given, std::size_t bytes) {
-  const auto* const first = reinterpret_cast<const char*>(given);
-  for (std::size_t byte = sizeof(*given); given != nullptr && byte < bytes; ++byte) {
-    if (first[byte] != 0)
-      fail("options sets a member that this release of PascalTDMA does not have");
-  }
-}
-
 int create_plan(
     pascal_tdma_plan* plan, const Ranks& ranks, const pascal_tdma_array* x, int axis,
-    const pascal_tdma_options* given, std::size_t bytes,
-    const AnyPlan::Precondition& precondition = [] {}) {
+    const pascal_tdma_options* given, const AnyPlan::Precondition& precondition = [] {}) {
   return as_code("plan_create", [&] {
     if (plan != nullptr) *plan = nullptr;
-    const pascal_tdma_options options = read_sized(given, bytes);
+    const pascal_tdma_options options = given != nullptr ? *given : pascal_tdma_options{};
     const auto made = std::make_shared<AnyPlan>(ranks, x, axis, options, [&] {
       require_given("plan", plan);
-      require_known(given, bytes);
+
       precondition();
     });
     *plan = new pascal_tdma_plan_s(made);
@@ -113,29 +93,16 @@ GivenMatrix given_blocks(const pascal_tdma_block_tridiagonal* matrix) {
 
 }  // namespace
 
-// The names in brackets are those of macros too.
-
 #ifdef PASCALTDMA_HAS_MPI
-int pascal_tdma_plan_create_sized(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_tdma_array* x,
-                                  int axis, const pascal_tdma_options* options, size_t bytes) {
-  return create_plan(plan, comm, x, axis, options, bytes);
-}
-
-int(pascal_tdma_plan_create)(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_tdma_array* x,
-                             int axis, const pascal_tdma_options* options) {
-  return create_plan(plan, comm, x, axis, options, first_options_bytes);
+int pascal_tdma_plan_create(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_tdma_array* x,
+                            int axis, const pascal_tdma_options* options) {
+  return create_plan(plan, comm, x, axis, options);
 }
 #endif
 
-int pascal_tdma_plan_create_local_sized(pascal_tdma_plan* plan, const pascal_tdma_array* x,
-                                        int axis, const pascal_tdma_options* options,
-                                        size_t bytes) {
-  return create_plan(plan, std::nullopt, x, axis, options, bytes);
-}
-
-int(pascal_tdma_plan_create_local)(pascal_tdma_plan* plan, const pascal_tdma_array* x, int axis,
-                                   const pascal_tdma_options* options) {
-  return create_plan(plan, std::nullopt, x, axis, options, first_options_bytes);
+int pascal_tdma_plan_create_local(pascal_tdma_plan* plan, const pascal_tdma_array* x, int axis,
+                                  const pascal_tdma_options* options) {
+  return create_plan(plan, std::nullopt, x, axis, options);
 }
 
 /// For the Fortran module, where axes count from 1. `comm` is null for a local plan.
@@ -143,7 +110,7 @@ extern "C" int pascal_tdma_detail_plan_create(pascal_tdma_plan* plan, const int*
                                               const pascal_tdma_array* x, int axis,
                                               const pascal_tdma_options* options) {
   const Ranks ranks = comm == nullptr ? Ranks() : from_fortran(*comm);
-  return create_plan(plan, ranks, x, axis > 0 ? axis - 1 : axis, options, sizeof(*options), [&] {
+  return create_plan(plan, ranks, x, axis > 0 ? axis - 1 : axis, options, [&] {
     const int rank = model_layout(*x).rank;
     if (axis != 0 && axis >= -rank && axis <= rank) return;
     fail("axis is ", axis, " but x has rank ", rank, ", so it must be from 1 to ", rank,

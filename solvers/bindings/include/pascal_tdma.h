@@ -130,7 +130,7 @@ enum {
   PASCAL_TDMA_STRUCTURE_BLOCK = 2 /**< the last index of x counts the components */
 };
 
-/** Zero is the default of every member, also of those that later releases add at the end. */
+/** Zero is the default of every member. */
 typedef struct pascal_tdma_options {
   int cyclic;        /**< nonzero for periodic lines */
   int pivoting;      /**< such as PASCAL_TDMA_PIVOTING_PARTIAL */
@@ -156,21 +156,6 @@ int pascal_tdma_plan_create(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_
 /** Whole lines on one rank. Makes no MPI call. */
 int pascal_tdma_plan_create_local(pascal_tdma_plan* plan, const pascal_tdma_array* x, int axis,
                                   const pascal_tdma_options* options);
-
-#ifdef PASCALTDMA_HAS_MPI
-/** Also takes the size of pascal_tdma_options, so that the struct can grow. */
-int pascal_tdma_plan_create_sized(pascal_tdma_plan* plan, MPI_Comm comm, const pascal_tdma_array* x,
-                                  int axis, const pascal_tdma_options* options, size_t bytes);
-/** Passes this header's size. */
-#define pascal_tdma_plan_create(...) \
-  pascal_tdma_plan_create_sized(__VA_ARGS__, sizeof(pascal_tdma_options))
-#endif
-/** Also takes the size of pascal_tdma_options, so that the struct can grow. */
-int pascal_tdma_plan_create_local_sized(pascal_tdma_plan* plan, const pascal_tdma_array* x,
-                                        int axis, const pascal_tdma_options* options, size_t bytes);
-/** Passes this header's size. */
-#define pascal_tdma_plan_create_local(...) \
-  pascal_tdma_plan_create_local_sized(__VA_ARGS__, sizeof(pascal_tdma_options))
 
 /** `plan` may be null. */
 void pascal_tdma_plan_destroy(pascal_tdma_plan plan);

@@ -32,39 +32,26 @@ class TileSweep {
         strip_rows_(choice.strip_rows),
         // Odd, so that the rows fall in different cache sets.
         pitch_(divide_up(choice.lanes, V::lanes) | 1),
-        kept_pitch_(pass.writes_solution() || choice.kept_tiles > 0 ? pitch_ : 0),
-        keeps_tiles_(choice.kept_tiles > 0),
-        merges_per_tile_(has_runs ? pitch_ * divide_up(choice.chunk_rows, serial_run) : 0),
-        kept_per_tile_(pitch_ + kept_pitch_ * (choice.chunk_rows - 1)),
+        kept_pitch_(pass.writes_solution() ? pitch_ : 0),
         source_(system, choice, arena),
         sink_(system.output, system.matrix.bounds.exist, choice, arena),
         states_(arena.take<typename Op::State>(pitch_)),
         merged_(arena.take<Segment<Coef, Value>>(pitch_)),
         ends_(arena.take<Ends<Value>>(pitch_)),
         run_ends_(arena.take<Ends<Value>>(pitch_)),
-        merge_pivots_(arena.take<PivotRow<Coef, Value>>(merges_per_tile_ *
-                                                        (keeps_tiles_ ? choice.kept_tiles : 1))),
-        kept_(arena.take<typename Op::Kept>(kept_per_tile_ *
-                                            (keeps_tiles_ ? choice.kept_tiles : 1))) {}
+        merge_pivots_(arena.take<PivotRow<Coef, Value>>(
+            has_runs ? pitch_ * divide_up(choice.chunk_rows, serial_run) : 0)),
+        kept_(arena.take<typename Op::Kept>(pitch_ + kept_pitch_ * (choice.chunk_rows - 1))) {}
 
   void solve(const Tile& tile, const Tile& next) {
     tile_ = tile;
     vectors_ = TileVectors<V::lanes>(tile.lanes);
     source_.aim(tile, next);
     const int runs = has_runs ? (tile.rows + serial_run - 1) / serial_run : 1;
-    if (keeps_tiles_ && pass_.step == Step::reconstruct) {
-      for (int vector = 0; vector < vectors_.count; ++vector)
-        load_ends(ends_[vector], vectors_.start(vector));
-    } else {
-      for (int run = 0; run < runs; ++run) reduce(run);
-    }
-    if (pass_.writes_solution()) {
-      sink_.aim(tile, next);
-      for (int run = runs - 1; run >= 0; --run) finish(run);
-    }
-    if (!keeps_tiles_) return;
-    merge_pivots_ += merges_per_tile_;
-    kept_ += kept_per_tile_;
+    for (int run = 0; run < runs; ++run) reduce(run);
+    if (!pass_.writes_solution()) return;
+    sink_.aim(tile, next);
+    for (int run = runs - 1; run >= 0; --run) finish(run);
   }
 
  private:
@@ -291,8 +278,6 @@ class TileSweep {
   int strip_rows_;
   Index pitch_;
   Index kept_pitch_;  // 0 if nothing is kept: both passes still run the same instructions
-  bool keeps_tiles_;  // between two passes, each in a place of its own
-  Index merges_per_tile_, kept_per_tile_;
   Source source_;
   Sink sink_;
   // [vector], or [run][vector] and [row][vector]

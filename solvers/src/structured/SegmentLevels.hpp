@@ -98,7 +98,7 @@ class SegmentLevels {
     }
     const Agreement agreement = round == 0 ? agree() : Agreement::go_on;
     if (agreement == Agreement::stop) return false;
-    if (agreement == Agreement::go_on) {
+    {
       const auto phase = plan_.enter(Phase::exchange);
       exchange.send_requests(round, step, request);
     }

@@ -111,8 +111,7 @@ void StructuredSolver<Exec, Cell, T>::solve(PlanState<Exec>& plan, const Structu
                                             Index factors) {
   const SolveKind kind{false, factors, {.pins_last = call.system.ends.pins_last}};
   if (plan.agrees_in_queue) open_in_queue(plan, kind);
-  sweep_structured<Exec, Cell, T>(
-      plan, call, [&] { return agree_on_solve(plan, kind, false, plan.structured->request); });
+  sweep_structured<Exec, Cell, T>(plan, call, [&] { return agree_on_solve(plan, kind, false); });
   const StructuredSystem<Cell>& system = call.system;
   plan.faults.end_solve(plan.exec(), SolvedCells<Cell>{system.output.cells,
                                                        system.line_number,
@@ -161,8 +160,6 @@ void StructuredSolver<Exec, Cell, T>::factor(PlanState<Exec>& plan, StructuredCa
   plan.end_stop();
   sweep_structured<Exec, Cell, T>(plan, {matrix, call.traversal}, [] { return Agreement::go_on; });
   plan.faults.forget_solve(plan.exec());
-  plan.forecast.note_factors({false, factors.identity, {.pins_last = matrix.ends.pins_last}},
-                             plan.structured->request);
 }
 
 template <class Exec, class Cell, class T>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <PascalTDMA/Options.hpp>
-#include <PascalTDMA/detail/channel/Objection.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/runtime/Workspace.hpp>
 
@@ -59,19 +58,7 @@ class Channel {
       return;
     }
     comm_->move(pattern, for_mpi(outgoing_, out), for_mpi(incoming_, in), record_bytes);
-    unstage(pattern, in, record_bytes);
-  }
-
-  /// See move_unless_objected. MPI must work on the host's memory.
-  bool try_move(const MessageBuffer& out, const MessageBuffer& in, std::size_t record_bytes,
-                bool objects) const {
-    // A rank may object because it has finalised Kokkos.
-    if (Kokkos::is_initialized()) collect(Pattern::alltoallv, out, in, record_bytes);
-    if (!move_unless_objected(*comm_, for_mpi(outgoing_, out), for_mpi(incoming_, in), record_bytes,
-                              objects))
-      return false;
-    unstage(Pattern::alltoallv, in, record_bytes);
-    return true;
+    if (staged_) copy_travelling<Memory, Pinned>(pattern, in, for_mpi(incoming_, in), record_bytes);
   }
 
   bool is_queued() const { return comm_->has_queue(); }
@@ -82,10 +69,6 @@ class Channel {
 
   MessageBuffer for_mpi(const Bytes<Pinned>& stage, const MessageBuffer& own) const {
     return {staged_ ? stage.data() : own.buffer, own.messages};
-  }
-
-  void unstage(Pattern pattern, const MessageBuffer& in, std::size_t record_bytes) const {
-    if (staged_) copy_travelling<Memory, Pinned>(pattern, in, for_mpi(incoming_, in), record_bytes);
   }
 
   bool is_own(const Message& message) const { return message.rank == comm_->rank(); }

@@ -50,11 +50,6 @@ class RoundExchange {
   std::span<const LineGroup> together() const { return {&all_, 1}; }
   std::span<const LineGroup> in_groups() const { return groups_; }
 
-  /// Factors hold the reduced systems of these. In a queue all kinds of solve must send alike.
-  std::span<const LineGroup> of_factors() const {
-    return channel_.is_queued() ? in_groups() : together();
-  }
-
   /// It can stage one request for each line that this rank holds.
   const Channel<Space>& channel() const { return channel_; }
 
@@ -83,13 +78,6 @@ class RoundExchange {
     channel_.deliver(step.pattern, out, in, pitch);
   }
 
-  /// The requests of an Alltoallv of all lines; see Channel::try_move.
-  bool try_requests(std::size_t bytes, bool objects) const {
-    const Round& step = rounds().front();
-    return channel_.try_move(to_owners(0, step, bytes), {owned_requests(0), step.from_holders},
-                             bytes, objects);
-  }
-
   void send_replies(int round, const Round& step) const {
     channel_.move(step.pattern, {owned_replies(round), step.from_holders},
                   to_owners(round, step, reply_bytes_), reply_bytes_);
@@ -97,12 +85,10 @@ class RoundExchange {
 
   /// All messages of a solve, with whatever the buffers hold.
   void send_idly() const {
-    for (const LineGroup& group : groups_) {
-      const auto count = static_cast<int>(group.rounds.size());
-      for (int round = 0; round < count; ++round)
-        send_requests(round, group.rounds[round], request_bytes_);
-      for (int round = count - 1; round >= 0; --round) send_replies(round, group.rounds[round]);
-    }
+    const auto count = static_cast<int>(rounds().size());
+    for (int round = 0; round < count; ++round)
+      send_requests(round, rounds()[round], request_bytes_);
+    for (int round = count - 1; round >= 0; --round) send_replies(round, rounds()[round]);
   }
 
  private:

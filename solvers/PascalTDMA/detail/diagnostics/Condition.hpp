@@ -133,12 +133,10 @@ class ConditionEstimator {
 
         maxima_(plan, workspace_),
         users_faults_(workspace_, plan.distribution),
-        users_exchange_(plan.last_exchange),
-        users_forecast_(plan.forecast) {
+        users_exchange_(plan.last_exchange) {
     plan.comm.together([&] { workspace_.require_all_taken(); });
     // These solves are not the user's, so `check` must not hear of them.
     std::swap(plan_.faults, users_faults_);
-    plan.forecast = {};
   }
 
   ConditionEstimator(const ConditionEstimator&) = delete;
@@ -147,7 +145,6 @@ class ConditionEstimator {
   ~ConditionEstimator() {
     std::swap(plan_.faults, users_faults_);
     plan_.last_exchange = users_exchange_;
-    plan_.forecast = users_forecast_;
   }
 
   /// Collective.
@@ -216,7 +213,6 @@ class ConditionEstimator {
   LineMaxima<Exec, LargestCell> maxima_;
   FaultLog<Space> users_faults_;
   Exchange users_exchange_;
-  Forecast users_forecast_;
 };
 
 /// Collective. `matrix` is in the plan's own Traversal.

@@ -13,31 +13,22 @@ namespace PascalTDMA::detail {
 enum class Agreement {
   stop,
   go_on,
-  requests_sent,  ///< go on, after the requests of the first Round
+
   neighbours_suffice,
 };
 
 /// Collective. Throws on all ranks if their kinds differ, or if one gives a `refusal`.
-/// `request_bytes` is 0 unless this rank's requests are ready.
 template <class Exec>
 Agreement agree_on_host(PlanState<Exec>& plan, const KindWords& own, bool has_decayed = false,
-                        std::size_t request_bytes = 0, const std::string& refusal = "") {
+                        const std::string& refusal = "") {
   const auto phase = plan.enter(Phase::exchange);
-  Forecast& forecast = plan.forecast;
   plan.was_stopped = false;
-  if (forecast.is_made()) {
-    if (plan.exchange->try_requests(forecast.request_bytes(), !forecast.holds_for(own)))
-      return Agreement::requests_sent;
-    forecast.note_objection();
-  }
   KindWords least = own;
   least.vote() = has_decayed ? 1 : 0;
   plan.comm.minimum(least.words);
-  if (least.is_agreed()) {
-    forecast.note(own, least, request_bytes);
+  if (least.is_agreed())
     return least.vote() == 1 ? Agreement::neighbours_suffice : Agreement::go_on;
-  }
-  if (Kokkos::is_initialized()) plan.faults.forget_solve(plan.exec());
+  plan.faults.forget_solve(plan.exec());
   const std::string reason =
       least.is_refused() ? plan.comm.first_message(refusal) : "solve: " + least.difference();
   plan.was_stopped = reason.empty();
@@ -48,15 +39,14 @@ Agreement agree_on_host(PlanState<Exec>& plan, const KindWords& own, bool has_de
 
 /// Collective, once this rank's requests are ready. In a queue it follows open_in_queue.
 template <class Exec>
-Agreement agree_on_solve(PlanState<Exec>& plan, const SolveKind& kind, bool has_decayed,
-                         std::size_t request_bytes) {
+Agreement agree_on_solve(PlanState<Exec>& plan, const SolveKind& kind, bool has_decayed) {
   if (plan.agrees_in_queue) {
     if (!kind.adaptors.transposed) queue_verdict(plan);
     return Agreement::go_on;
   }
   // These have agreed before they fetched their neighbours' entries.
   if (kind.adaptors.transposed && !plan.distribution.tries_neighbours()) return Agreement::go_on;
-  return agree_on_host(plan, KindWords::of(kind), has_decayed, request_bytes);
+  return agree_on_host(plan, KindWords::of(kind), has_decayed);
 }
 
 /// Collective with the others' solve, which then leaves x unchanged. Without a `refusal` it is only
@@ -64,8 +54,8 @@ Agreement agree_on_solve(PlanState<Exec>& plan, const SolveKind& kind, bool has_
 template <class Exec>
 void stop_solve(PlanState<Exec>& plan, const std::string& refusal = "") {
   if (!plan.agrees_in_queue) {
-    agree_on_host(plan, KindWords::of_refusal(), false, 0, refusal);
-  } else if (Kokkos::is_initialized()) {
+    agree_on_host(plan, KindWords::of_refusal(), false, refusal);
+  } else {
     queue_first_round(plan, KindWords::of_refusal());
     queue_idle_rounds(plan);
   }

@@ -50,7 +50,7 @@ class GroupSweeps {
         plan_.row_sweep(system_, Reduced::of_requests(*plan_.exchange, has_factors_, held, held,
                                                       system_.lines, 1, system_.line_number));
     if (goes_by_group()) result.part = groups_[group].lines;
-    result.may_keep_pivots = true;
+
     return result;
   }
 

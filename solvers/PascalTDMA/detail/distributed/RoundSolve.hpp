@@ -30,11 +30,8 @@ class RoundSolve {
   using Factors = FactorsOf<Exec>;
 
  public:
-  RoundSolve(const PlanState<Exec>& plan, std::span<const LineGroup> groups, Index group)
-      : plan_(plan),
-        exchange_(*plan.exchange),
-        rounds_(groups[group].rounds),
-        first_round_(group * std::ssize(rounds_)) {}
+  RoundSolve(const PlanState<Exec>& plan, const Rounds& rounds)
+      : plan_(plan), exchange_(*plan.exchange), rounds_(rounds) {}
 
   /// Turns the Segments that the ranks hold into their Ends. With `factors`, which may be null,
   /// only right-hand sides travel. `meanwhile`, if there is one, queues kernels to run while the
@@ -42,11 +39,6 @@ class RoundSolve {
   void solve(const Factors* factors, const std::function<void()>& meanwhile, int round = 0) const {
     if (round == std::ssize(rounds_)) return;
     send_requests(round, factors != nullptr, meanwhile);
-    answer(factors, round);
-  }
-
-  /// The same once the requests have arrived.
-  void answer(const Factors* factors, int round = 0) const {
     const Reduced system = owned(round, factors);
     const auto on_owned = [&](auto sweep) {
       if (rounds_[round].owned_records() == 0) return;
@@ -111,7 +103,7 @@ class RoundSolve {
     Reduced system =
         Reduced::of_requests(exchange_, factors != nullptr, exchange_.owned_requests(round),
                              exchange_.owned_replies(round), step.owned.count, step.holders());
-    if (factors != nullptr) factors->lend_couplings(first_round_ + round, system);
+    if (factors != nullptr) factors->lend_couplings(round, system);
     return system;
   }
 
@@ -129,7 +121,6 @@ class RoundSolve {
   const PlanState<Exec>& plan_;
   const RoundExchange<typename Exec::execution_space>& exchange_;
   const Rounds& rounds_;
-  Index first_round_;  // among those of all groups
 };
 
 }  // namespace PascalTDMA::detail

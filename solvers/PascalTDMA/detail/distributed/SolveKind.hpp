@@ -46,8 +46,6 @@ struct KindWords {
 
   Index& vote() { return words[count - 1]; }
 
-  bool operator==(const KindWords&) const = default;
-
   Index words[count];
 };
 

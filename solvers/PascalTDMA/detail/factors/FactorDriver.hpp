@@ -35,12 +35,8 @@ void sweep_factors(PlanState<Exec>& plan, FactorsOf<Exec>& factors, System syste
     }
   }
   GroupSweeps(plan, system, plan.exchange->together(), false).reduce(0);
-  const auto groups = plan.exchange->of_factors();
-  for (Index group = 0; group < std::ssize(groups); ++group)
-    RoundSolve<Exec, typename System::Coef, typename System::Value>(plan, groups, group)
-        .factor(factors);
-  plan.forecast.note_factors({factors.complex, factors.identity},
-                             System::Reduced::request_bytes(true));
+  RoundSolve<Exec, typename System::Coef, typename System::Value>(plan, plan.exchange->rounds())
+      .factor(factors);
 }
 
 template <class Exec, class Entry, class Value>
@@ -72,11 +68,9 @@ void factor_matrix(PlanState<Exec>& plan, const Matrix& matrix, const MatrixForm
       bytes += RowTable<Coef>::bytes(*factors.table);
     }
     factors.couplings.clear();
-    for (const LineGroup& group :
-         plan.exchange ? plan.exchange->of_factors() : std::span<const LineGroup>()) {
-      for (const Round& round : group.rounds)
-        factors.couplings.emplace_back(round, form, shape, sizeof(Couplings<Coef>), bytes);
-    }
+    for (const Round& round :
+         plan.exchange ? std::span(plan.exchange->rounds()) : std::span<const Round>())
+      factors.couplings.emplace_back(round, form, shape, sizeof(Couplings<Coef>), bytes);
     factors.make_room(plan.instance, bytes);
   });
   factors.snapshot.fill(plan.exec(), matrix, factors.storage.data());

@@ -36,8 +36,6 @@ struct KernelProblem {
   bool evaluates = false;  ///< whether there are callables, for which a CPU fills buffers
   /// The lines over which every array keeps one stride from line to line.
   Index even_lines = lines;
-  /// Whether nothing else uses the workspace from this `reduce` to its `reconstruct`.
-  bool may_keep_pivots = false;
 };
 
 struct DeviceTraits {
@@ -63,7 +61,7 @@ enum class Step {
   whole,        ///< a chunk is a whole line: solve it
   inspect,      ///< the same, but only flag its faults
   reduce,       ///< hand each chunk's Segment to the reduced system; write no solution
-  reconstruct,  ///< finish each chunk from its Ends, reducing it again unless it was kept
+  reconstruct,  ///< finish each chunk from its Ends, after reducing it again
 };
 
 struct KernelChoice {
@@ -82,8 +80,6 @@ struct KernelChoice {
   Index tiles_per_span = 0;
   int strip_rows = 0;  ///< that a tile's source stages at a time
   int workers = 0;
-  /// The tiles whose pivot rows a worker keeps between two passes; 0 if it eliminates twice.
-  int kept_tiles = 0;
   int vector_bytes = 0;
 
   /// For the tiles of all workers, or for the Segments of linked teams.

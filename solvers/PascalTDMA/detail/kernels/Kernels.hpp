@@ -24,7 +24,7 @@ struct Kernels {
   Bytes<Memory> link_states;
 
   template <class System>
-  KernelChoice choose(const System& system, bool one_pass, bool may_keep_pivots) const {
+  KernelChoice choose(const System& system, bool one_pass) const {
     // NOLINTNEXTLINE(misc-const-correctness): amended for a RowSystem
     KernelProblem problem{
         .lines = system.lines,
@@ -34,8 +34,7 @@ struct Kernels {
         .kind = MatrixKind::reduced,
         .rows_are_fastest = system.rows_are_fastest,
         .one_pass = one_pass,
-        .evaluates = has_callable<System>,
-        .may_keep_pivots = may_keep_pivots};
+        .evaluates = has_callable<System>};
     if constexpr (!is_reduced<System>) {
       problem.kind = system.kind;
       if constexpr (!Teams<Exec>::exist) describe_arrays(system, problem);

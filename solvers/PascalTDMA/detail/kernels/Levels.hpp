@@ -20,8 +20,7 @@ struct Levels {
   FaultFlags faults;
   /// Where each line's one Segment goes and its Ends come from; none if the lines are whole.
   std::optional<Reduced> outside;
-  std::optional<Share> part{};   ///< the lines that teams sweep, if not all
-  bool may_keep_pivots = false;  ///< see KernelProblem
+  std::optional<Share> part{};  ///< the lines that teams sweep, if not all
 
   /// For lines that are whole, or whose Ends are known.
   template <class System>
@@ -52,7 +51,7 @@ struct Levels {
   template <class System>
   void descend(const System& system, Arena arena, bool one_pass, Step last_step, bool reduces,
                bool reconstructs) const {
-    const KernelChoice choice = kernels.choose(system, one_pass, may_keep_pivots);
+    const KernelChoice choice = kernels.choose(system, one_pass);
     if (choice.is_one_launch()) return run(system, last_step, outside.value_or(Reduced{}), choice);
     const Reduced chunks = Reduced::in(arena, system.lines, choice.chunks);
     if (reduces) run(system, Step::reduce, chunks, choice);

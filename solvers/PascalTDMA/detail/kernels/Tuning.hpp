@@ -15,8 +15,6 @@ struct Tuning {
   /// Across ranks a GPU takes the lines in groups, and sweeps one while MPI moves another's rows.
   /// A group needs this many lines, and lines per partner, to pay for its fences and messages.
   Index most_groups = 8;
-  /// In a queue each costs the host about 40 microseconds.
-  Index most_queued_groups = 2;
   Index group_lines = 131072;
   Index group_lines_per_rank = 1024;
 
@@ -43,8 +41,6 @@ struct Tuning {
   Index tile_chunk = 256;
   /// Bytes of a thread's forward sweep that stay in its share of the caches.
   Index tile_bytes = Index{4} << 20;
-  /// Across ranks, a thread whose pivot rows take no more than this keeps them for its second pass.
-  Index kept_bytes = Index{1} << 20;
   /// The widest SIMD register that the CPU's kernels may use.
   int vector_bytes = 64;
 };

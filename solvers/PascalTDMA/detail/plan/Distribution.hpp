@@ -42,8 +42,8 @@ struct Distribution {
   bool exchanges = false;
   Exchange route = Exchange::alltoallv;  ///< or `tree`: the exchange that needs no decay
   Index groups = 1;                      ///< of lines, which take that route one after another
-  bool may_forecast = false;             ///< see Forecast
-  Index first_row = 0;                   ///< of this rank, in a whole line
+
+  Index first_row = 0;  ///< of this rank, in a whole line
   Index all_rows = 0;
 
   /// Only the host could choose between the neighbours and the route, so a queue takes the latter.

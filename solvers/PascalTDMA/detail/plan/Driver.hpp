@@ -43,7 +43,7 @@ template <class Exec, class System>
 void solve_across_ranks(PlanState<Exec>& plan, const System& system, const SolveKind& kind,
                         const FactorsOf<Exec>* factors) {
   const bool has_cells = system.lines > 0 && system.length > 0;
-  const auto groups = factors ? plan.exchange->of_factors() : plan.exchange->in_groups();
+  const auto groups = factors ? plan.exchange->together() : plan.exchange->in_groups();
   const GroupSweeps sweeps(plan, system, groups, factors != nullptr);
 
   bool has_decayed = false;  // NOLINT(misc-const-correctness): set unless rows carry sums
@@ -52,8 +52,7 @@ void solve_across_ranks(PlanState<Exec>& plan, const System& system, const Solve
                   (!has_cells || NeighbourSolve(plan, system).reduce(factors));
   }
   if (!has_decayed) sweeps.reduce(0);
-  const Agreement agreement =
-      agree_on_solve(plan, kind, has_decayed, System::Reduced::request_bytes(factors != nullptr));
+  const Agreement agreement = agree_on_solve(plan, kind, has_decayed);
   if (agreement == Agreement::stop) return;
   if (agreement == Agreement::neighbours_suffice) {
     plan.last_exchange = Exchange::neighbour;
@@ -68,11 +67,9 @@ void solve_across_ranks(PlanState<Exec>& plan, const System& system, const Solve
 
   if (has_decayed) sweeps.reduce(0);
   for (Index group = 0; group < std::ssize(groups); ++group) {
-    const RoundSolve<Exec, typename System::Coef, typename System::Value> rounds(plan, groups,
-                                                                                 group);
-    if (agreement == Agreement::requests_sent) {
-      rounds.answer(factors);
-    } else if (groups.size() == 1) {
+    const RoundSolve<Exec, typename System::Coef, typename System::Value> rounds(
+        plan, groups[group].rounds);
+    if (groups.size() == 1) {
       rounds.solve(factors, {});
     } else {
       rounds.solve(factors, [&] {

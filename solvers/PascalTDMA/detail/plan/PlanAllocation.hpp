@@ -83,7 +83,6 @@ void PlanState<Exec>::allocate_structured(Workspace<Space>& workspace) {
   exchange = std::make_unique<RoundExchange<Space>>(workspace, comm, all.front(), all,
                                                     distribution.options.transport, sizes.request,
                                                     sizes.reply);
-  if (distribution.may_forecast) forecast = Forecast(sizes.request);
 }
 
 template <class Exec>
@@ -99,7 +98,7 @@ void PlanState<Exec>::allocate_exchanges(Workspace<Space>& workspace, Index line
   exchange = std::make_unique<RoundExchange<Space>>(
       workspace, comm, groups(1).front(), groups(distribution.groups),
       distribution.options.transport, request_bytes, sizeof(Ends<Value>));
-  if (distribution.may_forecast) forecast = Forecast(sizeof(SegmentRecord<RealOf<Value>, Value>));
+
   if (agrees_in_queue)
     row_swap = std::make_unique<RowSwap<Space>>(workspace, distribution, comm, cell_bytes_);
 

@@ -5,7 +5,6 @@
 #include <PascalTDMA/detail/diagnostics/FaultLog.hpp>
 #include <PascalTDMA/detail/distributed/Decay.hpp>
 #include <PascalTDMA/detail/distributed/Edges.hpp>
-#include <PascalTDMA/detail/distributed/Forecast.hpp>
 #include <PascalTDMA/detail/distributed/RowSwap.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/kernels/Levels.hpp>
@@ -165,7 +164,7 @@ class PlanState {
   Exchange last_exchange;
   bool was_stopped = false;      ///< whether some rank called off the latest solve
   bool agrees_in_queue = false;  ///< and not on the host, which alone sets `was_stopped`
-  Forecast forecast;
+
   PhaseSeconds* phase_seconds = nullptr;  ///< set while a caller wants the phases timed
   std::size_t workspace_bytes = 0;
   FaultLog<Space> faults;

@@ -46,7 +46,7 @@ struct StructuredWorkspace {
         table(workspace.take("row table", sizes.table)),
         bands(workspace.take("band matrices", sizes.bands)),
         solution(workspace.take("gathered solution", sizes.solution)),
-        request(sizes.request),
+
         gathered_row(sizes.gathered_row),
         gathered_cell(sizes.gathered_cell) {
     if (!sizes.gathers) return;
@@ -55,7 +55,7 @@ struct StructuredWorkspace {
   }
 
   Bytes<Memory> segments, table, bands, solution;
-  Index request, gathered_row, gathered_cell;  ///< in bytes
+  Index gathered_row, gathered_cell;  ///< in bytes
   std::optional<LineGather<Space>> gather;
 };
 
