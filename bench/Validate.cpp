@@ -5,8 +5,8 @@
 #include "Structures.hpp"
 #include "Table.hpp"
 
+#include <PascalTDMA/detail/input/Distribution.hpp>
 #include <PascalTDMA/detail/pivoting/BandLU.hpp>
-#include <PascalTDMA/detail/plan/Distribution.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <Kokkos_Core.hpp>

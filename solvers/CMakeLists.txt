@@ -1,27 +1,27 @@
 target_sources(
   PascalTDMA
-  PRIVATE src/ArgumentReader.cpp
-          src/BandLayout.cpp
-          src/Diagnostics.cpp
-          src/Distribution.cpp
-          src/Factors.cpp
-          src/FaultLog.cpp
-          src/HostKernels.cpp
-          src/KernelChoice.cpp
-          src/KernelLabel.cpp
-          src/MatrixForm.cpp
-          src/SolveKind.cpp
-          src/structured/StructuredRule.cpp
+  PRIVATE src/input/ArgumentReader.cpp
+          src/pivoting/BandLayout.cpp
+          src/diagnostics/Residual.cpp
+          src/plan/Distribute.cpp
+          src/factors/FactorState.cpp
+          src/diagnostics/FaultMessages.cpp
+          src/tuning/HostTraits.cpp
+          src/tuning/KernelChoice.cpp
+          src/tuning/KernelLabel.cpp
+          src/input/MatrixForm.cpp
+          src/input/SolveKind.cpp
+          src/tuning/BlockRule.cpp
           src/structured/StructuredSizes.cpp
-          src/TeamRule.cpp
-          src/TileRule.cpp
-          src/Tiling.cpp
-          src/WorkspaceSizes.cpp)
+          src/tuning/TeamRule.cpp
+          src/tuning/TileRule.cpp
+          src/kernels/cpu/Tiling.cpp
+          src/plan/WorkspaceSizes.cpp)
 target_include_directories(PascalTDMA PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> PRIVATE src)
 
 # Its batched routines are all in headers, so the installed library does not need the package.
 if(PascalTDMA_WITH_KOKKOS_KERNELS)
-  target_sources(PascalTDMA PRIVATE src/BandLU.cpp)
+  target_sources(PascalTDMA PRIVATE src/pivoting/BandLU.cpp)
   target_link_libraries(PascalTDMA PRIVATE $<BUILD_INTERFACE:Kokkos::kokkoskernels>)
 endif()
 
@@ -45,7 +45,7 @@ if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
                   "Kokkos::complex<${narrow}>, Kokkos::complex<${wide}>")
       string(MAKE_C_IDENTIFIER "${types}" name)
       set(instances "PASCALTDMA_KERNELS(, Exec, ${types})")
-      pascal_tdma_instantiate(Kernels Kernels_${name})
+      pascal_tdma_instantiate(kernels/Kernels Kernels_${name})
     endforeach()
     string(APPEND others "PASCALTDMA_PLANS(, Exec, ${pair})\n"
            "PASCALTDMA_PLANS(, Exec, Kokkos::complex<${narrow}>, Kokkos::complex<${wide}>)\n")
@@ -54,11 +54,11 @@ else()
   foreach(pair IN LISTS PascalTDMA_TYPE_PAIRS)
     string(MAKE_C_IDENTIFIER "${pair}" name)
     set(instances "PASCALTDMA_IN_PRECISIONS(, Exec, ${pair})")
-    pascal_tdma_instantiate(Kernels Kernels_${name})
+    pascal_tdma_instantiate(kernels/Kernels Kernels_${name})
   endforeach()
 endif()
 set(instances "${others}PASCALTDMA_IN_PRECISION(, Exec, float)\nPASCALTDMA_IN_PRECISION(, Exec, double)")
-pascal_tdma_instantiate(Kernels Diagnostics)
+pascal_tdma_instantiate(kernels/Kernels Diagnostics)
 
 # The solvers of pentadiagonal and block lines, for every execution space.
 set(structured_pairs "")
@@ -89,7 +89,7 @@ function(pascal_tdma_add_sweeps sweep vector_bytes pair)
   endif()
   set(instances "PASCALTDMA_SWEEPS(${vector_bytes}, ${pair})")
   string(MAKE_C_IDENTIFIER "${sweep}${vector_bytes}_${pair}" name)
-  pascal_tdma_instantiate(cpu/Sweeps ${name} COMPILE_OPTIONS -ffp-contract=fast)
+  pascal_tdma_instantiate(kernels/cpu/Sweeps ${name} COMPILE_OPTIONS -ffp-contract=fast)
   # GCC would copy a struct of vectors in narrow pieces, for which a load of a vector must then wait.
   if(vector_bytes GREATER 16 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION GREATER_EQUAL 12)
     math(EXPR bits "8 * ${vector_bytes}")

@@ -5,7 +5,7 @@
 #include "support/Fields.hpp"
 #include "support/Trial.hpp"
 
-#include <structured/StructuredRule.hpp>
+#include <tuning/BlockWords.hpp>
 
 #include <algorithm>
 #include <array>

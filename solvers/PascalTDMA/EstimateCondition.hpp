@@ -2,7 +2,7 @@
 
 #include <PascalTDMA/Condition.hpp>
 #include <PascalTDMA/Plan.hpp>
-#include <PascalTDMA/detail/input/MatrixArguments.hpp>
+#include <PascalTDMA/detail/input/Arguments.hpp>
 #include <PascalTDMA/detail/plan/Precompiled.hpp>
 
 namespace PascalTDMA {

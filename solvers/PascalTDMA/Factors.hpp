@@ -3,7 +3,7 @@
 #include <PascalTDMA/Plan.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>
 #include <PascalTDMA/detail/factors/FactorState.hpp>
-#include <PascalTDMA/detail/input/MatrixArguments.hpp>
+#include <PascalTDMA/detail/input/Arguments.hpp>
 #include <PascalTDMA/detail/plan/Precompiled.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 #include <PascalTDMA/detail/structured/StructuredArguments.hpp>

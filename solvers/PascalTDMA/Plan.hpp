@@ -3,11 +3,11 @@
 #include <PascalTDMA/Error.hpp>
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/detail/group/Mpi.hpp>
-#include <PascalTDMA/detail/kernels/Tuning.hpp>
 #include <PascalTDMA/detail/numbers/Scalars.hpp>
 #include <PascalTDMA/detail/plan/PlanState.hpp>
 #include <PascalTDMA/detail/plan/Precompiled.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
+#include <PascalTDMA/detail/tuning/Tuning.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -2,9 +2,9 @@
 
 #include <PascalTDMA/Plan.hpp>
 
+#include <PascalTDMA/detail/input/Arguments.hpp>
 #include <PascalTDMA/detail/input/FieldArguments.hpp>
-#include <PascalTDMA/detail/input/MatrixArguments.hpp>
-#include <PascalTDMA/detail/structured/Slabs.hpp>
+#include <PascalTDMA/detail/input/Slabs.hpp>
 #include <PascalTDMA/detail/structured/StructuredArguments.hpp>
 #include <PascalTDMA/detail/structured/StructuredSolver.hpp>
 

@@ -4,11 +4,11 @@
 #include <PascalTDMA/Into.hpp>
 #include <PascalTDMA/Plan.hpp>
 #include <PascalTDMA/Tridiagonal.hpp>
-#include <PascalTDMA/detail/input/MatrixArguments.hpp>
+#include <PascalTDMA/detail/input/Arguments.hpp>
 #include <PascalTDMA/detail/input/ReadsOutput.hpp>
+#include <PascalTDMA/detail/input/Slabs.hpp>
 #include <PascalTDMA/detail/plan/Precompiled.hpp>
 #include <PascalTDMA/detail/plan/StoredFirst.hpp>
-#include <PascalTDMA/detail/structured/Slabs.hpp>
 #include <PascalTDMA/detail/structured/StructuredArguments.hpp>
 
 #include <concepts>

@@ -4,7 +4,7 @@
 
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/Status.hpp>
-#include <PascalTDMA/detail/kernels/Tuning.hpp>
+#include <PascalTDMA/detail/tuning/Tuning.hpp>
 
 #include <array>
 #include <ostream>

@@ -4,7 +4,7 @@
 #include "Runtime.hpp"
 #include "StructuredArrays.hpp"
 
-#include <PascalTDMA/detail/structured/Slabs.hpp>
+#include <PascalTDMA/detail/input/Slabs.hpp>
 #include <PascalTDMA/detail/structured/StructuredSolver.hpp>
 
 #include <algorithm>

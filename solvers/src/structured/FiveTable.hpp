@@ -2,9 +2,9 @@
 
 // The factors of a pentadiagonal matrix that all lines share, run by run.
 
-#include "StructuredRule.hpp"
+#include "tuning/BlockWords.hpp"
 
-#include <PascalTDMA/detail/algebra/FiveDiagonals.hpp>
+#include <PascalTDMA/detail/algebra/BandRows.hpp>
 #include <PascalTDMA/detail/runtime/Arena.hpp>
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 #include <PascalTDMA/detail/structured/StructuredSystem.hpp>

@@ -3,8 +3,8 @@
 // The reduced systems of a structured solve: the Segments of a line's chunks, and of its ranks.
 // They are merged in place in a binary tree, with one launch for each of its levels.
 
-#include "BlockTeams.hpp"
-#include "SegmentInMemory.hpp"
+#include "kernels/blocks/BlockTeams.hpp"
+#include "kernels/blocks/SegmentInMemory.hpp"
 
 #include <PascalTDMA/detail/distributed/Agreement.hpp>
 

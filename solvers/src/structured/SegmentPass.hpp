@@ -2,8 +2,8 @@
 
 #include <PascalTDMA/detail/algebra/BlockRows.hpp>
 #include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
-#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 #include <PascalTDMA/detail/numbers/Partition.hpp>
+#include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -2,10 +2,10 @@
 
 // The members of StructuredSolver.
 
-#include "SegmentLevels.hpp"
-#include "StructuredResidual.hpp"
-#include "StructuredSweeps.hpp"
-#include "WholeFiveLines.hpp"
+#include "structured/SegmentLevels.hpp"
+#include "structured/StructuredResidual.hpp"
+#include "structured/StructuredSweeps.hpp"
+#include "structured/WholeFiveLines.hpp"
 
 #include <PascalTDMA/detail/structured/StructuredSolver.hpp>
 

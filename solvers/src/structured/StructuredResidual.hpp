@@ -1,9 +1,9 @@
 #pragma once
 
-#include "WholeFiveLines.hpp"
+#include "structured/WholeFiveLines.hpp"
 
 #include <PascalTDMA/detail/diagnostics/Residual.hpp>
-#include <PascalTDMA/detail/structured/Slabs.hpp>
+#include <PascalTDMA/detail/input/Slabs.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -1,9 +1,9 @@
-#include "StructuredRule.hpp"
+#include "tuning/BlockWords.hpp"
 
+#include <PascalTDMA/detail/input/Slabs.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamLinks.hpp>
 #include <PascalTDMA/detail/pivoting/BandLU.hpp>
 #include <PascalTDMA/detail/pivoting/BandLayout.hpp>
-#include <PascalTDMA/detail/structured/Slabs.hpp>
 
 #include <algorithm>
 

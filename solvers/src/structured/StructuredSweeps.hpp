@@ -1,12 +1,12 @@
 #pragma once
 
-#include "AnyBlockSweep.hpp"
-#include "BlockTeams.hpp"
-#include "BlockThreads.hpp"
-#include "FiveRuns.hpp"
-#include "StructuredRule.hpp"
+#include "kernels/blocks/AnyBlockSweep.hpp"
+#include "kernels/blocks/BlockTeams.hpp"
+#include "kernels/gpu/BandRuns.hpp"
+#include "kernels/gpu/BlockThreads.hpp"
+#include "tuning/BlockWords.hpp"
 
-#include <PascalTDMA/detail/structured/Slabs.hpp>
+#include <PascalTDMA/detail/input/Slabs.hpp>
 
 #include <algorithm>
 #include <stdexcept>

@@ -2,14 +2,14 @@
 
 // Pentadiagonal lines that cannot be cut into Segments: with row swaps, or with a rank of one row.
 
-#include "FiveTable.hpp"
+#include "structured/FiveTable.hpp"
 
-#include <PascalTDMA/detail/algebra/FiveDiagonals.hpp>
-#include <PascalTDMA/detail/kernels/EachRun.hpp>
+#include <PascalTDMA/detail/algebra/BandRows.hpp>
+#include <PascalTDMA/detail/input/EachRun.hpp>
+#include <PascalTDMA/detail/input/Slabs.hpp>
 #include <PascalTDMA/detail/pivoting/BandCopies.hpp>
 #include <PascalTDMA/detail/pivoting/BandLU.hpp>
 #include <PascalTDMA/detail/pivoting/BandLayout.hpp>
-#include <PascalTDMA/detail/structured/Slabs.hpp>
 
 #include <Kokkos_Core.hpp>
 

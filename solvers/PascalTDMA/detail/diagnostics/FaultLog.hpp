@@ -4,9 +4,9 @@
 #include <PascalTDMA/detail/diagnostics/CheckBounds.hpp>
 #include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
 #include <PascalTDMA/detail/diagnostics/Spoil.hpp>
-#include <PascalTDMA/detail/distributed/SolveKind.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
-#include <PascalTDMA/detail/plan/Distribution.hpp>
+#include <PascalTDMA/detail/input/Distribution.hpp>
+#include <PascalTDMA/detail/input/SolveKind.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 #include <PascalTDMA/detail/runtime/Workspace.hpp>
 #include <array>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <PascalTDMA/detail/diagnostics/LineMaxima.hpp>
+#include <PascalTDMA/detail/input/EachRun.hpp>
 #include <PascalTDMA/detail/input/MatrixForm.hpp>
 #include <PascalTDMA/detail/input/RowMatrix.hpp>
-#include <PascalTDMA/detail/kernels/EachRun.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -4,7 +4,7 @@
 // coupled by less than rounding, rows further in do not matter to the other ranks.
 
 #include <PascalTDMA/detail/backend/DeviceHints.hpp>
-#include <PascalTDMA/detail/input/ReducedSystem.hpp>
+#include <PascalTDMA/detail/kernels/Records.hpp>
 #include <PascalTDMA/detail/numbers/Index.hpp>
 
 #include <Kokkos_Core.hpp>

@@ -5,7 +5,7 @@
 #include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
 #include <PascalTDMA/detail/distributed/Decay.hpp>
 
-#include <PascalTDMA/detail/input/ReducedSystem.hpp>
+#include <PascalTDMA/detail/kernels/Records.hpp>
 
 #include <Kokkos_Core.hpp>
 

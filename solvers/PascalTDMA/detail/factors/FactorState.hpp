@@ -1,10 +1,10 @@
 #pragma once
 
-#include <PascalTDMA/detail/factors/RowTable.hpp>
 #include <PascalTDMA/detail/factors/Snapshot.hpp>
-#include <PascalTDMA/detail/input/RowSystem.hpp>
+#include <PascalTDMA/detail/input/Distribution.hpp>
+#include <PascalTDMA/detail/kernels/RowTable.hpp>
+#include <PascalTDMA/detail/kernels/gpu/RowSystem.hpp>
 #include <PascalTDMA/detail/pivoting/BandLayout.hpp>
-#include <PascalTDMA/detail/plan/Distribution.hpp>
 #include <PascalTDMA/detail/runtime/InstanceOrder.hpp>
 #include <PascalTDMA/detail/runtime/Workspace.hpp>
 #include <PascalTDMA/detail/schedule/Rounds.hpp>

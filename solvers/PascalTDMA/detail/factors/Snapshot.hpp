@@ -3,10 +3,10 @@
 // A copy of a matrix that keeps its form: each array is stored only along the dimensions in which
 // it varies. A solve with it reads no more than a solve with the matrix.
 
-#include <PascalTDMA/detail/factors/ArrayCopy.hpp>
+#include <PascalTDMA/detail/input/ArrayCopy.hpp>
+#include <PascalTDMA/detail/input/Distribution.hpp>
 #include <PascalTDMA/detail/input/MatrixForm.hpp>
 #include <PascalTDMA/detail/input/RowMatrix.hpp>
-#include <PascalTDMA/detail/plan/Distribution.hpp>
 #include <PascalTDMA/detail/runtime/Arena.hpp>
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 

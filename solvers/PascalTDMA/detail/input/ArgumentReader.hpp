@@ -6,8 +6,8 @@
 #include <PascalTDMA/Pinned.hpp>
 #include <PascalTDMA/detail/array/MemoryRegion.hpp>
 #include <PascalTDMA/detail/input/AdaptedMatrix.hpp>
-#include <PascalTDMA/detail/input/Fields.hpp>
-#include <PascalTDMA/detail/plan/Distribution.hpp>
+#include <PascalTDMA/detail/input/Distribution.hpp>
+#include <PascalTDMA/detail/input/Output.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <optional>

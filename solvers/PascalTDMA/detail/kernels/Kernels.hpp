@@ -1,10 +1,10 @@
 #pragma once
 
-#include <PascalTDMA/detail/input/RowSystem.hpp>
-#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 #include <PascalTDMA/detail/kernels/Pass.hpp>
 #include <PascalTDMA/detail/kernels/cpu/HostKernels.hpp>
+#include <PascalTDMA/detail/kernels/gpu/RowSystem.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamKernel.hpp>
+#include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
-#include <PascalTDMA/detail/input/ReducedSystem.hpp>
-#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
+#include <PascalTDMA/detail/kernels/Records.hpp>
 #include <PascalTDMA/detail/numbers/Partition.hpp>
+#include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -3,9 +3,9 @@
 // The kernels that carry a user's rows to the band LU or to a SendOrder, and back.
 
 #include <PascalTDMA/detail/channel/LineGather.hpp>
-#include <PascalTDMA/detail/input/Fields.hpp>
-#include <PascalTDMA/detail/input/RowSystem.hpp>
-#include <PascalTDMA/detail/kernels/EachRun.hpp>
+#include <PascalTDMA/detail/input/EachRun.hpp>
+#include <PascalTDMA/detail/input/Output.hpp>
+#include <PascalTDMA/detail/kernels/gpu/RowSystem.hpp>
 #include <PascalTDMA/detail/pivoting/Bands.hpp>
 
 #include <Kokkos_Core.hpp>

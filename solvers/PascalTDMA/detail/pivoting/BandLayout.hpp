@@ -1,8 +1,8 @@
 #pragma once
 
+#include <PascalTDMA/detail/input/Distribution.hpp>
 #include <PascalTDMA/detail/input/MatrixForm.hpp>
 #include <PascalTDMA/detail/pivoting/Bands.hpp>
-#include <PascalTDMA/detail/plan/Distribution.hpp>
 
 namespace PascalTDMA::detail {
 

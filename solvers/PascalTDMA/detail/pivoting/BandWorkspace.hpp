@@ -1,9 +1,9 @@
 #pragma once
 
 #include <PascalTDMA/detail/channel/LineGather.hpp>
+#include <PascalTDMA/detail/input/Distribution.hpp>
 #include <PascalTDMA/detail/pivoting/BandLU.hpp>
 #include <PascalTDMA/detail/pivoting/BandLayout.hpp>
-#include <PascalTDMA/detail/plan/Distribution.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 #include <PascalTDMA/detail/runtime/Workspace.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <PascalTDMA/detail/input/RowSystem.hpp>
+#include <PascalTDMA/detail/kernels/gpu/RowSystem.hpp>
 #include <PascalTDMA/detail/pivoting/BandCopies.hpp>
 #include <PascalTDMA/detail/pivoting/BandLU.hpp>
 #include <PascalTDMA/detail/pivoting/BandLayout.hpp>

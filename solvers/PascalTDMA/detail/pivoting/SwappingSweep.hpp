@@ -1,6 +1,6 @@
 #pragma once
 
-#include <PascalTDMA/detail/input/RowSystem.hpp>
+#include <PascalTDMA/detail/kernels/gpu/RowSystem.hpp>
 #include <PascalTDMA/detail/pivoting/Bands.hpp>
 #include <PascalTDMA/detail/pivoting/SlidingLU.hpp>
 #include <PascalTDMA/detail/runtime/Spaces.hpp>

@@ -3,8 +3,8 @@
 // How a PlanState gets its memory.
 
 #include <PascalTDMA/detail/distributed/QueuedAgreement.hpp>
+#include <PascalTDMA/detail/input/Slabs.hpp>
 #include <PascalTDMA/detail/plan/PlanState.hpp>
-#include <PascalTDMA/detail/structured/Slabs.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -5,11 +5,11 @@
 #include <PascalTDMA/detail/diagnostics/FaultLog.hpp>
 #include <PascalTDMA/detail/distributed/Decay.hpp>
 #include <PascalTDMA/detail/distributed/Edges.hpp>
-#include <PascalTDMA/detail/distributed/RowSwap.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
+#include <PascalTDMA/detail/input/Distribution.hpp>
+#include <PascalTDMA/detail/input/OutsideRows.hpp>
 #include <PascalTDMA/detail/kernels/Levels.hpp>
 #include <PascalTDMA/detail/pivoting/BandWorkspace.hpp>
-#include <PascalTDMA/detail/plan/Distribution.hpp>
 #include <PascalTDMA/detail/plan/Precisions.hpp>
 #include <PascalTDMA/detail/plan/WorkspaceSizes.hpp>
 #include <PascalTDMA/detail/runtime/Phase.hpp>

@@ -3,8 +3,8 @@
 // The library holds these compiled for the default execution space. So a user's file that passes
 // numbers and Views compiles no kernel, and runs at full speed in a debug build too.
 
-#include <PascalTDMA/detail/diagnostics/Condition.hpp>
 #include <PascalTDMA/detail/diagnostics/Residual.hpp>
+#include <PascalTDMA/detail/plan/Condition.hpp>
 #include <PascalTDMA/detail/plan/Dispatch.hpp>
 #include <PascalTDMA/detail/plan/PlanAllocation.hpp>
 

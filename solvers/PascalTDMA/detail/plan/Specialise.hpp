@@ -1,7 +1,7 @@
 #pragma once
 
 #include <PascalTDMA/detail/array/Forms.hpp>
-#include <PascalTDMA/detail/input/RowSystem.hpp>
+#include <PascalTDMA/detail/kernels/gpu/RowSystem.hpp>
 #include <type_traits>
 
 namespace PascalTDMA::detail {

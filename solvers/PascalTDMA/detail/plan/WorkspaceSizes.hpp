@@ -1,9 +1,9 @@
 #pragma once
 
-#include <PascalTDMA/detail/factors/RowTable.hpp>
-#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
-#include <PascalTDMA/detail/plan/Distribution.hpp>
+#include <PascalTDMA/detail/input/Distribution.hpp>
+#include <PascalTDMA/detail/kernels/RowTable.hpp>
 #include <PascalTDMA/detail/schedule/Rounds.hpp>
+#include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 #include <initializer_list>
 
 #include <span>

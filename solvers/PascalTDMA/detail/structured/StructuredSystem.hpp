@@ -3,8 +3,8 @@
 // A *structured* system is pentadiagonal or block-tridiagonal. Its kernels read stored arrays only,
 // so the library holds them all compiled.
 
-#include <PascalTDMA/detail/factors/ArrayCopy.hpp>
-#include <PascalTDMA/detail/input/Fields.hpp>
+#include <PascalTDMA/detail/input/ArrayCopy.hpp>
+#include <PascalTDMA/detail/input/Output.hpp>
 #include <PascalTDMA/detail/numbers/FloatBits.hpp>
 
 #include <Kokkos_Core.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <PascalTDMA/detail/channel/LineGather.hpp>
-#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
-#include <PascalTDMA/detail/plan/Distribution.hpp>
+#include <PascalTDMA/detail/input/Distribution.hpp>
 #include <PascalTDMA/detail/runtime/Workspace.hpp>
+#include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 
 #include <optional>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <pascal_tdma_config.h>
-#include <PascalTDMA/detail/input/RowSystem.hpp>
 #include <PascalTDMA/detail/kernels/Pass.hpp>
+#include <PascalTDMA/detail/kernels/gpu/RowSystem.hpp>
 #include <PascalTDMA/detail/runtime/Arena.hpp>
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <PascalTDMA/detail/backend/CompilerHints.hpp>
-#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 #include <PascalTDMA/detail/numbers/Partition.hpp>
+#include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 
 namespace PascalTDMA::detail {
 

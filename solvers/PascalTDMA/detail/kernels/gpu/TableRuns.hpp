@@ -4,9 +4,9 @@
 // memory.
 
 #include <PascalTDMA/detail/algebra/Substitution.hpp>
-#include <PascalTDMA/detail/input/RowSystem.hpp>
+#include <PascalTDMA/detail/kernels/gpu/RowSystem.hpp>
 #include <PascalTDMA/detail/kernels/gpu/RunSteps.hpp>
-#include <PascalTDMA/detail/kernels/gpu/TeamBudget.hpp>
+#include <PascalTDMA/detail/tuning/TeamBudget.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <PascalTDMA/detail/input/Arrays.hpp>
-#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 #include <PascalTDMA/detail/numbers/Partition.hpp>
+#include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
+#include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -5,7 +5,7 @@
 // `load` starts the loads, and `for_each_word` names what they fill. `reduce` gives the run's
 // Segment. `finish` fills x from the run's Ends, and tells whether all of it is finite.
 
-#include <PascalTDMA/detail/input/RowSystem.hpp>
+#include <PascalTDMA/detail/kernels/gpu/RowSystem.hpp>
 #include <PascalTDMA/detail/kernels/gpu/RunSteps.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TableRuns.hpp>
 

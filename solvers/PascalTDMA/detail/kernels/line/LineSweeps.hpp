@@ -4,8 +4,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <PascalTDMA/detail/algebra/SegmentTree.hpp>
-#include <PascalTDMA/detail/kernels/KernelChoice.hpp>
 #include <PascalTDMA/detail/kernels/line/LineRuns.hpp>
+#include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 #include <algorithm>
 
 namespace PascalTDMA::detail {

@@ -1,0 +1,131 @@
+#pragma once
+
+#include "structured/SegmentPass.hpp"
+
+#include <PascalTDMA/detail/structured/StructuredSystem.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace PascalTDMA::detail {
+
+/// The GPU's kernel for small blocks. A thread sweeps a chunk of a line with its blocks in
+/// registers, and keeps the pivot rows in memory. Whole, open lines need no x_before.
+template <class T, int N, bool IsBordered>
+struct BlockThreads {
+  using Coef = Block<T, N>;
+  using Value = Block<T, N, 1>;
+
+  KOKKOS_FUNCTION void operator()(Index worker) const {
+    if (pass.is_stopped()) return;
+    for (Index item = worker; item < pass.lines.count * chunks; item += workers) {
+      const Index chunk = item / pass.lines.count;
+      const Index line = pass.lines.first + item - chunk * pass.lines.count;
+      const Index first = chunk * chunk_rows;
+      const Run run{first, static_cast<int>(Kokkos::min(chunk_rows, system.length - first))};
+      const BlockEnds<T, N> ends = reduce(worker, line, chunk, run);
+      if (pass.writes_solution()) finish(worker, line, run, ends);
+    }
+  }
+
+  StructuredSystem<T> system;
+  SegmentPass<T> pass;
+  Index chunk_rows, chunks, workers;
+  T* kept;  ///< [row][word][worker]
+
+ private:
+  static constexpr int kept_words = (IsBordered ? 2 : 1) * N * N + N;
+
+  template <int Columns>
+  KOKKOS_FORCEINLINE_FUNCTION Block<T, N, Columns> load(int which, Index line, Index row) const {
+    const Operand<T>& operand = system.operands[which];
+    Block<T, N, Columns> block(0);
+    const bool is_ignored =
+        Columns == N ? which != Operands::rhs && system.ignores(row, which - Operands::diagonal)
+                     : false;
+    if (is_ignored || operand.is_number()) return block;
+    const T* const first = operand.cells.at(line, row);
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < N * Columns; ++k) {
+      block.at[k / Columns][k % Columns] =
+          first[k / Columns * operand.equation_stride + k % Columns * operand.unknown_stride];
+    }
+    return block;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION BlockRow<T, N> row_at(Index line, Index row) const {
+    return {load<N>(Operands::lower, line, row), load<N>(Operands::diagonal, line, row),
+            load<N>(Operands::upper, line, row), load<1>(Operands::rhs, line, row)};
+  }
+
+  /// Calls visit(entry, its place in memory).
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_kept(Index worker, int k, BlockPivot<T, N>& pivot,
+                                                 const Visit& visit) const {
+    T* word = kept + Index{k} * kept_words * workers + worker;
+    const auto next = [&](T& entry) {
+      visit(entry, *word);
+      word += workers;
+    };
+    PASCALTDMA_UNROLL
+    for (int p = 0; p < N; ++p) {
+      next(pivot.d.at[p][0]);
+      PASCALTDMA_UNROLL
+      for (int q = 0; q < N; ++q) {
+        next(pivot.c.at[p][q]);
+        if (IsBordered) next(pivot.a.at[p][q]);
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION BlockEnds<T, N> reduce(Index worker, Index line, Index chunk,
+                                                     const Run& run) const {
+    BlockSegment<T, N> segment = as_segment(row_at(line, run.first));
+    RunGrowth<T> growth;
+    for (int k = 1; k < run.count; ++k) {
+      // Early loads hide their latency, but from 4 x 4 on they would push a border out of
+      // registers.
+      constexpr bool loads_early = !IsBordered || N < 4;
+      const BlockRow<T, N> early = loads_early ? row_at(line, run.first + k) : segment.last;
+      BlockPivot<T, N> pivot = IsBordered
+                                   ? make_pivot(segment.last, inverse_pivot(segment.last), growth)
+                                   : make_open_pivot(segment.last, growth);
+
+      if (IsBordered && pass.step != Step::reconstruct)
+        segment.first = eliminate_after(segment.first, pivot);
+      const T amplified =
+          IsBordered ? amplification(pivot) + magnitude(segment.first.c) : magnitude(pivot.c);
+      growth.end_row(k - 1);
+      if (pass.writes_solution())
+        for_each_kept(worker, k - 1, pivot, [](const T& entry, T& place) { place = entry; });
+      segment.last = eliminate_before(loads_early ? early : row_at(line, run.first + k), pivot,
+                                      amplified, growth);
+    }
+    pass.faults.report(line, growth, {run.first + growth.reliable_rows, FaultPlace::in_run});
+    Growth<T> closing;
+    const BlockEnds<T, N> ends = IsBordered ? pass.conclude(line, chunk, segment, closing)
+                                            : close_line(segment, false, closing);
+    pass.faults.report(line, closing, {run.first + run.count - 1, FaultPlace::at_close});
+    return ends;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish(Index worker, Index line, const Run& run,
+                                          const BlockEnds<T, N>& ends) const {
+    Value x = ends.last;
+    for (int k = run.count - 1; k >= 0; --k) {
+      // Loaded before the stores, which it could not pass.
+      BlockPivot<T, N> pivot;
+      for_each_kept(worker, k > 0 ? k - 1 : 0, pivot,
+                    [](T& entry, const T& place) { entry = place; });
+      PASCALTDMA_UNROLL
+      for (int p = 0; p < N; ++p) system.store(line, run.first + k, p, x.at[p][0]);
+      if (k == 0) break;
+      x = IsBordered ? back_substitute(pivot, ends.before, x) : back_substitute(pivot, x);
+    }
+    // Anything that is not finite has spread to the first row.
+    Growth<T> growth;
+    growth.require_finite(x);
+    pass.faults.report(line, growth, {});
+  }
+};
+
+}  // namespace PascalTDMA::detail

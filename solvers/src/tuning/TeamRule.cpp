@@ -1,0 +1,180 @@
+#include "tuning/KernelRules.hpp"
+
+#include <PascalTDMA/detail/kernels/gpu/TeamLinks.hpp>
+
+#include <algorithm>
+#include <optional>
+
+namespace PascalTDMA::detail {
+namespace {
+
+/// A team takes one chunk of `lanes` neighbouring lines, and cuts each into `runs`, one per thread.
+class TeamRule {
+ public:
+  TeamRule(const KernelProblem& problem, const DeviceTraits& device, const Tuning& tuning)
+      : problem_(problem),
+        operation_(operation_for(problem.kind, true)),
+        budget_(operation_, problem.bytes, problem.rows_are_fastest, problem.evaluates),
+        gpu_(device.gpu),
+        processors_(device.gpu.processors),
+        largest_(std::min({budget_.resident_threads, device.largest_team, tuning.largest_team})),
+        preferred_(even_team(problem.rows_are_fastest || budget_.run_length > 16
+                                 ? tuning.preferred_team_along_rows
+                                 : tuning.preferred_team)),
+        fewest_lanes_(lanes_spanning(tuning.narrowest_team_row)),
+        good_lanes_(lanes_spanning(tuning.preferred_team_row)) {}
+
+  KernelChoice choose() {
+    for (Index run_rows = budget_.run_length; run_rows >= shortest_run(); --run_rows)
+      consider_whole(run_rows);
+    if (problem_.one_pass && operation_ != Operation::merge) consider_linked();
+    if (!best_) return chunked();
+
+    KernelChoice choice = best_->linked ? *best_ : spread(*best_);
+    if (choice.linked)
+      choice.workspace_bytes = problem_.lines * choice.chunks * problem_.bytes.record();
+    // Further ahead, the rows would leave the level-2 cache before their team starts. Four arrays
+    // with contiguous rows keep memory busy without it.
+    if (problem_.one_pass && (!problem_.rows_are_fastest || operation_ != Operation::eliminate)) {
+      const Index tiles = resident_teams(choice) * processors_ / choice.chunks;
+      choice.tiles_ahead = static_cast<int>(tiles * (choice.linked ? 3 : 4) / 10);
+    }
+    return choice;
+  }
+
+ private:
+  /// One team holds its lines. Unless that saves a pass, it must be as wide as a chunk's would be.
+  void consider_whole(Index run_rows) {
+    const Index runs = divide_up(problem_.rows, run_rows);
+    const Index narrowest = problem_.one_pass ? fewest_lanes_ : good_lanes_;
+    // Callables wait for their loads, so more teams take turns.
+    const Index smallest = problem_.rows_are_fastest && problem_.evaluates ? 64 : 96;
+    for (Index teams = budget_.resident_threads / smallest; teams >= 1; --teams) {
+      const Index threads = std::min(budget_.resident_threads / teams / 32 * 32, largest_);
+      for (const Index unit : {good_lanes_, fewest_lanes_, divide_up(fewest_lanes_, 2)}) {
+        const Index lanes = threads / runs / unit * unit;
+        if (lanes >= narrowest) consider(shape(lanes, runs, run_rows));
+      }
+    }
+  }
+
+  /// Linked teams are fast only if those of a line run at once, so they take half the device at
+  /// most. A team needs a thread for each of their Segments.
+  void consider_linked() {
+    if (best_ && resident_teams(*best_) > 1) return;
+    for (const Index lanes : {fewest_lanes_, good_lanes_, widest_lanes()}) {
+      for (Index runs = largest_ / 2 / lanes; runs >= 2; --runs) {
+        KernelChoice choice = even_chunks(lanes, runs);
+        if (choice.chunks > std::min<Index>({runs, most_linked_chunks, processors_ / 2})) break;
+        choice.linked = true;
+        if (choice.chunks > 1 && choice.chunks <= choice.runs) consider(choice);
+        runs = choice.runs;
+      }
+    }
+  }
+
+  /// Two passes. A few lines are shared out evenly, so that no team is left with a sliver.
+  KernelChoice chunked() const {
+    const Index tiles = problem_.lines / good_lanes_;
+    const Index lanes =
+        tiles < 8 ? std::min(divide_up(problem_.lines, tiles), preferred_) : good_lanes_;
+    Index runs = preferred_ / lanes;
+    while (!fits(even_chunks(lanes, runs))) --runs;
+    return even_chunks(lanes, runs);
+  }
+
+  /// A small batch takes narrower teams, to reach every multiprocessor.
+  KernelChoice spread(KernelChoice choice) const {
+    const Index sector = divide_up(fewest_lanes_, 2);
+    const Index lanes = divide_up(problem_.lines, 2 * processors_) / sector * sector;
+    choice.lanes = static_cast<int>(std::min<Index>(choice.lanes, std::max(lanes, fewest_lanes_)));
+    return choice;
+  }
+
+  void consider(const KernelChoice& choice) {
+    if (fits(choice) && (!best_ || merit(choice) > merit(*best_))) best_ = choice;
+  }
+
+  int scratch_of(const KernelChoice& choice) const {
+    return budget_.scratch_bytes(choice.lanes, choice.runs, choice.linked_chunks());
+  }
+
+  bool fits(const KernelChoice& choice) const {
+    return scratch_of(choice) <= gpu_.free_scratch(static_cast<int>(largest_));
+  }
+
+  /// The lines that a multiprocessor holds, over the time that a team takes for them. The weights
+  /// are fitted to an H100.
+  double merit(const KernelChoice& choice) const {
+    const Index teams = resident_teams(choice);
+    const auto lines =
+        static_cast<double>(teams * choice.lanes) / static_cast<double>(choice.chunks);
+    const auto run_rows = static_cast<int>(choice.chunk_rows / choice.runs);
+    const bool reads_matrix = operation_ == Operation::eliminate;
+    double for_width = choice.lanes < widest_lanes() ? 0.95 : 1;
+    if (choice.lanes < good_lanes_)
+      for_width = reads_matrix && problem_.bytes.cell > 4 ? 0.7 : 0.85;
+    if (choice.lanes % fewest_lanes_ != 0) for_width = 0.75;
+    // A lone team loads nothing while it computes, and linked ones wait for each other.
+    const double for_count = teams > 1 ? 1 : 0.84;
+    const double if_linked = reads_matrix ? 0.55 : 0.65;
+    const double for_links = choice.linked ? if_linked : 1;
+    return lines * for_width * for_count * for_links / (run_rows + 50);
+  }
+
+  Index resident_teams(const KernelChoice& choice) const {
+    const auto threads = static_cast<int>(round_up(Index{choice.lanes} * choice.runs, 32));
+    return gpu_.resident_teams(threads, scratch_of(choice), budget_.resident_threads);
+  }
+
+  /// Shorter runs can employ the threads that whole ones would leave idle.
+  Index shortest_run() const {
+    return budget_.shortens_runs ? budget_.run_length * 2 / 3 : budget_.run_length;
+  }
+
+  /// At most so many threads, such that whole teams fill a multiprocessor.
+  Index even_team(Index most) const {
+    return std::min(largest_, budget_.resident_threads / divide_up(budget_.resident_threads, most));
+  }
+
+  Index lanes_spanning(int bytes) const {
+    const Index lanes = problem_.rows_are_fastest ? 1 : bytes / problem_.bytes.cell;
+    return std::clamp<Index>(lanes, 1, std::min(problem_.lines, preferred_));
+  }
+
+  /// Memory gets no faster beyond these.
+  Index widest_lanes() const { return problem_.rows_are_fastest ? 1 : 2 * good_lanes_; }
+
+  KernelChoice even_chunks(Index lanes, Index most_runs) const {
+    const Index runs = divide_up(problem_.rows, budget_.run_length);
+    return shape(lanes, divide_up(runs, divide_up(runs, most_runs)), budget_.run_length);
+  }
+
+  KernelChoice shape(Index lanes, Index runs, Index run_rows) const {
+    return {.schedule = problem_.rows_are_fastest ? Schedule::teams_along_rows : Schedule::teams,
+            .operation = operation_,
+            .lanes = static_cast<int>(std::min(lanes, problem_.lines)),
+            .chunk_rows = runs * run_rows,
+            .chunks = divide_up(problem_.rows, runs * run_rows),
+            .runs = static_cast<int>(runs)};
+  }
+
+  const KernelProblem& problem_;
+  Operation operation_;
+  TeamBudget budget_;
+  GpuLimits gpu_;
+  Index processors_, largest_, preferred_, fewest_lanes_, good_lanes_;
+  std::optional<KernelChoice> best_;
+};
+
+}  // namespace
+
+KernelChoice choose_teams(const KernelProblem& problem, const DeviceTraits& device,
+                          const Tuning& tuning) {
+  // A thread that holds a whole line reads either layout well, and this kernel has shorter runs.
+  KernelProblem as_swept = problem;
+  if (problem.kind == MatrixKind::per_line && problem.rows <= 8) as_swept.rows_are_fastest = true;
+  return TeamRule(as_swept, device, tuning).choose();
+}
+
+}  // namespace PascalTDMA::detail
