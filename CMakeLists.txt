@@ -23,6 +23,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Kernels.cmake)
 include(cmake/Targets.cmake)
 
 set(PascalTDMA_GENERATED_HEADERS ${PROJECT_BINARY_DIR}/include)
@@ -30,11 +31,16 @@ pascal_tdma_add_library(PascalTDMA PascalTDMA)
 target_compile_features(PascalTDMA PUBLIC cxx_std_20)
 target_link_libraries(PascalTDMA PUBLIC Kokkos::kokkos)
 
+# Most of a small file's time goes into Kokkos' headers. The kernels' files stay apart.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(PascalTDMA PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)
+endif()
+
 # The kernels must see NaN and infinity, whatever flags a parent project sets.
 target_compile_options(PascalTDMA PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math>)
 
 # The CPU's loops are vectorised and unrolled by hand, so -O3 would only double the build's time.
-if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+if(NOT PascalTDMA_WITH_GPU)
   target_compile_options(PascalTDMA PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O2>)
 endif()
 

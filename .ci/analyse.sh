@@ -34,10 +34,6 @@ echo '{InheritParentConfig: true, Checks: -misc-use-internal-linkage}' >"$build/
 # Every file that a CPU build compiles. Where files or instances differ only in their types and
 # instruction sets, it takes one of each kind.
 tidy=(run-clang-tidy-22 -quiet -j "$(nproc)")
-instances='TrialSolver|EmulatedGpu|EmulatedStructures|BandTrial'
-"${tidy[@]}" -p "$build" -extra-arg=-UTEST_HAS_FLOAT '/Emulated(Gpu|Structures)\.cpp$'
-"${tidy[@]}" -p "$build" -extra-arg=-UTEST_HAS_FLOAT -extra-arg=-UTEST_EMULATES_GPU \
-  '/(TrialSolver|BandTrial)\.cpp$'
-"${tidy[@]}" -p "$build" \
-  "/(?!($instances)\.|Kernels_(?!double)|Structured_(?!double)|[A-Za-z]+Sweep(?!32_double)[0-9])[^/]*\.c(pp|xx)?$"
+"${tidy[@]}" -p "$build" -extra-arg=-UTEST_HAS_FLOAT -extra-arg=-UTEST_EMULATES_GPU '/TrialSolver\.cpp$'
+"${tidy[@]}" -p "$build" '/(?!TrialSolver\.|(Solvers|Sweeps)_(?!\w*_double_))[^/]*\.c(pp|xx)?$'
 "${tidy[@]}" -p "$build-serial" 'WithoutMpi|FitsCatalogue|/test/consumer/.*\.c'

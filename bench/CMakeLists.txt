@@ -43,6 +43,7 @@ function(add_peer name target)
   endif()
 endfunction()
 
+find_package(KokkosKernels 5 QUIET)
 add_peer(KOKKOS_KERNELS Kokkos::kokkoskernels)
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit QUIET)

@@ -6,7 +6,6 @@
 #include "Table.hpp"
 
 #include <PascalTDMA/detail/input/Distribution.hpp>
-#include <PascalTDMA/detail/pivoting/BandLU.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -42,11 +41,9 @@ std::vector<Mode> all_modes() {
       {"exchanges", "--distributed --exchange alltoallv,tree,neighbour --method solve,factored"},
       {"extended", "--type float,complex-float --precision extended --method solve,factored"}};
   if (rank_count() == 1) modes.push_back({"in-kernel", "--method team,thread"});
-  if (PascalTDMA::detail::has_band_lu) {
-    modes.push_back(
-        {"pivoting",
-         "--pivoting partial --matrix swapped --type double,float --method solve,factored"});
-  }
+  modes.push_back(
+      {"pivoting",
+       "--pivoting partial --matrix swapped --type double,float --method solve,factored"});
   using PascalTDMA::detail::is_structure_built;
   const std::string structured =
       "--shape 5x1,9x2,70x33,3x1100 --type double,float,complex-double --structure ";

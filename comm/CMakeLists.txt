@@ -1,4 +1,4 @@
-target_sources(PascalTDMA PRIVATE src/Communicator.cpp src/DefaultThreads.cpp  src/Rounds.cpp
+target_sources(PascalTDMA PRIVATE src/Channel.cpp src/Communicator.cpp src/DefaultThreads.cpp src/Rounds.cpp
                                   src/TransportChoice.cpp)
 target_include_directories(PascalTDMA PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 

@@ -1,8 +1,7 @@
-target_sources(PascalTDMA PRIVATE src/Arena.cpp src/Lines.cpp src/MemoryRegion.cpp src/Options.cpp
-                                  src/Shape.cpp src/Spaces.cpp src/Version.cpp)
+target_sources(PascalTDMA PRIVATE src/Arena.cpp src/Instance.cpp src/Lines.cpp src/MemoryRegion.cpp src/Options.cpp
+                                  src/Shape.cpp src/Spaces.cpp src/Version.cpp src/Workspace.cpp)
 
 set(PASCALTDMA_HAS_MPI ${PascalTDMA_WITH_MPI})
-set(PASCALTDMA_HAS_PIVOTING ${PascalTDMA_WITH_KOKKOS_KERNELS})
 set(PASCALTDMA_HAS_CUDA ${PascalTDMA_WITH_CUDA})
 set(PASCALTDMA_HAS_NCCL ${PascalTDMA_WITH_NCCL})
 foreach(bytes IN LISTS PascalTDMA_VECTOR_BYTES)

@@ -57,10 +57,8 @@ double dot(const Field& one, const Field& other) {
 
 std::vector<tdma::Options> every_path() {
   std::vector<tdma::Options> options{{}, {.cyclic = true, .exchange = tdma::Exchange::tree}};
-  if (tdma::detail::has_band_lu) {
-    options.push_back({.pivoting = tdma::Pivoting::partial});
-    options.push_back({.cyclic = true, .pivoting = tdma::Pivoting::partial});
-  }
+  options.push_back({.pivoting = tdma::Pivoting::partial});
+  options.push_back({.cyclic = true, .pivoting = tdma::Pivoting::partial});
   return options;
 }
 
@@ -259,11 +257,9 @@ TEST_CASE("Forms that make no sense are refused", "[ranks]") {
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
   CHECK_THAT(error_of([&] { tdma::solve(plan, tdma::transposed(matrix), x); }),
              ContainsSubstring("a Diffusion cannot be transposed"));
-  if (tdma::detail::has_band_lu) {
-    const tdma::Plan pivoting(Exec(), MPI_COMM_WORLD, x, {.pivoting = tdma::Pivoting::partial});
-    CHECK_THAT(error_of([&] { return tdma::factor(pivoting, matrix); }),
-               ContainsSubstring("needs a plan without pivoting"));
-  }
+  const tdma::Plan pivoting(Exec(), MPI_COMM_WORLD, x, {.pivoting = tdma::Pivoting::partial});
+  CHECK_THAT(error_of([&] { return tdma::factor(pivoting, matrix); }),
+             ContainsSubstring("needs a plan without pivoting"));
   CHECK(distance(x, 6.0) == 0);
 }
 

@@ -59,7 +59,7 @@ target_link_libraries(test_main PRIVATE PascalTDMA::PascalTDMA Catch2::Catch2)
 pascal_tdma_warn(test_main)
 
 # Inputs and reference answers take most of the tests' time, so they are optimised in every build.
-add_library(test_references OBJECT support/BandBatch.cpp support/Batch.cpp support/LapackTypes.cpp support/Trial.cpp)
+add_library(test_references OBJECT support/Batch.cpp support/LapackTypes.cpp support/Trial.cpp)
 target_link_libraries(test_references PRIVATE PascalTDMA::PascalTDMA Catch2::Catch2)
 target_compile_options(test_references PRIVATE $<$<NOT:$<CONFIG:Release>>:-O2>)
 pascal_tdma_warn(test_references)
@@ -87,6 +87,7 @@ add_test_program(
   HardLines.test.cpp
   Matrices.test.cpp
   Ordering.test.cpp
+  Pivoting.test.cpp
   Properties.test.cpp
   Residual.test.cpp
   Rounds.test.cpp
@@ -100,23 +101,17 @@ target_include_directories(pascal_tdma_tests PRIVATE ${PROJECT_SOURCE_DIR}/solve
 if(NOT PascalTDMA_WITH_CUDA)
   target_compile_options(pascal_tdma_tests PRIVATE $<$<CONFIG:Release>:-Og>)
 endif()
-if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
-  target_sources(pascal_tdma_tests PRIVATE support/DeferredQueue.cpp support/EmulatedGpu.cpp FloatingPoint.test.cpp Queue.test.cpp)
+if(NOT PascalTDMA_WITH_GPU)
+  target_sources(pascal_tdma_tests PRIVATE support/DeferredQueue.cpp FloatingPoint.test.cpp Queue.test.cpp)
   target_compile_definitions(pascal_tdma_tests PRIVATE TEST_EMULATES_GPU)
-  set_source_files_properties(support/EmulatedGpu.cpp support/TrialSolver.cpp Queue.test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  pascal_tdma_add_solvers(pascal_tdma_tests test::EmulatedGpu "#include \"${CMAKE_CURRENT_SOURCE_DIR}/support/EmulatedGpu.hpp\"" OFF)
+  set_source_files_properties(support/TrialSolver.cpp Queue.test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 if(has_structures)
-  target_sources(pascal_tdma_tests PRIVATE support/BandTrial.cpp bindings/CStructures.test.cpp Scales.test.cpp StructureCalls.test.cpp Structures.test.cpp)
-  if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
-    target_sources(pascal_tdma_tests PRIVATE support/EmulatedStructures.cpp)
-    set_source_files_properties(support/BandTrial.cpp support/EmulatedStructures.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  endif()
+  target_sources(pascal_tdma_tests PRIVATE bindings/CStructures.test.cpp Scales.test.cpp StructureCalls.test.cpp Structures.test.cpp)
 endif()
 if(has_float)
   target_sources(pascal_tdma_tests PRIVATE Extended.test.cpp)
-endif()
-if(PascalTDMA_WITH_KOKKOS_KERNELS)
-  target_sources(pascal_tdma_tests PRIVATE Pivoting.test.cpp)
 endif()
 if(Kokkos_ENABLE_CUDA)
   target_sources(pascal_tdma_tests PRIVATE Graph.test.cpp bindings/Streams.test.cpp)
@@ -179,7 +174,7 @@ if(PascalTDMA_WITH_NCCL)
   set_property(TEST unaware_finalize_and_reset PROPERTY ENVIRONMENT_MODIFICATION PASCAL_TDMA_MPI_MODE=set:nccl)
 endif()
 
-if(Kokkos_ENABLE_OPENMP AND NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+if(Kokkos_ENABLE_OPENMP AND NOT PascalTDMA_WITH_GPU)
   add_executable(pascal_tdma_fork bindings/Fork.cpp)
   target_link_libraries(pascal_tdma_fork PRIVATE PascalTDMA::PascalTDMA)
   pascal_tdma_warn(pascal_tdma_fork)
@@ -263,7 +258,7 @@ if(PascalTDMA_WARNINGS_AS_ERRORS)
   string(APPEND strict " -Wshadow")
 endif()
 add_consumer_test(moved_install MovedInstall.cmake "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS} ${strict}" ${strict_examples})
-set(parent_arguments -DKokkos_DIR=${Kokkos_DIR} -DKokkosKernels_DIR=${KokkosKernels_DIR})
+set(parent_arguments -DKokkos_DIR=${Kokkos_DIR})
 if(PascalTDMA_WITH_FORTRAN)
   list(APPEND parent_arguments -DMORE_LANGUAGES=Fortran)
 endif()

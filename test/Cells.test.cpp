@@ -113,8 +113,7 @@ TEST_CASE("A small coupling to a large unknown is kept", "[ranks]") {
   scale(batch, falling, falling);
   const Values expected = thomas(batch);
   std::vector<Trial> trials = all_kernel_trials(batch);
-  if (tdma::detail::has_band_lu)
-    std::ranges::copy(pivoting_trials(batch), std::back_inserter(trials));
+  std::ranges::copy(pivoting_trials(batch), std::back_inserter(trials));
   for (const Trial& trial : trials) {
     CAPTURE(trial);
     // The line underflows at 1e-308 where D is 1, and so at 1e-266 where it is 1e-42.
@@ -122,7 +121,6 @@ TEST_CASE("A small coupling to a large unknown is kept", "[ranks]") {
   }
 }
 
-#ifdef PASCALTDMA_HAS_PIVOTING
 double unscaled(Index /*line*/, Index /*row*/) { return 1; }
 
 /// From 1e-8 to 1e8.
@@ -187,7 +185,6 @@ TEST_CASE("Pivoting solves matrices at both ends of the range", "[ranks]") {
     }
   }
 }
-#endif
 
 }  // namespace
 }  // namespace test::cells_tests

@@ -71,8 +71,7 @@ TEST_CASE("check gives the row of a fault", "[ranks][long]") {
         batch.a[cell] = batch.b[cell] = batch.c[cell] = is_zero ? 0 : 1;
         if (!is_zero) batch.d[cell] = std::numeric_limits<double>::quiet_NaN();
         std::vector<Trial> trials = all_kernel_trials(batch);
-        if (tdma::detail::has_band_lu)
-          std::ranges::copy(pivoting_trials(batch), std::back_inserter(trials));
+        std::ranges::copy(pivoting_trials(batch), std::back_inserter(trials));
         for (const Trial& trial : trials) {
           CAPTURE(trial, length, is_zero);
           CHECK_THAT(run(trial, batch).status.message(),

@@ -1,5 +1,5 @@
-#include "support/Batch.hpp"
 #include "support/Fields.hpp"
+#include "support/Trial.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,60 +8,38 @@
 namespace test::condition_tests {
 namespace {
 
-template <class T>
-auto own_rows_of(const Batch& batch, const Values& values) {
-  const auto [first, count] = own_share(batch.rows);
-  return field_of<Kokkos::View<T**>>(batch.lines, count,
-                                     [&, offset = first](Index line, Index row) {
-                                       const Wide value = values[batch.at(line, offset + row)];
-                                       if constexpr (tdma::detail::Complex<T>) {
-                                         return T(value);
-                                       } else {
-                                         return value.real();
-                                       }
-                                     });
-}
-
-template <class T>
-tdma::Condition estimate(const Batch& batch, tdma::Pivoting pivoting) {
-  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, own_rows_of<T>(batch, batch.d),
-                        {.cyclic = batch.cyclic, .pivoting = pivoting});
-  return tdma::condition(
-      plan, tdma::Tridiagonal{own_rows_of<T>(batch, batch.a), own_rows_of<T>(batch, batch.b),
-                              own_rows_of<T>(batch, batch.c)});
-}
-
 /// Each line's largest row sum of |inverse| |A|, from the columns of the inverse.
 std::vector<double> exact_conditions(Batch batch) {
+  std::vector<double> sizes(batch.d.size());
+  batch.for_each_entry([&](Index line, Index row, int offset, int p, int /*q*/, Wide& entry) {
+    if (!batch.ignores(line, row, offset)) sizes[batch.at(line, row, p)] += std::abs(entry);
+  });
+  const Index unknowns = batch.rows * batch.components();
   std::vector<double> sums(batch.d.size());
-  for (Index column = 0; column < batch.rows; ++column) {
-    std::ranges::fill(batch.d, 0);
-    for (Index line = 0; line < batch.lines; ++line) {
-      const Index cell = batch.at(line, column);
-      batch.d[cell] = std::abs(batch.b[cell]) +
-                      (batch.cyclic || column > 0 ? std::abs(batch.a[cell]) : 0) +
-                      (batch.cyclic || column + 1 < batch.rows ? std::abs(batch.c[cell]) : 0);
-    }
+  for (Index column = 0; column < unknowns; ++column) {
+    for (Index cell = 0; cell < std::ssize(sums); ++cell)
+      batch.d[cell] = cell % unknowns == column ? sizes[cell] : 0;
     const Values x = reference_solution(batch);
     for (std::size_t cell = 0; cell < x.size(); ++cell) sums[cell] += std::abs(x[cell]);
   }
   std::vector<double> largest(batch.lines);
   for (Index cell = 0; cell < std::ssize(sums); ++cell)
-    largest[cell / batch.rows] = std::max(largest[cell / batch.rows], sums[cell]);
+    largest[cell / unknowns] = std::max(largest[cell / unknowns], sums[cell]);
   return largest;
 }
 
 TEST_CASE("condition is a close lower bound", "[ranks]") {
-  const auto pivoting = tdma::detail::has_band_lu ? tdma::Pivoting::partial : tdma::Pivoting::none;
-  for (int seed = 0; seed < 24; ++seed) {
+  constexpr std::array patterns{three_diagonals, five_diagonals, blocks_of(3)};
+  for (int seed = 0; seed < (has_structures ? 48 : 24); ++seed) {
     const bool complex = seed % 3 == 0;
-    Batch batch =
-        random_batch(1 + seed % 4, 3 + 2 * seed, {false, complex, complex}, seed % 2 == 0, seed);
+    Batch batch = random_batch(patterns.at(seed < 24 ? 0 : seed / 12 - 1), 1 + seed % 4,
+                               3 + 2 * (seed % 24), {false, complex, complex}, seed % 2 == 0, seed);
     const bool is_hard = seed % 4 < 2;
     for (Wide& b : batch.b) b *= is_hard ? 0.15 : 1;
-    const auto choice = is_hard ? pivoting : tdma::Pivoting::none;
-    const tdma::Condition found = complex ? estimate<Kokkos::complex<double>>(batch, choice)
-                                          : estimate<double>(batch, choice);
+    Trial trial = plain_trial(batch, seed % 5 == 0);
+    trial.measures = true;
+    if (is_hard) trial.pivoting = tdma::Pivoting::partial;
+    const tdma::Condition found = check_solves(trial, batch).condition;
     const std::vector<double> exact = exact_conditions(batch);
     CAPTURE(seed);
     CHECK(found.estimate <= exact.at(found.line) * (1 + 1e-8));

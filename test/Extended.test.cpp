@@ -3,8 +3,6 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include <PascalTDMA/detail/pivoting/BandLU.hpp>
-
 #include <algorithm>
 
 namespace test::extended_tests {
@@ -12,7 +10,7 @@ namespace {
 
 std::vector<Trial> extended_trials(const Batch& batch) {
   std::vector<Trial> trials = all_kernel_trials(batch);
-  if (PascalTDMA::detail::has_band_lu) trials.push_back(pivoting_trials(batch).front());
+  trials.push_back(pivoting_trials(batch).front());
   for (Trial& trial : trials) trial.precision = PascalTDMA::Precision::extended;
   return trials;
 }

@@ -140,8 +140,7 @@ TEST_CASE("Factors serve a plan like their own, and no other", "[ranks]") {
 TEST_CASE("Ranks that pass factors of different calls are refused", "[ranks]") {
   if (rank_count() == 1) SKIP("needs two ranks");
   std::vector<tdma::Options> choices{cyclic};
-  if (tdma::detail::has_band_lu)
-    choices.push_back({.cyclic = true, .pivoting = tdma::Pivoting::partial});
+  choices.push_back({.cyclic = true, .pivoting = tdma::Pivoting::partial});
   for (const tdma::Options& options : choices) {
     const Field x = filled(lines, rows, 6);
     const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, options);

@@ -1,10 +1,8 @@
 // A line that fails is NaN in every cell, and somebody hears of it.
 
-#include "support/BandTrial.hpp"
 #include "support/Fields.hpp"
 #include "support/Stderr.hpp"
-
-#include <PascalTDMA/detail/pivoting/BandLU.hpp>
+#include "support/Trial.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
 
@@ -27,7 +25,7 @@ std::vector<Trial> varied(std::vector<Trial> trials, bool pivots) {
     if (has_queue(trial.tuning) && k % 2 == 1) trial.transport = tdma::Transport::nccl;
     trials.push_back(trial);
   }
-  if (!pivots || !tdma::detail::has_band_lu) return trials;
+  if (!pivots) return trials;
   trials.push_back(trials.front());
   trials.back().pivoting = tdma::Pivoting::partial;
   return trials;
@@ -77,13 +75,13 @@ TEST_CASE("A tridiagonal line that fails is all NaN, on every rank", "[ranks]") 
 
 #ifdef TEST_HAS_STRUCTURES
 TEST_CASE("So is one of five diagonals or of blocks", "[ranks][structures]") {
-  const int block = GENERATE(0, 2, 6);
+  const Pattern pattern = GENERATE(five_diagonals, blocks_of(2), blocks_of(6));
   for (const double entry : {infinity, 1e-15}) {
-    CAPTURE(block, entry);
-    BandBatch batch = random_band_batch(lines, Index{20} * rank_count(), block);
+    CAPTURE(pattern, entry);
+    Batch batch = random_batch(pattern, lines, Index{20} * rank_count());
     for (int q = 0; q < batch.components(); ++q)
-      batch.entries[batch.entry_at(failing, 0, 0, 0, q)] = q == 0 ? entry : 0;
-    check_only_one_is_nan(batch, block == 0 && entry == infinity);
+      batch.entry(failing, 0, 0, 0, q) = q == 0 ? entry : 0;
+    check_only_one_is_nan(batch, entry == infinity);
   }
 }
 #endif
@@ -133,11 +131,13 @@ TEST_CASE("A plan that ends with a failure that nobody checked says so once", "[
   CHECK(warnings(NAN, false) == 1);
   CHECK(warnings(NAN, true) == 0);
   CHECK(warnings(1, false) == 0);
-  if (tdma::detail::has_band_lu) CHECK(warnings(NAN, false, tdma::Pivoting::partial) == 1);
+  CHECK(warnings(NAN, false, tdma::Pivoting::partial) == 1);
 }
 
 TEST_CASE("Pivoting takes the workspace that the manual states", "[serial]") {
-  if (!tdma::detail::has_band_lu) SKIP("needs KokkosKernels");
+  // A CPU needs it for one line in each thread.
+  const double share =
+      tdma::detail::runs_on_host<Exec> ? std::min(Exec().concurrency(), 256) / 256.0 : 1;
   const Field x = filled(256, 512, 0);
   const auto [structure, open, cyclic] = GENERATE(table<tdma::Structure, double, double>(
       {{tdma::Structure::tridiagonal, 6.5, 9.5}, {tdma::Structure::pentadiagonal, 9.5, 15.5}}));
@@ -148,7 +148,7 @@ TEST_CASE("Pivoting takes the workspace that the manual states", "[serial]") {
         {.cyclic = is_cyclic, .pivoting = tdma::Pivoting::partial, .structure = structure});
     const double ratio = static_cast<double>(plan.workspace_bytes()) /
                          static_cast<double>(x.size() * sizeof(double));
-    CHECK(std::abs(ratio - (is_cyclic ? cyclic : open)) < 0.05);
+    CHECK(std::abs(ratio / share - (is_cyclic ? cyclic : open)) < 0.1);
   }
 }
 

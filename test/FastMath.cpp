@@ -55,7 +55,7 @@ struct InKernel {
 
 void check_detected(const auto& diagonal, const auto& rhs) {
   std::vector<tdma::Options> choices{{}, {.cyclic = true}};
-  if (tdma::detail::has_band_lu) choices.push_back({.pivoting = tdma::Pivoting::partial});
+  choices.push_back({.pivoting = tdma::Pivoting::partial});
   for (const tdma::Options& options : choices) {
     const Field x = filled(3, rows, 0);
     const tdma::Plan plan(Exec(), x, options);

@@ -128,8 +128,7 @@ std::vector<tdma::Options> all_options() {
                    .precision = tdma::Precision::extended,
                    .exchange = tdma::Exchange::tree});
     all.push_back({.axis = 1, .cyclic = cyclic, .exchange = tdma::Exchange::neighbour});
-    if (tdma::detail::has_band_lu)
-      all.push_back({.axis = 1, .cyclic = cyclic, .pivoting = tdma::Pivoting::partial});
+    all.push_back({.axis = 1, .cyclic = cyclic, .pivoting = tdma::Pivoting::partial});
   }
   return all;
 }

@@ -3,8 +3,6 @@
 #include "support/LapackTypes.hpp"
 #include "support/Trial.hpp"
 
-#include <PascalTDMA/detail/pivoting/BandLU.hpp>
-
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -45,7 +43,6 @@ void check_accurate_or_reported(const Trial& trial, Batch batch) {
 }
 
 void check_with_pivoting(const Batch& batch, bool singular, int turn) {
-  if (!PascalTDMA::detail::has_band_lu) return;
   for (const Trial& trial : sample(pivoting_trials(batch), turn)) {
     if (singular) {
       CHECK_THAT(run(trial, batch).status.message(),

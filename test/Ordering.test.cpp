@@ -75,7 +75,7 @@ TEST_CASE("With any options, a solve allocates nothing and keeps to its instance
                                      {.exchange = tdma::Exchange::neighbour},
                                      {.transport = tdma::Transport::host},
                                      {.precision = tdma::Precision::extended}};
-  if (tdma::detail::has_band_lu) choices.push_back({.pivoting = tdma::Pivoting::partial});
+  choices.push_back({.pivoting = tdma::Pivoting::partial});
   using Real = std::conditional_t<has_float, float, double>;
   const auto x = field_of<Kokkos::View<Real**>>(70, 4000, [](Index, Index) { return 1.0F; });
   const tdma::Tridiagonal matrix{1, 4, 1};

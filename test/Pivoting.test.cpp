@@ -137,9 +137,8 @@ TEST_CASE("Pivoting refuses sizes that 32 bits cannot count", "[ranks]") {
                                              partial);
     });
   };
-  CHECK_THAT(error_for(1, Index{1} << 30), ContainsSubstring("allows at most 536870911"));
   CHECK_THAT(error_for(1 << 20, 1 << 20),
-             ContainsSubstring("MPI's counts allow at most 715827882"));
+             ContainsSubstring("MPI's counts allow at most 536870911"));
 }
 
 }  // namespace

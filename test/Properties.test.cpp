@@ -2,8 +2,6 @@
 
 #include "support/Trial.hpp"
 
-#include <PascalTDMA/detail/pivoting/BandLU.hpp>
-
 #include <catch2/catch_test_macros.hpp>
 
 #include <algorithm>
@@ -16,7 +14,7 @@ namespace {
 
 class Draw {
  public:
-  explicit Draw(std::uint64_t seed) : random_(seed) {}
+  Draw(std::uint64_t seed, Pattern pattern) : random_(seed), pattern_(pattern) {}
 
   int below(Index count) { return static_cast<int>(random_() % count); }
   bool one_in(int count) { return below(count) == 0; }
@@ -29,27 +27,30 @@ class Draw {
   }
 
   Trial trial() {
-    const int rank = 1 + below(4);
+    const int rank = 1 + below(pattern_.block > 0 ? 3 : 4);
+    const int indices = rank + (pattern_.block > 0 ? 2 : 0);
+    const int shrink = 1 + pattern_.block * pattern_.block / 8;
     Trial result{
-        .line_extents = std::vector<Index>(rank - 1), .axis = below(rank), .order = order(rank)};
+        .line_extents = std::vector<Index>(rank - 1), .axis = below(rank), .order = order(indices)};
     for (Index& extent : result.line_extents) extent = 1 + below(4);
-    if (rank > 1) result.line_extents[below(rank - 1)] = 1 + below(45);
-    if (one_in(3)) result.matrix_order = order(rank);
-    result.halo = one_in(3) ? 1 : 0;
+    if (rank > 1) result.line_extents[below(rank - 1)] = 1 + below(1 + 44 / shrink);
+    if (one_in(3)) result.matrix_order = order(indices);
+    result.halo = one_in(3) && shrink < 8 ? 1 : 0;
     result.gap = one_in(6) ? 1 : 0;
     for (unsigned& bits : result.broadcast) bits = one_in(2) ? below(8) : 0;
     if (one_in(5)) result.broadcast = {7, 7, 7};
-    if (one_in(4)) {
+    if (one_in(4) && is_tridiagonal()) {
       result.forms = Forms::mixed;
       result.broadcast[2] = 7;
-    } else if (rank == 4 && one_in(2)) {
+    } else if (is_tridiagonal() ? rank == 4 && one_in(2) : one_in(4)) {
       result.forms = Forms::callable;
-      result.broadcast[0] = 0;
+      result.broadcast = {};
     }
     result.exchange = static_cast<PascalTDMA::Exchange>(below(4));
-    const int most_rows = one_in(3) ? 3 : 10 + (one_in(4) ? 600 : 150) / rank_count();
+    const int most_rows = one_in(3) ? 3 : 4 + (6 + (one_in(4) ? 600 : 150) / rank_count()) / shrink;
     // Enough for the coupling to decay.
-    const int least_rows = result.exchange == PascalTDMA::Exchange::neighbour ? below(3) * 45 : 0;
+    const int least_rows =
+        result.exchange == PascalTDMA::Exchange::neighbour ? below(3) * 45 / shrink : 0;
     result.rows_by_rank.resize(rank_count());
     for (Index& rows : result.rows_by_rank) rows = one_in(12) ? 0 : least_rows + below(most_rows);
     choose_options(result);
@@ -59,6 +60,8 @@ class Draw {
   void choose_options(Trial& result) {
     result.target = static_cast<Target>(below(4));
     result.factored = one_in(2);
+    result.components_first = pattern_.block > 0 && one_in(2);
+    result.measures = one_in(6);
     if (one_in(2)) result.transport = PascalTDMA::Transport::host;
     const std::vector<Tuning> families = kernel_families();
     result.tuning = families[below(std::ssize(families))];
@@ -67,8 +70,7 @@ class Draw {
 
     result.tuning.fewest_ranks = one_in(3) ? 1 : 2;
     result.tuning.vector_bytes = 16 << below(3);
-    if (one_in(5) && PascalTDMA::detail::has_band_lu)
-      result.pivoting = PascalTDMA::Pivoting::partial;
+    if (one_in(5)) result.pivoting = PascalTDMA::Pivoting::partial;
     if (one_in(3)) result.precision = PascalTDMA::Precision::extended;
   }
 
@@ -78,10 +80,10 @@ class Draw {
         trial.forms == Forms::callable ? Scalars{} : Scalars{one_in(2), kind >= 2, kind == 3};
     const bool cyclic = one_in(2);
     const auto& extents = trial.line_extents;
-    Batch result =
-        random_batch(std::reduce(extents.begin(), extents.end(), Index{1}, std::multiplies()),
-                     std::reduce(trial.rows_by_rank.begin(), trial.rows_by_rank.end()), scalars,
-                     cyclic, random_());
+    Batch result = random_batch(
+        pattern_, std::reduce(extents.begin(), extents.end(), Index{1}, std::multiplies()),
+        std::reduce(trial.rows_by_rank.begin(), trial.rows_by_rank.end()), scalars, cyclic,
+        random_());
     apply_broadcast(trial, result);
     if (one_in(3)) {
       for (Index line = 0; line < result.lines; ++line) {
@@ -94,12 +96,13 @@ class Draw {
   }
 
  private:
+  bool is_tridiagonal() const { return pattern_.reach == 1 && pattern_.block == 0; }
+
   void adapt(const Trial& trial, Batch& batch) {
     batch.pins_last = one_in(2);
-    // Callables with adaptors are compiled for ragged lines only.
-    if (one_in(2) || trial.forms == Forms::callable) make_ragged(batch, random_());
-    batch.diffusion =
-        one_in(2) && !batch.scalars.complex_matrix && trial.pivoting == PascalTDMA::Pivoting::none;
+    if (one_in(2)) make_ragged(batch, random_());
+    batch.diffusion = one_in(2) && is_tridiagonal() && !batch.scalars.complex_matrix &&
+                      trial.pivoting == PascalTDMA::Pivoting::none;
     batch.transposed = !batch.diffusion && one_in(2);
     if (!batch.diffusion) return;
     for (Values* values : {&batch.a, &batch.b, &batch.c}) {
@@ -108,18 +111,37 @@ class Draw {
   }
 
   std::mt19937_64 random_;
+  Pattern pattern_;
 };
 
-TEST_CASE("Random problems agree with LAPACK", "[ranks]") {
-  const int draws = trial_count(rank_count() == 1 ? 1500 : 600 / rank_count());
-  for (int draw_number = 0; draw_number < draws; ++draw_number) {
-    const int seed = 10000 * rank_count() + draw_number;
+/// The patterns take turns.
+void check_draws(const std::vector<Pattern>& patterns, int on_one_rank) {
+  const int draws =
+      trial_count(rank_count() == 1 ? on_one_rank : on_one_rank * 2 / 5 / rank_count());
+  for (int number = 0; number < draws; ++number) {
+    const int seed = 10000 * rank_count() + number;
     CAPTURE(seed);
-    Draw draw(seed);
+    Draw draw(seed, patterns[number % patterns.size()]);
     const Trial trial = draw.trial();
     check_against_lapack(trial, draw.batch(trial));
   }
 }
+
+TEST_CASE("Random tridiagonal problems agree with LAPACK", "[ranks]") {
+  check_draws({three_diagonals}, 1500);
+}
+
+#ifdef TEST_HAS_STRUCTURES
+TEST_CASE("Random bands agree with LAPACK", "[ranks][structures]") {
+  check_draws({five_diagonals}, 800);
+}
+
+TEST_CASE("Random blocks agree with LAPACK", "[ranks][structures]") {
+  std::vector<Pattern> patterns;
+  for (const int size : {1, 2, 3, 4, 5, 2, 5, 6, 7, 13, 3, 32}) patterns.push_back(blocks_of(size));
+  check_draws(patterns, 480);
+}
+#endif
 
 }  // namespace
 }  // namespace test::properties_tests

@@ -84,17 +84,19 @@ TEST_CASE("Every line meets all its ranks once and in order", "[serial][long]") 
   }
 }
 
-TEST_CASE("Neighbours skip ranks without rows, and wrap round on cyclic lines", "[serial]") {
+TEST_CASE("A halo skips ranks without rows, and wraps round on cyclic lines", "[serial]") {
   const std::vector<Index> rows{0, 3, 0, 0, 1, 2, 0};
-  const auto around = [&](int rank, bool cyclic) {
-    const detail::Neighbours found = detail::neighbours_of(rank, rows, cyclic);
-    return std::pair(found.before.value_or(-1), found.after.value_or(-1));
+  const auto givers = [&](int rank, bool cyclic) {
+    std::vector<int> ranks;
+    for (const detail::Message& message : detail::halo_messages(rank, rows, cyclic, 2, 1).in)
+      ranks.push_back(message.rank);
+    return ranks;
   };
-  CHECK(around(1, false) == std::pair(-1, 4));
-  CHECK(around(1, true) == std::pair(5, 4));
-  CHECK(around(5, false) == std::pair(4, -1));
-  CHECK(around(5, true) == std::pair(4, 1));
-  CHECK(around(2, true) == std::pair(-1, -1));
+  CHECK(givers(1, false) == std::vector{4, 5});
+  CHECK(givers(1, true) == std::vector{5, 5, 4, 5});
+  CHECK(givers(5, false) == std::vector{1, 4});
+  CHECK(givers(5, true) == std::vector{1, 4, 1, 1});
+  CHECK(givers(2, true).empty());
 }
 
 TEST_CASE("Counts that overflow an int are refused", "[serial]") {

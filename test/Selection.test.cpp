@@ -20,11 +20,11 @@ using detail::MatrixKind;
 
 void for_each_problem(const auto& check) {
   using Complex = Kokkos::complex<double>;
-  constexpr std::array scalars{detail::ScalarBytes::of<double, double, double>(),
-                               detail::ScalarBytes::of<float, float, float>(),
-                               detail::ScalarBytes::of<double, double, float>(),
-                               detail::ScalarBytes::of<double, Complex, Complex>(),
-                               detail::ScalarBytes::of<Complex, Complex, Complex>()};
+  using detail::SystemType;
+  constexpr std::array types{
+      SystemType::of<double, double, double>(), SystemType::of<float, float, float>(),
+      SystemType::of<float, double, double>(), SystemType::of<Complex, double, Complex>(),
+      SystemType::of<Complex, Complex, Complex>()};
   int turn = 0;
   for (Index lines = 1; lines < Index{1} << 23; lines += 1 + lines * 2 / 3) {
     for (Index rows = 1; rows < Index{1} << 25 && lines * rows < Index{1} << 34;
@@ -33,8 +33,8 @@ void for_each_problem(const auto& check) {
            {MatrixKind::per_line, MatrixKind::shifted, MatrixKind::shared}) {
         for (const int mode : {0, 1, 2, 3}) {
           CAPTURE(lines, rows, kind, mode, turn);
-          check(detail::KernelProblem{lines, rows, scalars.at(++turn % scalars.size()), kind,
-                                      mode % 2 == 0, mode < 2, turn % 3 == 0});
+          check(detail::KernelProblem{lines, rows, types.at(++turn % types.size()), kind,
+                                      mode % 2 == 0, mode < 2, false, turn % 3 == 0});
         }
       }
     }
@@ -51,7 +51,7 @@ TEST_CASE("Teams cover a system exactly, within what the device allows", "[seria
                                       .gpu = card.limits};
     for_each_problem([&](const detail::KernelProblem& problem) {
       const auto choice = detail::choose_kernel(problem, device, {});
-      const detail::TeamBudget budget(choice.operation, problem.bytes,
+      const detail::TeamBudget budget(choice.operation, problem.type,
                                       choice.schedule == detail::Schedule::teams_along_rows,
                                       problem.evaluates);
       const bool fits =
@@ -78,7 +78,7 @@ TEST_CASE("Teams for blocks of every size fit every card", "[serial]") {
     for (int size = 1; size <= detail::most_components; ++size) {
       for (const int word : {4, 8, 16}) {
         CAPTURE(card.name, size, word);
-        const auto work = static_cast<int>(detail::BlockWords{size}.work() * word);
+        const auto work = detail::BlockWords(size, true).all * word;
         const int scratch = detail::fits_scratch({.gpu = card.limits}, work) ? work : 0;
         CHECK(card.launches<detail::BlockTeamBounds>(detail::largest_block_team, scratch + 16));
       }
@@ -91,7 +91,7 @@ TEST_CASE("Tiles do not cut lines by the number of threads, nor outgrow the fiel
     const auto alone = detail::choose_kernel(problem, {.concurrency = 1, .vector_bytes = 64}, {});
     const auto many = detail::choose_kernel(problem, {.concurrency = 256, .vector_bytes = 64}, {});
     const Index allowed =
-        problem.lines * problem.rows * problem.bytes.value / 4 + (Index{32} << 20);
+        problem.lines * problem.rows * problem.type.value.bytes() / 4 + (Index{32} << 20);
     CHECK((alone.chunk_rows == many.chunk_rows && alone.operation == many.operation &&
            many.workers >= 1 && std::max(alone.workspace_bytes, many.workspace_bytes) <= allowed));
   });
@@ -127,7 +127,8 @@ TEST_CASE("Each form and shape takes its kernel", "[serial]") {
         return kernels_of(trial, batch);
       };
       CHECK(kernels(70, 64, false) == Labels{"solve lines: eliminate" + on});
-      CHECK(kernels(70, 64, true) == Labels{"factor rows", "solve lines: substitute" + on});
+      CHECK(kernels(70, 64, true) ==
+            Labels{"copy rows", "factor rows", "solve lines: substitute" + on});
       CHECK(kernels(63, 64, true) == Labels{"solve lines: eliminate" + on});
       CHECK(kernels(70, 64, true, true) ==
             (on_teams ? Labels{"copy rows", "solve lines: eliminate shifted" + on}
@@ -162,9 +163,9 @@ TEST_CASE("Linked teams finish without waiting for each other, to the same bits"
 TEST_CASE("An Arena ends", "[serial]") {
   alignas(64) std::array<std::byte, 128> storage{};
   detail::Arena arena(storage.data(), std::ssize(storage));
-  CHECK(arena.take<std::byte>(1) == storage.data());
-  CHECK_THROWS_AS(arena.take<double>(9), std::logic_error);
-  CHECK(arena.take<std::byte>(64) == storage.data() + 64);
+  CHECK(arena.take(1) == storage.data());
+  CHECK_THROWS_AS(arena.take(65), std::logic_error);
+  CHECK(arena.take(64) == storage.data() + 64);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace {
 using Components = Kokkos::View<double***>;
 using Blocks = Kokkos::View<double****>;
 
-constexpr tdma::Options five_diagonals{.structure = tdma::Structure::pentadiagonal};
+constexpr tdma::Options with_five{.structure = tdma::Structure::pentadiagonal};
 constexpr tdma::Options with_blocks{.structure = tdma::Structure::block};
 
 struct MultipleOfIdentity {
@@ -46,12 +46,12 @@ TEST_CASE("A Pentadiagonal takes numbers, rows and shifts, and pins zero shifts"
   CHECK(distance(x, [](Index line, Index) { return line == 0 ? 0 : 3; }) < 1e-14);
 }
 
-TEST_CASE("Structured factors are a snapshot that serves every layout, and refactor renews",
+TEST_CASE("Factors of five diagonals are a snapshot that serves every layout, and refactor renews",
           "[ranks][structures]") {
   const Index rows = own_share(23).count;
   const auto scale = [](Index line, Index) { return static_cast<double>(line + 1); };
   const Field diagonal = field_of(6, rows, scale);
-  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, diagonal, five_diagonals);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, diagonal, with_five);
   const tdma::Pentadiagonal matrix{0, 0, diagonal, 0, 0};
   auto factors = tdma::factor(plan, matrix);
   Kokkos::deep_copy(diagonal, 4);
@@ -70,7 +70,7 @@ TEST_CASE("Structured factors are a snapshot that serves every layout, and refac
 TEST_CASE("A matrix or factors of another structure are refused", "[ranks][structures]") {
   const Field x = filled(3, 8, 1);
   const tdma::Plan three(Exec(), MPI_COMM_WORLD, x);
-  const tdma::Plan five(Exec(), MPI_COMM_WORLD, x, five_diagonals);
+  const tdma::Plan five(Exec(), MPI_COMM_WORLD, x, with_five);
   const tdma::Tridiagonal narrow{1, 4, 1};
   const tdma::Pentadiagonal wide{1, 1, 8, 1, 1};
   const auto mismatch =
@@ -101,8 +101,8 @@ TEST_CASE("Plans for blocks refuse what they cannot solve", "[ranks][structures]
              ContainsSubstring("is 0 but must be from 1 to 64"));
   CHECK_THAT(error_with(Components("x", 2, 4, 3), {.axis = 2}),
              ContainsSubstring("must be from -2 to 1"));
-  CHECK_THAT(error_with(Components("x", 2, 4, 3), {.pivoting = tdma::Pivoting::partial}),
-             ContainsSubstring("never between blocks"));
+  CHECK_THAT(error_with(Components("x", 2, 4, 3), {.axis = 0, .components_first = true}),
+             ContainsSubstring("must be from 1 to 2"));
   if (rank_count() > 1) {
     CHECK_THAT(error_with(Components("x", 2, 4, is_last_rank() ? 2 : 3), {}),
                ContainsSubstring("which counts components, is 2 here but 3"));
@@ -150,7 +150,7 @@ TEST_CASE("A plan for blocks stays smaller than the matrix, even with callables"
 TEST_CASE("Ranks that differ in their pins or factors are all told", "[ranks][structures]") {
   if (rank_count() == 1) SKIP("needs two ranks");
   const Field x = filled(3, 8, 1);
-  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, five_diagonals);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, with_five);
   const tdma::Pentadiagonal matrix{1, 1, tdma::shifted(8, 0), 1, 1};
   const tdma::Pin pin = is_last_rank() ? tdma::Pin::last_row : tdma::Pin::first_row;
   CHECK_THAT(disagreement_of(

@@ -71,11 +71,11 @@ std::string Communicator::first_message(const std::string& text) const {
   return first == size_ ? "" : broadcast(text, first);
 }
 
-void Communicator::run_together(void (*run)(const void*), const void* work) const {
+void Communicator::together(FunctionRef<void()> work) const {
   or_abort([&] {
     std::string failure;
     try {
-      run(work);
+      work();
     } catch (const std::exception& error) {
       failure = error.what() + where();
     }

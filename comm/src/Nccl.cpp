@@ -1,7 +1,7 @@
 // The RoundQueue of NCCL. RCCL has the same calls, on HIP's streams.
 
-#include <PascalTDMA/detail/channel/RoundQueue.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
+#include <PascalTDMA/detail/group/RoundQueue.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #ifdef KOKKOS_ENABLE_HIP

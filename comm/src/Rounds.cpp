@@ -1,10 +1,12 @@
 #include <PascalTDMA/detail/schedule/Rounds.hpp>
 
+#include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 namespace PascalTDMA::detail {
@@ -104,15 +106,25 @@ std::vector<LineGroup> groups_of(Exchange exchange, int rank,
   return groups;
 }
 
-Neighbours neighbours_of(int rank, const std::vector<Index>& rows_by_rank, bool cyclic) {
-  if (rows_by_rank[rank] == 0) return {};
-  const std::vector<int> holders = ranks_with_rows(rows_by_rank);
-  const Index count = std::ssize(holders);
-  const Index place = std::ranges::find(holders, rank) - holders.begin();
-  Neighbours result;
-  if (cyclic || place > 0) result.before = holders[(place + count - 1) % count];
-  if (cyclic || place < count - 1) result.after = holders[(place + 1) % count];
-  return result;
+HaloMessages halo_messages(int rank, const std::vector<Index>& rows_by_rank, bool cyclic, int width,
+                           Index lines) {
+  std::vector<Index> ends(rows_by_rank.size());
+  std::inclusive_scan(rows_by_rank.begin(), rows_by_rank.end(), ends.begin());
+  HaloMessages messages;
+  // All ranks go through the same rows in the same order, so their Messages match.
+  for (const int taker : ranks_with_rows(rows_by_rank)) {
+    for (Index place = 0; place < Index{2} * width; ++place) {
+      const bool is_before = place < width;
+      Index row = ends[taker] + place - width - (is_before ? rows_by_rank[taker] : 0);
+      if (cyclic) row = (row + width * ends.back()) % ends.back();
+      if (row < 0 || row >= ends.back()) continue;
+      const auto giver = static_cast<int>(std::ranges::upper_bound(ends, row) - ends.begin());
+      const Index given = row - ends[giver] + (is_before ? Index{2} * width : rows_by_rank[giver]);
+      if (giver == rank) messages.out.push_back({taker, {given * lines, lines}});
+      if (taker == rank) messages.in.push_back({giver, {place * lines, lines}});
+    }
+  }
+  return messages;
 }
 
 void require_countable(Index lines, int ranks, std::size_t record_bytes) {

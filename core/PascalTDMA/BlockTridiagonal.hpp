@@ -7,6 +7,7 @@ namespace PascalTDMA {
 ///
 /// Each member is a View with x's indices and one more, or a device callable of those:
 /// lower(i, j, p, q) multiplies component q in equation p. Extents of 1 are broadcast over lines.
+/// With Options::components_first, x is x(p, i, j), and that entry is lower(p, q, i, j).
 template <class Lower, class Diagonal, class Upper>
 struct BlockTridiagonal {
   Lower lower;        ///< multiplies the components of row i - 1

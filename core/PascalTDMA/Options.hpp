@@ -36,7 +36,7 @@ enum class Transport {
 enum class Structure {
   tridiagonal,    ///< a Tridiagonal or a Diffusion
   pentadiagonal,  ///< a Pentadiagonal
-  block,          ///< a BlockTridiagonal; the last index of x counts the components
+  block,          ///< a BlockTridiagonal; one index of x counts the components
 };
 
 /// What a Plan is for, and how it works.
@@ -48,6 +48,8 @@ struct Options {
   Exchange exchange = Exchange::alltoallv;       ///< the pattern of messages
   Transport transport = Transport::automatic;    ///< what carries them
   Structure structure = Structure::tridiagonal;  ///< of the matrices
+  bool components_first =
+      false;  ///< with blocks: x(p, ...) and B(p, q, ...), not x(..., p) and B(..., p, q)
 };
 
 /// \{

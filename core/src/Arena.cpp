@@ -3,17 +3,17 @@
 #include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <stdexcept>
-#include <utility>
 
 namespace PascalTDMA::detail {
 
-std::byte* Arena::take_bytes(Index bytes) {
-  if (bytes > left_) {
+std::byte* Arena::take(Index bytes) {
+  const Index first = used_;
+  if (round_up(bytes, alignment) > bytes_ - first) {
     throw std::logic_error(join("PascalTDMA: an array needs ", bytes,
-                                " bytes but its workspace has ", left_, " left"));
+                                " bytes but its workspace has ", bytes_ - first, " left"));
   }
-  left_ -= bytes;
-  return std::exchange(next_, next_ + bytes);
+  used_ += round_up(bytes, alignment);
+  return storage_ == nullptr ? nullptr : storage_ + first;
 }
 
 }  // namespace PascalTDMA::detail

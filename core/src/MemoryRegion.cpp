@@ -37,7 +37,7 @@ MemoryRegion ascending(MemoryRegion view) {
 }
 
 /// From the first byte to the last; negative without cells.
-Index reach_of(const MemoryRegion& view) {
+Index span_of(const MemoryRegion& view) {
   Index reach = view.cell_bytes - 1;
   for (int dimension = 0; dimension < view.layout.rank; ++dimension) {
     const Index extent = view.layout.extents[dimension];
@@ -106,8 +106,8 @@ bool coincide(const MemoryRegion& a, const MemoryRegion& b) {
 bool overlap(const MemoryRegion& one, const MemoryRegion& other) {
   const MemoryRegion a = ascending(one);
   const MemoryRegion b = ascending(other);
-  const Index a_reach = reach_of(a);
-  const Index b_reach = reach_of(b);
+  const Index a_reach = span_of(a);
+  const Index b_reach = span_of(b);
   // A common byte lies some way after a's first and some way before b's last.
   const Index distance = b.address + b_reach - a.address;
   if (a_reach < 0 || b_reach < 0 || distance < 0 || distance > a_reach + b_reach) return false;
@@ -122,7 +122,7 @@ bool overlap(const MemoryRegion& one, const MemoryRegion& other) {
 
 bool may_lead_to(const MemoryRegion& region, std::span<const std::byte> object) {
   const MemoryRegion cells = ascending(region);
-  const Index reach = reach_of(cells);
+  const Index reach = span_of(cells);
   // A halo is a few cells deep. Another array of this size starts further away.
   Index halo = 0;
   for (int dimension = 0; dimension < cells.layout.rank; ++dimension)

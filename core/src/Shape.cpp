@@ -32,8 +32,8 @@ Index Shape::matching_stride(std::string_view what, const ArrayLayout& array, in
   const Index actual = array.extents[own_dimension];
   const Index expected = extents_[dimension];
   if (actual != expected && (!may_broadcast || actual != 1)) {
-    fail(what, ".extent(", own_dimension, ") is ", actual, " but the plan expects ", expected,
-         may_broadcast && expected != 1 ? " or 1" : "");
+    fail(what, ".extent(", own_dimension + (own_dimension < array.left_out ? 0 : 1), ") is ",
+         actual, " but the plan expects ", expected, may_broadcast && expected != 1 ? " or 1" : "");
   }
   return actual == 1 ? 0 : array.strides[own_dimension];
 }

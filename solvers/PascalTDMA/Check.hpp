@@ -9,9 +9,7 @@ namespace PascalTDMA {
 /// rank gets the same Status.
 template <class Scalar, class Exec>
 Status check(const Plan<Scalar, Exec>& plan) {
-  return detail::PlanAccess::collective(plan, "check", [](auto& state) {
-    return state.faults.take(state.exec(), state.distribution, state.comm);
-  });
+  return detail::PlanAccess::call(plan, "check", detail::run_check);
 }
 
 }  // namespace PascalTDMA

@@ -4,10 +4,6 @@
 #include <PascalTDMA/Tridiagonal.hpp>
 #include <PascalTDMA/detail/factors/FactorState.hpp>
 #include <PascalTDMA/detail/input/Arguments.hpp>
-#include <PascalTDMA/detail/plan/Precompiled.hpp>
-#include <PascalTDMA/detail/runtime/Text.hpp>
-#include <PascalTDMA/detail/structured/StructuredArguments.hpp>
-#include <PascalTDMA/detail/structured/StructuredSolver.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -31,24 +27,25 @@ class Factors {
   Factors() = default;
 
   /// The memory that the factors hold on this rank.
-  std::size_t bytes() const { return state_ ? state_->storage.size() : 0; }
+  std::size_t bytes() const { return state_ ? state_->storage.bytes : 0; }
 
  private:
   friend detail::FactorsAccess;
 
-  std::unique_ptr<detail::FactorsOf<Exec>> state_;
+  std::unique_ptr<detail::FactorState> state_;
 };
 
 namespace detail {
 
 struct FactorsAccess {
-  /// Throws unless the factors suit the plan.
-  template <class Scalar, class Exec>
-  static const FactorsOf<Exec>& state(const Factors<Scalar, Exec>& factors,
-                                      const PlanState<Exec>& plan) {
-    if (!factors.state_) fail("the factors are empty or have been moved from");
-    require_same_lines(factors.state_->distribution, plan.distribution);
-    return *factors.state_;
+  /// Null if they are empty, or a matrix.
+  template <class Matrix>
+  static const FactorState* state([[maybe_unused]] const Matrix& A) {
+    if constexpr (Unfactored<Matrix>) {
+      return nullptr;
+    } else {
+      return A.state_.get();
+    }
   }
 
   template <class Scalar, class Exec, class Matrix>
@@ -59,22 +56,10 @@ struct FactorsAccess {
     static_assert(suits_some_rank<Matrix>,
                   "PascalTDMA::factor: the diagonals must be numbers, Views or callables that suit "
                   "one field of rank 1 to 4");
-    PlanAccess::collective(plan, caller, [&](PlanState<Exec>& own) {
-      const auto check = [&] {
-        if (factors.state_) state(factors, own);
-      };
-      const auto old = [&] { return factors.state_ ? *factors.state_ : FactorsOf<Exec>(); };
-      if constexpr (Structured<Matrix>) {
-        const auto call = own.comm.together_value([&] {
-          check();
-          return read_structured_matrix<Scalar>(own, A);
-        });
-        factors.state_ = std::make_unique<FactorsOf<Exec>>(factor_structured(own, call, old()));
-      } else {
-        with_matrix<Scalar, Exec>(own.distribution, own.comm, A, check, [&](const auto& matrix) {
-          factors.state_ = std::make_unique<FactorsOf<Exec>>(factored<Scalar>(own, matrix, old()));
-        });
-      }
+    PlanAccess::call(plan, caller, [&](PlanState& own) {
+      factors.state_ = std::make_unique<FactorState>(
+          run_factor(own, state(factors),
+                     [&](ArgumentReader& reader) { read_matrix<Scalar, Exec>(reader, A); }));
     });
   }
 };

@@ -4,8 +4,7 @@
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/detail/group/Mpi.hpp>
 #include <PascalTDMA/detail/numbers/Scalars.hpp>
-#include <PascalTDMA/detail/plan/PlanState.hpp>
-#include <PascalTDMA/detail/plan/Precompiled.hpp>
+#include <PascalTDMA/detail/plan/Calls.hpp>
 #include <PascalTDMA/detail/runtime/Text.hpp>
 #include <PascalTDMA/detail/tuning/Tuning.hpp>
 
@@ -56,14 +55,14 @@ class Plan {
 
   /// The exchange that the latest solve took. It differs from options().exchange only where that is
   /// `neighbour` and the coupling did not decay.
-  Exchange last_exchange() const { return state("last_exchange").last_exchange; }
+  Exchange last_exchange() const { return state("last_exchange").exchanges.last; }
 
   /// All memory that the plan holds on this rank, pinned host memory included.
   std::size_t workspace_bytes() const { return state("workspace_bytes").workspace_bytes; }
 
  private:
   friend detail::PlanAccess;
-  using State = detail::PlanState<Exec>;
+  using State = detail::PlanState;
 
   template <class Field>
   Plan(const detail::Tuning& tuning, const Exec& exec, const detail::Ranks& comm, const Field& x,
@@ -73,7 +72,7 @@ class Plan {
     static_assert(std::same_as<typename Field::non_const_value_type, Scalar>,
                   "PascalTDMA::Plan: x must hold the plan's scalar type");
     try {
-      state_ = std::make_unique<State>(std::type_identity<Scalar>(), exec, comm,
+      state_ = std::make_unique<State>(detail::Backend::of<Scalar>(exec), comm,
                                        detail::layout_of(x), options, tuning);
     } catch (const Error& error) {
       detail::fail("Plan: ", error.what());
@@ -102,17 +101,17 @@ namespace detail {
 
 struct PlanAccess {
   template <class Scalar, class Exec>
-  static PlanState<Exec>& state(const Plan<Scalar, Exec>& plan, std::string_view caller) {
+  static PlanState& state(const Plan<Scalar, Exec>& plan, std::string_view caller) {
     return plan.state(caller);
   }
 
-  /// Runs work(state) as a collective call, which fails on all ranks together.
+  /// Runs work(state), and puts the caller's name before its Errors.
   template <class Scalar, class Exec, class Work>
-  static decltype(auto) collective(const Plan<Scalar, Exec>& plan, std::string_view caller,
-                                   const Work& work) {
-    PlanState<Exec>& known = state(plan, caller);
+  static decltype(auto) call(const Plan<Scalar, Exec>& plan, std::string_view caller,
+                             const Work& work) {
+    PlanState& known = state(plan, caller);
     try {
-      return known.comm.or_abort([&]() -> decltype(auto) { return work(known); });
+      return work(known);
     } catch (const Error& error) {
       fail(caller, ": ", error.what());
     }

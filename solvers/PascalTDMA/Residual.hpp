@@ -3,12 +3,6 @@
 #include <PascalTDMA/Plan.hpp>
 
 #include <PascalTDMA/detail/input/Arguments.hpp>
-#include <PascalTDMA/detail/input/FieldArguments.hpp>
-#include <PascalTDMA/detail/input/Slabs.hpp>
-#include <PascalTDMA/detail/structured/StructuredArguments.hpp>
-#include <PascalTDMA/detail/structured/StructuredSolver.hpp>
-
-#include <tuple>
 
 namespace PascalTDMA {
 
@@ -23,31 +17,13 @@ template <class Scalar, class Exec, class Matrix, class Rhs, class Field>
   static_assert(detail::FieldOf<Field, Scalar>,
                 "PascalTDMA::residual: x must be a View of rank 1 to 4 of the plan's scalar type");
 
-  return detail::PlanAccess::collective(plan, "residual", [&](auto& state) {
-    if constexpr (detail::Structured<Matrix>) {
-      const auto [call, solution] = state.comm.together_value([&] {
-        auto reader =
-            detail::StructuredReader<Exec, Scalar>::by_number(state, detail::structure_of<Matrix>);
-        const auto cells = reader.field("x", detail::input_of<Exec>(x));
-        detail::read_structured<Field::rank()>(reader, A);
-        detail::read_structured_rhs<Field::rank(), detail::SameRows>(reader, rhs);
-        return std::tuple{detail::reserve_slabs(state, reader.call), cells};
-      });
-      return detail::structured_residual(state, call, solution);
-    } else {
-      detail::Evaluators evaluators;
-      const auto [matrix, given, solution, traversal] = state.comm.together_value([&] {
-        const detail::ArgumentReader reader(state.distribution, detail::layout_of(x));
-        const auto rows =
-            detail::MatrixReader<Scalar, Exec, Field::rank()>(reader, evaluators).read(A);
-        return std::tuple{
-            rows,
-            detail::read_rhs<Scalar, Exec, Field::rank(), detail::AllowedRows<Matrix>>(
-                reader, rhs, rows.bounds, evaluators),
-            reader.field("x", detail::input_of<Exec>(x)), reader.traversal()};
-      });
-      return detail::worst_residual(state, matrix, given, solution, traversal);
-    }
+  return detail::PlanAccess::call(plan, "residual", [&](detail::PlanState& state) {
+    return detail::run_residual(state, [&](detail::ArgumentReader& reader) {
+      const detail::FormReader<Scalar, Exec, Field::rank(), Matrix> forms(reader);
+      reader.field(detail::given_array<Exec>(x));
+      forms.matrix(A);
+      forms.rhs(rhs);
+    });
   });
 }
 

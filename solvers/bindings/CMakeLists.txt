@@ -2,8 +2,8 @@
 # targets bring their headers, but none of Kokkos' compiler flags and no C++20.
 
 set(headers ${CMAKE_CURRENT_SOURCE_DIR}/include)
-target_sources(PascalTDMA PRIVATE c/AnyPlan.cpp c/Arrays.cpp c/CInterface.cpp
-                                  c/ErrorCodes.cpp c/Runtime.cpp)
+target_sources(PascalTDMA PRIVATE c/Arrays.cpp c/CInterface.cpp c/Description.cpp
+                                  c/ErrorCodes.cpp c/MatrixCalls.cpp c/Runtime.cpp)
 if(PascalTDMA_WITH_CUDA)
   target_sources(PascalTDMA PRIVATE c/CudaDevice.cpp) # Kokkos links the driver, which this asks too
 else()

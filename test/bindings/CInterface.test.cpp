@@ -63,7 +63,7 @@ struct CPlan {
 };
 
 pascal_tdma_options options_of(bool cyclic, bool pivots = false) {
-  return {cyclic ? 1 : 0, pivots ? PASCAL_TDMA_PIVOTING_PARTIAL : 0, 0, 0, 0, nullptr, 0};
+  return {cyclic ? 1 : 0, pivots ? PASCAL_TDMA_PIVOTING_PARTIAL : 0, 0, 0, 0, nullptr, 0, 0};
 }
 
 pascal_tdma_matrix numbers(double lower, double diagonal, double upper) {
@@ -163,7 +163,7 @@ void check_reversed(Index lines, Index rows, bool pivots) {
 }
 
 TEST_CASE("C takes negative strides", "[ranks]") {
-  for (const bool pivots : {false, tdma::detail::has_band_lu}) {
+  for (const bool pivots : {false, true}) {
     check_reversed<Kokkos::LayoutLeft>(70, 45, pivots);
     check_reversed<Kokkos::LayoutRight>(70, 45, pivots);
   }

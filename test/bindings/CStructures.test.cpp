@@ -72,14 +72,15 @@ TEST_CASE("C: five diagonals, with factors, a residual and errors", "[ranks][str
   pascal_tdma_factors_destroy(factors);
 
   pascal_tdma_form form{};
-  form.transposed = 1;
+  form.diffusion = 1;
   check_refusal(
       pascal_tdma_solve_pentadiagonal(plan.handle, &matrix, &form, nullptr, &solution, nullptr),
       "only a tridiagonal");
   check_refusal(
       pascal_tdma_solve_pentadiagonal(plan.handle, nullptr, nullptr, nullptr, &solution, nullptr),
       "matrix is null");
-  check_refusal(pascal_tdma_solve_blocks(plan.handle, nullptr, nullptr, &solution, nullptr),
+  const pascal_tdma_block_tridiagonal blocks{};
+  check_refusal(pascal_tdma_solve_blocks(plan.handle, &blocks, nullptr, &solution, nullptr),
                 "matrix's is block");
   matrix.upper2 = pascal_tdma_complex_number(0, 1);
   check_refusal(
@@ -125,6 +126,37 @@ TEST_CASE("C: entry (p, q) of a block multiplies component q in equation p",
       pascal_tdma_column_major_blocks(beside.data(), PASCAL_TDMA_DOUBLE, 9, extents.data());
   check_refusal(pascal_tdma_refactor_blocks(plan.handle, &matrix, factors), "upper has rank");
   pascal_tdma_factors_destroy(factors);
+}
+
+TEST_CASE("C: blocks take every form", "[ranks][structures]") {
+  const auto [first, rows] = own_share(6);
+  const std::array<std::int64_t, 3> extents{rows, 2, 2};
+  const auto of_rows = [&, count = rows](const std::vector<double>& cell) {
+    return field_of<RowMajor>(count, std::ssize(cell), [&](Index, Index k) { return cell[k]; });
+  };
+  // With the shift, the transpose is (2 0; 3 4) in every row.
+  const RowMajor zero = of_rows({0, 0, 0, 0});
+  const RowMajor centre = of_rows({1, 3, 0, 3});
+  const RowMajor x = of_rows({2, 11});
+  const auto blocks = [&](const RowMajor& cells) {
+    return pascal_tdma_row_major_blocks(cells.data(), PASCAL_TDMA_DOUBLE, 3, extents.data());
+  };
+  const pascal_tdma_block_tridiagonal plain{blocks(zero), blocks(centre), blocks(zero)};
+  pascal_tdma_description matrix = pascal_tdma_describe_blocks(&plain, nullptr);
+  matrix.shift = pascal_tdma_number(1);
+  matrix.form.transposed = 1;
+  matrix.form.begin = pascal_tdma_number(2);
+  const pascal_tdma_array field =
+      pascal_tdma_row_major(x.data(), PASCAL_TDMA_DOUBLE, 2, extents.data());
+  const CPlan plan(field, PASCAL_TDMA_STRUCTURE_BLOCK);
+  CHECK(pascal_tdma_solve_described(plan.handle, &matrix, nullptr, &field, nullptr) == 0);
+  CHECK(pascal_tdma_check(plan.handle) == 0);
+  CHECK(distance(x, [offset = first](Index row, Index p) {
+          return offset + row < 2 ? 2 + 9 * p : 1 + p;
+        }) < 1e-15);
+  double estimate = 0;
+  CHECK(pascal_tdma_condition_described(plan.handle, &matrix, &estimate, nullptr) == 0);
+  CHECK(std::abs(estimate - 2.5) < 1e-12);
 }
 
 }  // namespace test::c_structures

@@ -20,6 +20,7 @@ program fortran_tests
 #ifdef TEST_HAS_STRUCTURES
   call five_diagonals()
   call blocks()
+  call components_first()
 #endif
   call calls_of_1_0()
   call cuda_calls_of_2_0()
@@ -97,6 +98,38 @@ contains
       call expect_failure(status, pascal_tdma_refused, "diagonal has blocks of 2 x 4")
     end associate
     call pascal_tdma_destroy(factors)
+    call pascal_tdma_destroy(plan)
+  end subroutine
+
+  ! With the shift, the transposed block is (2 0; 3 4). The first row is left out.
+  subroutine components_first()
+    real(dp), pointer :: u(:, :, :, :), b(:, :, :, :, :), zero(:, :, :, :, :)
+    type(pascal_tdma_plan) :: plan
+    type(pascal_tdma_options) :: options
+    real(dp) :: estimate
+    integer :: status
+
+    call c_f_pointer(room(120), u, [2, 3, 5, 4])
+    call c_f_pointer(room(240), b, [2, 2, 3, 5, 4])
+    call c_f_pointer(room(20), zero, [2, 2, 1, 5, 1])
+    zero = 0
+    b = 3
+    b(1, 1, :, :, :) = 1
+    b(2, 1, :, :, :) = 0
+    u(1, :, :, :) = 2
+    u(2, :, :, :) = 11
+    options = pascal_tdma_options(axis=3, structure=pascal_tdma_structure_block, components_first=.true.)
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, u, options)
+    call pascal_tdma_solve_blocks(plan, zero, b, zero, u, shift=1.0_dp, first=2, &
+                                  form=pascal_tdma_form(transposed=.true.))
+    call pascal_tdma_check(plan)
+    call expect(maxval(abs(u(1, :, 2:, :) - 1) + abs(u(2, :, 2:, :) - 2)) < 1e-15_dp, "components first")
+    call expect(maxval(abs(u(2, :, 1, :) - merge(11, 2, rank == 0))) < 1e-15_dp, "ragged blocks")
+    call pascal_tdma_condition_blocks(plan, zero, b, zero, estimate)
+    call expect(abs(estimate - 7) < 1e-12_dp, "the condition of blocks")
+    options%axis = 1
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, u, options, status)
+    call expect_failure(status, pascal_tdma_refused, "counts components")
     call pascal_tdma_destroy(plan)
   end subroutine
 #endif

@@ -50,9 +50,5 @@ int main(int argc, char** argv) {
 #else
   if (!fault_of_float_plan().empty()) return 1;
 #endif
-#ifdef PASCALTDMA_HAS_PIVOTING
   return plain.empty() && pivoted.empty() ? 0 : 1;
-#else
-  return plain.empty() && pivoted.find("package KokkosKernels") != std::string::npos ? 0 : 1;
-#endif
 }

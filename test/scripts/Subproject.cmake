@@ -23,7 +23,7 @@ endfunction()
 
 # Not as a unity build, which would hide a missing include.
 consume(${CONFIGURE} -DREPOSITORY=file://${WORK}/repository -DPascalTDMA_PRECISIONS=double
-        -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DPascalTDMA_ENABLE_MPI=OFF -DPascalTDMA_ENABLE_KOKKOS_KERNELS=OFF
+        -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DPascalTDMA_ENABLE_MPI=OFF
         -DPascalTDMA_X86_SWEEPS= -DPascalTDMA_STRUCTURES=)
 consume(-DREPOSITORY= -DSOURCE=${WORK}/parent/_deps/pascaltdma-src)
 

@@ -20,14 +20,15 @@ struct EmulatedGpu : Kokkos::DefaultHostExecutionSpace {};
 namespace PascalTDMA::detail {
 
 template <>
-struct Teams<test::EmulatedGpu> {
-  static constexpr bool exist = true;
+inline constexpr bool has_teams<test::EmulatedGpu> = true;
 
+template <>
+struct Teams<test::EmulatedGpu> {
   using Host = Kokkos::DefaultHostExecutionSpace;
   using Member = Kokkos::TeamPolicy<Host>::member_type;
 
   /// Those of an H100.
-  static DeviceTraits prepare(const Host& /*exec*/) {
+  static DeviceTraits prepare(const Instance& /*exec*/) {
     return {.concurrency = 132 * 2048, .largest_team = 1024, .gpu = test::cards.front().limits};
   }
 
@@ -72,13 +73,9 @@ template <>
 struct Queues<test::EmulatedGpu> {
   static constexpr bool exist = true;
 
-  static auto make(const Kokkos::DefaultHostExecutionSpace& /*exec*/, const Communicator& comm) {
+  static std::unique_ptr<RoundQueue> make(const Instance& /*exec*/, const Communicator& comm) {
     return test::make_deferred_queue(comm);
   }
 };
-
-PASCALTDMA_IN_PRECISIONS(extern, test::EmulatedGpu, float, float)
-PASCALTDMA_IN_PRECISIONS(extern, test::EmulatedGpu, float, double)
-PASCALTDMA_IN_PRECISIONS(extern, test::EmulatedGpu, double, double)
 
 }  // namespace PascalTDMA::detail

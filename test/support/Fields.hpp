@@ -84,7 +84,7 @@ template <class Plan, class Work>
 std::string refusal_of(const Plan& plan, const Work& solve) {
   const std::string thrown = error_of(solve);
   std::string message = tdma::check(plan).message();
-  if (is_last_rank() || !tdma::detail::PlanAccess::state(plan, "test").agrees_in_queue)
+  if (is_last_rank() || !tdma::detail::PlanAccess::state(plan, "test").agreement.is_queued)
     CHECK_THAT(message, ContainsSubstring(thrown));
   return message;
 }

@@ -84,14 +84,15 @@ class DeviceArray {
     Kokkos::deep_copy(buffer_, sent_);
   }
 
-  /// Dimensions past those of the array have extent 1.
+  /// With the array's dimensions in this order. Those past its own have extent 1.
   template <int Rank>
-  auto view() const {
+  auto view(const std::array<int, 5>& dimensions = {0, 1, 2, 3, 4}) const {
     Kokkos::LayoutStride layout;
-    for (int dimension = 0; dimension < Rank; ++dimension) {
+    for (int k = 0; k < Rank; ++k) {
+      const int dimension = dimensions.at(k);
       const bool exists = dimension < std::ssize(placement_.extents);
-      layout.dimension[dimension] = exists ? placement_.extents[dimension] : 1;
-      layout.stride[dimension] = exists ? std::max<Index>(placement_.strides[dimension], 1) : 1;
+      layout.dimension[k] = exists ? placement_.extents[dimension] : 1;
+      layout.stride[k] = exists ? std::max<Index>(placement_.strides[dimension], 1) : 1;
     }
     return Kokkos::View<typename Pointers<T, Rank>::type, Kokkos::LayoutStride>(
         buffer_.data() + placement_.origin, layout);

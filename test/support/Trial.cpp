@@ -3,7 +3,7 @@
 #include "Fields.hpp"
 #include "TrialSolver.hpp"
 
-#include <PascalTDMA/detail/channel/RoundQueue.hpp>
+#include <PascalTDMA/detail/group/RoundQueue.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
@@ -29,27 +29,43 @@ Indices with_axis(const Trial& trial, Indices indices, Index row) {
   return indices;
 }
 
-Images blank_images(const Trial& trial, Index rows) {
-  const auto field = [&](const std::vector<int>& order, unsigned broadcast) {
+unsigned broadcast_of(const Trial& trial, int offset) {
+  return trial.broadcast.at(std::clamp(offset, -1, 1) + 1);
+}
+
+Images blank_images(const Trial& trial, const Pattern& pattern, Index rows) {
+  const auto field = [&](std::vector<int> order, unsigned broadcast, int components) {
     Indices extents = trial.line_extents;
     for (std::size_t k = 0; k < extents.size(); ++k) {
       if ((broadcast >> k & 1U) != 0) extents[k] = 1;
     }
-    return Image({with_axis(trial, extents, rows), order, trial.halo, trial.gap});
+    extents = with_axis(trial, extents, rows);
+    if (pattern.block > 0) extents.insert(extents.end(), components, pattern.block);
+    std::erase_if(order, [&](int dimension) { return dimension >= std::ssize(extents); });
+    return Image({extents, order, trial.halo, trial.gap});
   };
   const std::vector<int>& order = trial.matrix_order.empty() ? trial.order : trial.matrix_order;
+  std::vector<Image> diagonals;
+  for (int offset = -pattern.reach; offset <= pattern.reach; ++offset)
+    diagonals.push_back(field(order, broadcast_of(trial, offset), 2));
   std::vector<int> line_order(trial.line_extents.size());
   std::iota(line_order.rbegin(), line_order.rend(), 0);
   const Image per_line({trial.line_extents, line_order, trial.halo, trial.gap});
-  return {field(order, trial.broadcast[0]),
-          field(order, trial.broadcast[1]),
-          field(order, trial.broadcast[2]),
-          field(order, 0),
-          field(trial.order, 0),
-          per_line,
-          per_line,
-          per_line,
+  return {diagonals, field(order, 0, 1), field(trial.order, 0, 1), per_line, per_line, per_line,
           per_line};
+}
+
+/// Entries that are ignored stay NaN.
+void fill_entries(const Batch& batch, Index line, Index row, int p, Indices indices,
+                  Images& images) {
+  const int reach = batch.pattern.reach;
+  if (batch.pattern.block > 0) indices.push_back(0);
+  for (int offset = -reach; offset <= reach; ++offset) {
+    for (int q = 0; q < batch.components() && !batch.ignores(line, row, offset); ++q) {
+      if (batch.pattern.block > 0) indices.back() = q;
+      images.diagonals[reach + offset][indices] = batch.entry(line, row, offset, p, q);
+    }
+  }
 }
 
 void fill_lines(const Trial& trial, const Batch& batch, Images& images) {
@@ -84,7 +100,8 @@ std::ostream& operator<<(std::ostream& out, const Trial& trial) {
       << name(trial.exchange) << " pivoting " << name(trial.pivoting) << " precision "
       << name(trial.precision) << " emulate_teams " << trial.tuning.emulate_teams
       << " largest_team " << trial.tuning.largest_team << " vector_bytes "
-      << trial.tuning.vector_bytes << " fewest_ranks " << trial.tuning.fewest_ranks;
+      << trial.tuning.vector_bytes << " fewest_ranks " << trial.tuning.fewest_ranks
+      << " components_first " << trial.components_first;
   print_list(out, "line_extents", trial.line_extents);
   print_list(out, "order", trial.order);
   print_list(out, "matrix_order", trial.matrix_order);
@@ -95,7 +112,9 @@ std::ostream& operator<<(std::ostream& out, const Trial& trial) {
 
 Trial plain_trial(const Batch& batch, bool rows_fastest, const Tuning& tuning) {
   Trial trial{.line_extents = {batch.lines}, .tuning = tuning};
-  if (rows_fastest) trial.order = {1, 0};
+  trial.order = rows_fastest ? std::vector{3, 2, 1, 0} : std::vector{0, 1, 2, 3};
+  if (batch.pattern.block == 0)
+    std::erase_if(trial.order, [](int dimension) { return dimension > 1; });
   return trial;
 }
 
@@ -152,21 +171,15 @@ Tuning with_small_limits(Tuning tuning) {
 void apply_broadcast(const Trial& trial, Batch& batch) {
   if (trial.forms == Forms::mixed && !batch.a.empty())
     std::ranges::fill(batch.a, Wide(batch.a.front()));
-  const std::array diagonals{&batch.a, &batch.b, &batch.c};
-  for (std::size_t which = 0; which < diagonals.size(); ++which) {
-    for (Index line = 0; line < batch.lines; ++line) {
-      const Indices indices = line_indices(trial, line);
-      Index source = 0;
-      for (std::size_t k = indices.size(); k-- > 0;) {
-        const bool shared = (trial.broadcast[which] >> k & 1U) != 0;
-        source = source * trial.line_extents[k] + (shared ? 0 : indices[k]);
-      }
-      Values& values = *diagonals[which];
-      for (Index row = 0; row < batch.rows; ++row) {
-        values[batch.at(line, row)] = values[batch.at(source, row)];
-      }
-    }
-  }
+  batch.for_each_entry([&](Index line, Index row, int offset, int p, int q, Wide& entry) {
+    const unsigned shared = broadcast_of(trial, offset);
+    if (shared == 0) return;
+    const Indices indices = line_indices(trial, line);
+    Index source = 0;
+    for (std::size_t k = indices.size(); k-- > 0;)
+      source = source * trial.line_extents[k] + ((shared >> k & 1U) != 0 ? 0 : indices[k]);
+    entry = batch.entry(source, row, offset, p, q);
+  });
 }
 
 Outcome run(const Trial& trial, const Batch& batch) {
@@ -174,29 +187,31 @@ Outcome run(const Trial& trial, const Batch& batch) {
   const auto for_each_cell = [&](const auto& visit) {
     for (Index line = 0; line < batch.lines; ++line) {
       Indices indices = with_axis(trial, line_indices(trial, line), 0);
+      if (batch.pattern.block > 0) indices.push_back(0);
       for (Index& row = indices[trial.axis]; row < rows.count; ++row) {
         // Other cells stay NaN in every array.
-        if (batch.is_solved(line, rows.first + row))
-          visit(indices, batch.at(line, rows.first + row));
+        for (int p = 0; p < batch.components() && batch.is_solved(line, rows.first + row); ++p) {
+          if (batch.pattern.block > 0) indices.back() = p;
+          visit(indices, line, rows.first + row, p);
+        }
       }
     }
   };
   const bool accumulates = trial.target == Target::accumulated;
   const bool scales = accumulates || trial.target == Target::scaled;
 
-  Images images = blank_images(trial, rows.count);
-  for_each_cell([&](const Indices& indices, Index cell) {
-    images.a[indices] = batch.a[cell];
-    images.b[indices] = batch.b[cell];
-    images.c[indices] = batch.c[cell];
-    images.rhs[indices] = batch.d[cell];
-    if (trial.target == Target::in_place || accumulates) images.x[indices] = batch.d[cell];
+  Images images = blank_images(trial, batch.pattern, rows.count);
+  for_each_cell([&](const Indices& indices, Index line, Index row, int p) {
+    fill_entries(batch, line, row, p, indices, images);
+    images.rhs[indices] = batch.d[batch.at(line, row, p)];
+    if (trial.target == Target::in_place || accumulates) images.x[indices] = images.rhs[indices];
   });
   fill_lines(trial, batch, images);
 
   Outcome outcome = solve_on_device(trial, batch, images);
   outcome.x.resize(batch.d.size());
-  for_each_cell([&](const Indices& indices, Index cell) {
+  for_each_cell([&](const Indices& indices, Index line, Index row, int p) {
+    const Index cell = batch.at(line, row, p);
     const Wide result = std::exchange(images.x[indices], std::nan(""));
     const Wide kept = accumulates ? into_keep * batch.d[cell] : 0;
     outcome.x[cell] = scales ? (result - kept) / into_scale : result;
@@ -210,18 +225,22 @@ Outcome run(const Trial& trial, const Batch& batch) {
 }
 
 Outcome check_solves(const Trial& trial, const Batch& batch) {
-  CAPTURE(trial, batch.rows, batch.cyclic, batch.scalars.single, batch.scalars.complex_field,
-          batch.scalars.complex_matrix, batch.begin.empty(), batch.transposed, batch.diffusion,
-          batch.pins_last);
+  CAPTURE(trial, batch.pattern, batch.rows, batch.cyclic, batch.scalars.single,
+          batch.scalars.complex_field, batch.scalars.complex_matrix, batch.begin.empty(),
+          batch.transposed, batch.diffusion, batch.pins_last);
   Outcome outcome = run(trial, batch);
   CHECK(outcome.status.message().empty());
-  CHECK(residual(batch, outcome.x) < 30);
+  const double own = residual(batch, outcome.x);
+  CHECK(own < 30);
+  // The library computes it in double, and so has rounding errors of its own.
+  if (trial.measures && trial.target <= Target::out_of_place)
+    CHECK(std::abs(outcome.residual - own) <= (batch.scalars.single ? 0.01 : 2) + own / 100);
   return outcome;
 }
 
 Outcome check_against_lapack(const Trial& trial, const Batch& batch) {
   Outcome outcome = check_solves(trial, batch);
-  CAPTURE(trial, batch.rows, batch.cyclic, batch.scalars.single);
+  CAPTURE(trial, batch.pattern, batch.rows, batch.cyclic, batch.scalars.single);
   // The batch is the same everywhere, so one rank's word is enough.
   if (own_rank() == 0) {
     CHECK(relative_error(batch, outcome.x, reference_solution(batch)) <

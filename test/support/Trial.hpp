@@ -2,6 +2,7 @@
 
 #include "Batch.hpp"
 
+#include <PascalTDMA/Condition.hpp>
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/Status.hpp>
 #include <PascalTDMA/detail/tuning/Tuning.hpp>
@@ -22,19 +23,20 @@ enum class Target { in_place, out_of_place, scaled, accumulated };
 enum class Forms {
   views,     ///< of x's rank
   mixed,     ///< a number, such a View, and a View of rows
-  callable,  ///< a callable and two Views, and out of place a computed rhs; for double and rank 4
+  callable,  ///< callables and Views, and out of place a computed rhs; for double and rank 4
 };
 
 /// How a Batch is put in memory, spread over the ranks, and solved.
 struct Trial {
   std::vector<Index> line_extents;  ///< of the dimensions but the axis; their product is the lines
   int axis = 1;
-  std::vector<int> order{0, 1};         ///< x's dimensions, fastest first
-  std::vector<int> matrix_order{};      ///< the same for every other array; empty for x's
-  Index halo = 0;                       ///< unused cells on both sides, in every dimension
-  Index gap = 0;                        ///< unused cells after each cell
-  std::array<unsigned, 3> broadcast{};  ///< per diagonal, a bit for each line extent that is 1
-  std::vector<Index> rows_by_rank{};    ///< empty for an even split
+  std::vector<int> order{0, 1};     ///< x's dimensions and then p and q of blocks, fastest first
+  std::vector<int> matrix_order{};  ///< the same for every other array; empty for x's
+  Index halo = 0;                   ///< unused cells on both sides, in every dimension
+  Index gap = 0;                    ///< unused cells after each cell
+  std::array<unsigned, 3>
+      broadcast{};  ///< below, on and above the diagonal: a bit for each line extent that is 1
+  std::vector<Index> rows_by_rank{};  ///< empty for an even split
   Target target = Target::in_place;
   Forms forms = Forms::views;
   bool factored = false;
@@ -43,14 +45,16 @@ struct Trial {
   PascalTDMA::Pivoting pivoting = PascalTDMA::Pivoting::none;
   PascalTDMA::Precision precision = PascalTDMA::Precision::native;
   Tuning tuning{};
+  bool components_first = false;
+  bool measures = false;  ///< whether it also calls `residual` and `condition`
 };
 
 std::ostream& operator<<(std::ostream& out, const Trial& trial);
 
-/// A field of rank 2.
+/// With one index for the lines. Blocks are contiguous if rows are fastest.
 Trial plain_trial(const Batch& batch, bool rows_fastest, const Tuning& tuning = {});
 
-/// Trials of a field of rank 2 in both layouts, with every kernel family, with factors and without.
+/// Those in both layouts, with every kernel family, with factors and without.
 std::vector<Trial> all_kernel_trials(const Batch& batch);
 
 /// The same with pivoting, which has one family of kernels.
@@ -73,6 +77,8 @@ struct Outcome {
   Values x;  ///< of all ranks
   PascalTDMA::Status status;
   PascalTDMA::Exchange exchange;  ///< that the solve took
+  double residual = 0;
+  PascalTDMA::Condition condition{};
 };
 
 /// Collective. Also checks that inputs and unused cells keep their bits.

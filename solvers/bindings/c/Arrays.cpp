@@ -58,13 +58,6 @@ MemoryRegion region(const pascal_tdma_array& array, const ArrayLayout& layout) {
   return {reinterpret_cast<std::intptr_t>(array.data), cell_types.at(array.type).bytes, layout};
 }
 
-auto parts_of(const pascal_tdma_matrix& matrix) {
-  using Part = std::pair<std::string_view, const pascal_tdma_array*>;
-  return std::array{Part{"lower", &matrix.lower}, Part{"diagonal", &matrix.diagonal},
-                    Part{"upper", &matrix.upper}, Part{"shift", &matrix.shift},
-                    Part{"singular", &matrix.singular}};
-}
-
 pascal_tdma_array without_gaps(const void* data, int type, int rank, const int64_t* extents,
                                bool first_is_fastest) {
   pascal_tdma_array array = pascal_tdma_strided(data, type, rank, extents, extents);
@@ -142,25 +135,6 @@ void require_entries(std::string_view what, int type, int field_type) {
   require_scalar_type(what, type);
   if (is_complex_type(type) && !is_complex_type(field_type))
     fail(what, " is complex but x is ", type_name(field_type));
-}
-
-void require_possible_pins(const pascal_tdma_form& form, const pascal_tdma_array& shift,
-                           const pascal_tdma_array& singular) {
-  if (form.pin_zero_shift == 0) return;
-  if (shift.type == PASCAL_TDMA_NONE) fail("pin_zero_shift needs a shift");
-  if (singular.type != PASCAL_TDMA_NONE)
-    fail("pin_zero_shift takes the place of singular, which must be left out");
-}
-
-bool is_complex_matrix(const pascal_tdma_matrix& matrix, int type) {
-  bool complex = false;
-  for (const auto& [what, array] : parts_of(matrix)) {
-    const bool is_left_out = array == &matrix.shift && array->type == PASCAL_TDMA_NONE;
-    if (is_left_out || array == &matrix.singular) continue;
-    require_entries(what, array->type, type);
-    complex |= is_complex_type(array->type);
-  }
-  return complex;
 }
 
 }  // namespace PascalTDMA::detail

@@ -1,45 +1,77 @@
 // The handles of the C interface, and the calls on them.
 
-#include "AnyPlan.hpp"
 #include "Arrays.hpp"
+#include "Description.hpp"
+#include "Device.hpp"
 #include "ErrorCodes.hpp"
 #include "Runtime.hpp"
 
 #include <pascal_tdma.h>
+
 #include <PascalTDMA/Version.hpp>
+#include <PascalTDMA/detail/plan/Calls.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <cstring>
-#include <memory>
-
-using PascalTDMA::Status;
+using namespace PascalTDMA;
 using namespace PascalTDMA::detail;
 
 // NOLINTBEGIN(readability-identifier-naming): C names
-struct pascal_tdma_plan_s : KokkosBound<AnyPlan> {
+struct pascal_tdma_plan_s : KokkosBound<PlanState> {
   using KokkosBound::KokkosBound;
 };
 
-struct pascal_tdma_factors_s : KokkosBound<AnyFactors> {
+struct pascal_tdma_factors_s : KokkosBound<FactorState> {
   using KokkosBound::KokkosBound;
 };
 // NOLINTEND(readability-identifier-naming)
 
 namespace {
 
+static_assert(PASCAL_TDMA_MAX_RANK == max_rank && PASCAL_TDMA_MAX_DIAGONALS == 2 * most_reach + 1);
+static_assert(Pivoting{PASCAL_TDMA_PIVOTING_PARTIAL} == Pivoting::partial);
+static_assert(Precision{PASCAL_TDMA_PRECISION_EXTENDED} == Precision::extended);
+static_assert(Exchange{PASCAL_TDMA_EXCHANGE_AUTOMATIC} == Exchange::automatic &&
+              Exchange{PASCAL_TDMA_EXCHANGE_TREE} == Exchange::tree &&
+              Exchange{PASCAL_TDMA_EXCHANGE_NEIGHBOUR} == Exchange::neighbour);
+static_assert(Transport{PASCAL_TDMA_TRANSPORT_HOST} == Transport::host &&
+              Transport{PASCAL_TDMA_TRANSPORT_DEVICE} == Transport::device &&
+              Transport{PASCAL_TDMA_TRANSPORT_NCCL} == Transport::nccl);
+static_assert(Structure{PASCAL_TDMA_STRUCTURE_PENTADIAGONAL} == Structure::pentadiagonal &&
+              Structure{PASCAL_TDMA_STRUCTURE_BLOCK} == Structure::block);
+
+Options read_options(int axis, const pascal_tdma_options& given) {
+  return {.axis = axis,
+          .cyclic = given.cyclic != 0,
+          .pivoting = Pivoting{given.pivoting},
+          .precision = Precision{given.precision},
+          .exchange = Exchange{given.exchange},
+          .transport = Transport{given.transport},
+          .structure = Structure{given.structure},
+          .components_first = given.components_first != 0};
+}
+
+/// `precondition` throws if an argument that the plan does not see is wrong.
 int create_plan(
     pascal_tdma_plan* plan, const Ranks& ranks, const pascal_tdma_array* x, int axis,
-    const pascal_tdma_options* given, const AnyPlan::Precondition& precondition = [] {}) {
+    const pascal_tdma_options* given, const std::function<void()>& precondition = [] {}) {
   return as_code("plan_create", [&] {
     if (plan != nullptr) *plan = nullptr;
     const pascal_tdma_options options = given != nullptr ? *given : pascal_tdma_options{};
-    const auto made = std::make_shared<AnyPlan>(ranks, x, axis, options, [&] {
+    ArrayLayout layout;
+    const Communicator comm(ranks);
+    comm.together([&] {
+      require_one_thread();
       require_given("plan", plan);
-
       precondition();
+      layout = model_layout(require_given("x", x));
+      require_stream_support(options.stream);
     });
-    *plan = new pascal_tdma_plan_s(made);
+    on_device_together(comm, start_kokkos);
+    const Backend backend =
+        with_scalar({x->type == PASCAL_TDMA_FLOAT || x->type == PASCAL_TDMA_COMPLEX_FLOAT,
+                     is_complex_type(x->type)},
+                    [&]<class Scalar>() { return Backend::of<Scalar>(space_on(options.stream)); });
+    *plan = new pascal_tdma_plan_s(
+        std::make_shared<PlanState>(backend, ranks, layout, read_options(axis, options), Tuning()));
     return Status();
   });
 }
@@ -47,7 +79,7 @@ int create_plan(
 template <class Work>
 int on_plan(std::string_view call, pascal_tdma_plan plan, const Work& work) {
   return as_code(call, [&] {
-    AnyPlan& usable = require_given("plan", plan).get();
+    PlanState& usable = require_given("plan", plan).get();
     order_without_streams();
     work(usable);
     order_without_streams();
@@ -55,40 +87,14 @@ int on_plan(std::string_view call, pascal_tdma_plan plan, const Work& work) {
   });
 }
 
-int call_solve(pascal_tdma_plan plan, const GivenMatrix& matrix, const GivenFields& fields) {
-  return on_plan("solve", plan, [&](AnyPlan& usable) { usable.solve(matrix, fields); });
-}
-
-int call_factor(pascal_tdma_plan plan, const GivenMatrix& matrix, pascal_tdma_factors* factors) {
-  if (factors != nullptr) *factors = nullptr;
-  return on_plan("factor", plan, [&](AnyPlan& usable) {
-    const auto made = std::make_shared<AnyFactors>();
-    usable.factor(matrix, [&]() -> AnyFactors& {
-      require_given("factors", factors);
-      return *made;
-    });
-    *factors = new pascal_tdma_factors_s(made);
+/// `handle` is the pointer that must not be null.
+FactorState factor_with(PlanState& plan, const pascal_tdma_description* matrix,
+                        const FactorState* old, const void* handle) {
+  return run_factor(plan, old, [&](ArgumentReader& reader) {
+    require_one_thread();
+    if (handle == nullptr) fail("factors is null");
+    read_description(reader, matrix);
   });
-}
-
-int call_refactor(pascal_tdma_plan plan, const GivenMatrix& matrix, pascal_tdma_factors factors) {
-  return on_plan("refactor", plan, [&](AnyPlan& usable) {
-    usable.factor(matrix, [&]() -> AnyFactors& { return require_given("factors", factors).get(); });
-  });
-}
-
-int call_residual(pascal_tdma_plan plan, const GivenMatrix& matrix, const pascal_tdma_array* rhs,
-                  const pascal_tdma_array* x, double* residual) {
-  return on_plan("residual", plan,
-                 [&](AnyPlan& usable) { usable.residual(matrix, rhs, x, residual); });
-}
-
-GivenMatrix given_five(const pascal_tdma_pentadiagonal* matrix, const pascal_tdma_form* form) {
-  return {.form = form, .structure = PascalTDMA::Structure::pentadiagonal, .five = matrix};
-}
-
-GivenMatrix given_blocks(const pascal_tdma_block_tridiagonal* matrix) {
-  return {.structure = PascalTDMA::Structure::block, .blocks = matrix};
 }
 
 }  // namespace
@@ -112,50 +118,60 @@ extern "C" int pascal_tdma_detail_plan_create(pascal_tdma_plan* plan, const int*
   const Ranks ranks = comm == nullptr ? Ranks() : from_fortran(*comm);
   return create_plan(plan, ranks, x, axis > 0 ? axis - 1 : axis, options, [&] {
     const int rank = model_layout(*x).rank;
-    if (axis != 0 && axis >= -rank && axis <= rank) return;
-    fail("axis is ", axis, " but x has rank ", rank, ", so it must be from 1 to ", rank,
-         ", or from -1 to ", -rank);
+    if (axis == 0 || axis < -rank || axis > rank)
+      fail("axis is ", axis, " but x has rank ", rank, ", so it must be from 1 to ", rank,
+           ", or from -1 to ", -rank);
+    if (options->structure == PASCAL_TDMA_STRUCTURE_BLOCK &&
+        axis == (options->components_first != 0 ? 1 : rank))
+      fail("axis is ", axis,
+           " but that index of x counts components; components_first tells whether that is the "
+           "first or the last");
   });
 }
 
 void pascal_tdma_plan_destroy(pascal_tdma_plan plan) { delete plan; }
 
-int pascal_tdma_solve_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
-                         const pascal_tdma_form* form, const pascal_tdma_array* rhs,
-                         const pascal_tdma_array* x, const pascal_tdma_into* into) {
-  return call_solve(plan, {matrix, form}, {rhs, x, into});
+int pascal_tdma_solve_described(pascal_tdma_plan plan, const pascal_tdma_description* matrix,
+                                const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                                const pascal_tdma_into* into) {
+  return on_plan("solve", plan, [&](PlanState& usable) {
+    run_solve(usable, nullptr, [&](ArgumentReader& reader) {
+      require_one_thread();
+      read_fields(reader, rhs, x, into);
+      read_description(reader, matrix);
+    });
+  });
 }
 
-int pascal_tdma_solve(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
-                      const pascal_tdma_array* rhs, const pascal_tdma_array* x) {
-  return pascal_tdma_solve_ex(plan, matrix, nullptr, rhs, x, nullptr);
+int pascal_tdma_factor_described(pascal_tdma_plan plan, const pascal_tdma_description* matrix,
+                                 pascal_tdma_factors* factors) {
+  if (factors != nullptr) *factors = nullptr;
+  return on_plan("factor", plan, [&](PlanState& usable) {
+    const auto made = std::make_shared<FactorState>(
+        factor_with(usable, matrix, nullptr, static_cast<void*>(factors)));
+    require_given("factors", factors) = new pascal_tdma_factors_s(made);
+  });
 }
 
-int pascal_tdma_factor_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
-                          const pascal_tdma_form* form, pascal_tdma_factors* factors) {
-  return call_factor(plan, {matrix, form}, factors);
-}
-
-int pascal_tdma_factor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
-                       pascal_tdma_factors* factors) {
-  return pascal_tdma_factor_ex(plan, matrix, nullptr, factors);
-}
-
-int pascal_tdma_refactor_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
-                            const pascal_tdma_form* form, pascal_tdma_factors factors) {
-  return call_refactor(plan, {matrix, form}, factors);
-}
-
-int pascal_tdma_refactor(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
-                         pascal_tdma_factors factors) {
-  return pascal_tdma_refactor_ex(plan, matrix, nullptr, factors);
+int pascal_tdma_refactor_described(pascal_tdma_plan plan, const pascal_tdma_description* matrix,
+                                   pascal_tdma_factors factors) {
+  return on_plan("refactor", plan, [&](PlanState& usable) {
+    FactorState* const old = factors != nullptr ? &factors->get() : nullptr;
+    FactorState made = factor_with(usable, matrix, old, old);
+    require_given("factors", old) = std::move(made);
+  });
 }
 
 int pascal_tdma_solve_factored_ex(pascal_tdma_plan plan, pascal_tdma_factors factors,
                                   const pascal_tdma_array* rhs, const pascal_tdma_array* x,
                                   const pascal_tdma_into* into) {
-  return on_plan("solve", plan, [&](AnyPlan& usable) {
-    usable.solve(factors == nullptr ? nullptr : &factors->get(), {rhs, x, into});
+  return on_plan("solve", plan, [&](PlanState& usable) {
+    const FactorState* const state = factors != nullptr ? &factors->get() : nullptr;
+    run_solve(usable, state, [&](ArgumentReader& reader) {
+      require_one_thread();
+      read_fields(reader, rhs, x, into);
+      read_factors(reader, &require_given("factors", state));
+    });
   });
 }
 
@@ -167,76 +183,33 @@ int pascal_tdma_solve_factored(pascal_tdma_plan plan, pascal_tdma_factors factor
 void pascal_tdma_factors_destroy(pascal_tdma_factors factors) { delete factors; }
 
 int pascal_tdma_check(pascal_tdma_plan plan) {
-  return as_code("check", [&] { return require_given("plan", plan).get().check(); });
+  return as_code("check", [&] { return run_check(require_given("plan", plan).get()); });
 }
 
-int pascal_tdma_residual_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
-                            const pascal_tdma_form* form, const pascal_tdma_array* rhs,
-                            const pascal_tdma_array* x, double* residual) {
-  return call_residual(plan, {matrix, form}, rhs, x, residual);
+int pascal_tdma_residual_described(pascal_tdma_plan plan, const pascal_tdma_description* matrix,
+                                   const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                                   double* residual) {
+  return on_plan("residual", plan, [&](PlanState& usable) {
+    *residual = run_residual(usable, [&](ArgumentReader& reader) {
+      require_one_thread();
+      require_given("residual", residual);
+      read_solution(reader, rhs, x);
+      read_description(reader, matrix);
+    });
+  });
 }
 
-int pascal_tdma_residual(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
-                         const pascal_tdma_array* rhs, const pascal_tdma_array* x,
-                         double* residual) {
-  return pascal_tdma_residual_ex(plan, matrix, nullptr, rhs, x, residual);
-}
-
-int pascal_tdma_condition_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,
-                             const pascal_tdma_form* form, double* estimate, int64_t* line) {
-  return on_plan("condition", plan,
-                 [&](AnyPlan& usable) { usable.condition({matrix, form}, estimate, line); });
-}
-
-int pascal_tdma_condition(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix, double* estimate,
-                          int64_t* line) {
-  return pascal_tdma_condition_ex(plan, matrix, nullptr, estimate, line);
-}
-
-int pascal_tdma_solve_pentadiagonal(pascal_tdma_plan plan, const pascal_tdma_pentadiagonal* matrix,
-                                    const pascal_tdma_form* form, const pascal_tdma_array* rhs,
-                                    const pascal_tdma_array* x, const pascal_tdma_into* into) {
-  return call_solve(plan, given_five(matrix, form), {rhs, x, into});
-}
-
-int pascal_tdma_factor_pentadiagonal(pascal_tdma_plan plan, const pascal_tdma_pentadiagonal* matrix,
-                                     const pascal_tdma_form* form, pascal_tdma_factors* factors) {
-  return call_factor(plan, given_five(matrix, form), factors);
-}
-
-int pascal_tdma_refactor_pentadiagonal(pascal_tdma_plan plan,
-                                       const pascal_tdma_pentadiagonal* matrix,
-                                       const pascal_tdma_form* form, pascal_tdma_factors factors) {
-  return call_refactor(plan, given_five(matrix, form), factors);
-}
-
-int pascal_tdma_residual_pentadiagonal(pascal_tdma_plan plan,
-                                       const pascal_tdma_pentadiagonal* matrix,
-                                       const pascal_tdma_form* form, const pascal_tdma_array* rhs,
-                                       const pascal_tdma_array* x, double* residual) {
-  return call_residual(plan, given_five(matrix, form), rhs, x, residual);
-}
-
-int pascal_tdma_solve_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
-                             const pascal_tdma_array* rhs, const pascal_tdma_array* x,
-                             const pascal_tdma_into* into) {
-  return call_solve(plan, given_blocks(matrix), {rhs, x, into});
-}
-
-int pascal_tdma_factor_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
-                              pascal_tdma_factors* factors) {
-  return call_factor(plan, given_blocks(matrix), factors);
-}
-
-int pascal_tdma_refactor_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
-                                pascal_tdma_factors factors) {
-  return call_refactor(plan, given_blocks(matrix), factors);
-}
-
-int pascal_tdma_residual_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
-                                const pascal_tdma_array* rhs, const pascal_tdma_array* x,
-                                double* residual) {
-  return call_residual(plan, given_blocks(matrix), rhs, x, residual);
+int pascal_tdma_condition_described(pascal_tdma_plan plan, const pascal_tdma_description* matrix,
+                                    double* estimate, int64_t* line) {
+  return on_plan("condition", plan, [&](PlanState& usable) {
+    const Condition worst = run_condition(usable, [&](ArgumentReader& reader) {
+      require_one_thread();
+      require_given("estimate", estimate);
+      read_description(reader, matrix);
+    });
+    *estimate = worst.estimate;
+    if (line != nullptr) *line = worst.line;
+  });
 }
 
 int pascal_tdma_allocate(void** memory, size_t bytes) {
@@ -245,12 +218,13 @@ int pascal_tdma_allocate(void** memory, size_t bytes) {
     require_one_thread();
     start_kokkos();
     if (bytes > size_t{1} << 60U) fail("bytes is ", bytes, " but must be at most 2^60");
-    Workspace<DefaultSpace> workspace{DefaultSpace()};
-    const auto cells = std::make_shared<Bytes<Kokkos::SharedSpace>>(
-        workspace.take<Kokkos::SharedSpace>("caller's array", bytes));
+    const Instance exec{DefaultSpace()};
+    Workspace workspace(exec);
+    const auto cells =
+        std::make_shared<Buffer>(workspace.take("caller's array", bytes, Memory::shared));
     workspace.require_all_taken();
-    if (bytes > 0) hold_while_kokkos_runs({cells, cells->data()});
-    *memory = cells->data();
+    if (bytes > 0) hold_while_kokkos_runs({cells, cells->data});
+    *memory = cells->data;
     return Status();
   });
 }

@@ -112,17 +112,17 @@ bool RowlessPlan::try_latest(const Systems& systems, bool fits, PhaseSeconds* se
   auto& state = PlanAccess::state(*latest_, "solve");
   state.phase_seconds = fits ? seconds : nullptr;
   if (!fits) {
-    stop_solve(state);
+    state.agreement.stop();
     return false;
   }
-  state.was_stopped = false;
+  state.agreement.was_stopped = false;
   // NOLINTBEGIN(bugprone-unchecked-optional-access): it is made before the first plan
   bridge_->take_over(systems.stream);
   PascalTDMA::solve(*latest_, matrix_of(systems), view_of(systems.d, systems));
   bridge_->hand_back(systems.stream);
   // NOLINTEND(bugprone-unchecked-optional-access)
   state.phase_seconds = nullptr;
-  return !state.was_stopped;
+  return !state.agreement.was_stopped;
 }
 
 void RowlessPlan::choose_plan(const Systems& systems) {
@@ -146,7 +146,7 @@ void RowlessPlan::choose_plan(const Systems& systems) {
   }
   latest_ = &plans_.at(rows);
   // The host must know whether this plan has fitted all ranks.
-  PlanAccess::state(*latest_, "solve").agrees_in_queue = false;
+  PlanAccess::state(*latest_, "solve").agreement.is_queued = false;
 }
 
 }  // namespace PascalTDMA::detail

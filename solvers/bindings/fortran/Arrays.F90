@@ -10,7 +10,7 @@ module pascal_tdma_detail_arrays
   use pascal_tdma_detail_layout_int32
   implicit none
   private
-  public :: pascal_tdma_array, array_of, any_marks, any_rows, any_number, layout_of, from_layout
+  public :: pascal_tdma_array, array_of, any_number, layout_of, blocks_from_layout
 
   integer, parameter :: none = 0, invalid = -1, max_rank = 4
   integer, parameter, public :: pascal_tdma_float = 1, pascal_tdma_double = 2, &
@@ -26,12 +26,19 @@ module pascal_tdma_detail_arrays
     real(c_double) :: number(2) = 0
   end type
 
+  ! `column` has x's indices, and is that of the first unknown. The stride counts cells.
+  type, bind(c), public :: pascal_tdma_blocks
+    type(pascal_tdma_array) :: column
+    integer(c_int64_t) :: unknowns = 0, unknown_stride = 0
+  end type
+
   interface pascal_tdma_array
     module procedure at_address, at_address_64, real_number, complex_number
   end interface
 
   interface array_of
-    module procedure of_float, of_double, of_complex_float, of_complex_double, of_bool, of_int32
+    module procedure of_float, of_double, of_complex_float, of_complex_double, of_bool, of_int32, &
+      as_it_is
   end interface
 
 contains
@@ -98,6 +105,33 @@ contains
     array%rank = layout%rank
   end function
 
+  ! Stays of no type unless the layout has rank 3 to 5 and some unknowns.
+  function blocks_from_layout(layout, type, components_first) result(blocks)
+    type(array_layout), intent(in) :: layout
+    integer, intent(in) :: type
+    logical, intent(in) :: components_first
+    type(pascal_tdma_blocks) :: blocks
+    type(array_layout) :: column
+    integer :: q
+
+    if (layout%rank < 3 .or. layout%rank > size(layout%extents)) return
+    q = merge(2, layout%rank, components_first)
+    blocks%unknowns = layout%extents(q)
+    blocks%unknown_stride = layout%strides(q)
+    column = layout
+    column%rank = layout%rank - 1
+    column%extents(q:) = eoshift(layout%extents(q:), 1)
+    column%strides(q:) = eoshift(layout%strides(q:), 1)
+    if (blocks%unknowns > 0) blocks%column = from_layout(column, type)
+  end function
+
+  function as_it_is(x) result(array)
+    type(pascal_tdma_array), intent(in) :: x
+    type(pascal_tdma_array) :: array
+
+    array = x
+  end function
+
   function of_float(x) result(array)
     real(c_float), intent(in), target :: x(..)
     type(pascal_tdma_array) :: array
@@ -160,13 +194,7 @@ contains
     array = real_number(real(number, c_double))
   end function
 
-  ! These three stay of no type if x is absent.
-  function any_rows(x) result(array)
-    integer(c_int32_t), intent(in), target, optional :: x(..)
-    type(pascal_tdma_array) :: array
-    if (present(x)) array = of_int32(x)
-  end function
-
+  ! Stays of no type if x is absent.
   function any_number(x) result(array)
     class(*), intent(in), optional :: x
     type(pascal_tdma_array) :: array
@@ -185,12 +213,5 @@ contains
     class default
       array%type = invalid
     end select
-  end function
-
-  function any_marks(x) result(array)
-    logical(c_bool), intent(in), target, optional :: x(..)
-    type(pascal_tdma_array) :: array
-
-    if (present(x)) array = of_bool(x)
   end function
 end module

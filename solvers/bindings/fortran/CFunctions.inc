@@ -15,40 +15,35 @@
       type(c_ptr), value :: plan
     end subroutine
 
-    integer(c_int) function c_solve(plan, matrix, form, rhs, x, into) &
-      bind(c, name="pascal_tdma_solve_ex")
+    integer(c_int) function c_solve(plan, matrix, rhs, x, into) &
+      bind(c, name="pascal_tdma_solve_described")
       import
       type(c_ptr), value :: plan
-      type(c_matrix) :: matrix
-      type(c_form) :: form
-      type(pascal_tdma_array), optional :: rhs
-      type(pascal_tdma_array) :: x
+      type(c_description) :: matrix
+      type(pascal_tdma_array) :: rhs, x
       type(c_into) :: into
     end function
 
-    integer(c_int) function c_factor(plan, matrix, form, factors) &
-      bind(c, name="pascal_tdma_factor_ex")
+    integer(c_int) function c_factor(plan, matrix, factors) &
+      bind(c, name="pascal_tdma_factor_described")
       import
       type(c_ptr), value :: plan
-      type(c_matrix) :: matrix
-      type(c_form) :: form
+      type(c_description) :: matrix
       type(c_ptr), intent(out) :: factors
     end function
 
-    integer(c_int) function c_refactor(plan, matrix, form, factors) &
-      bind(c, name="pascal_tdma_refactor_ex")
+    integer(c_int) function c_refactor(plan, matrix, factors) &
+      bind(c, name="pascal_tdma_refactor_described")
       import
       type(c_ptr), value :: plan, factors
-      type(c_matrix) :: matrix
-      type(c_form) :: form
+      type(c_description) :: matrix
     end function
 
     integer(c_int) function c_solve_factored(plan, factors, rhs, x, into) &
       bind(c, name="pascal_tdma_solve_factored_ex")
       import
       type(c_ptr), value :: plan, factors
-      type(pascal_tdma_array), optional :: rhs
-      type(pascal_tdma_array) :: x
+      type(pascal_tdma_array) :: rhs, x
       type(c_into) :: into
     end function
 
@@ -62,22 +57,20 @@
       type(c_ptr), value :: plan
     end function
 
-    integer(c_int) function c_residual(plan, matrix, form, rhs, x, residual) &
-      bind(c, name="pascal_tdma_residual_ex")
+    integer(c_int) function c_residual(plan, matrix, rhs, x, residual) &
+      bind(c, name="pascal_tdma_residual_described")
       import
       type(c_ptr), value :: plan
-      type(c_matrix) :: matrix
-      type(c_form) :: form
+      type(c_description) :: matrix
       type(pascal_tdma_array) :: rhs, x
       real(c_double), intent(inout) :: residual
     end function
 
-    integer(c_int) function c_condition(plan, matrix, form, estimate, line) &
-      bind(c, name="pascal_tdma_condition_ex")
+    integer(c_int) function c_condition(plan, matrix, estimate, line) &
+      bind(c, name="pascal_tdma_condition_described")
       import
       type(c_ptr), value :: plan
-      type(c_matrix) :: matrix
-      type(c_form) :: form
+      type(c_description) :: matrix
       real(c_double), intent(inout) :: estimate
       integer(c_int64_t), intent(inout) :: line
     end function

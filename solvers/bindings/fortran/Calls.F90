@@ -1,13 +1,13 @@
-! The C interface's calls, on arrays that are given as pascal_tdma_array.
+! The C interface's calls, on descriptions. TypedCalls.F90 makes the generic calls of them.
 module pascal_tdma_detail_calls
   use, intrinsic :: iso_c_binding
-  use pascal_tdma_detail_arrays, only: pascal_tdma_array, any_number
+  use pascal_tdma_detail_arrays, only: pascal_tdma_array, pascal_tdma_blocks, any_number
   use pascal_tdma_detail_errors, only: report
   implicit none
   private
-  public :: pascal_tdma_plan_create, pascal_tdma_solve, pascal_tdma_factor, pascal_tdma_check, &
-            pascal_tdma_residual, pascal_tdma_destroy, pascal_tdma_allocate, pascal_tdma_free, &
-            pascal_tdma_finalize, pascal_tdma_condition, c_form, c_into, form_of
+  public :: pascal_tdma_check, pascal_tdma_destroy, pascal_tdma_allocate, pascal_tdma_free, &
+            pascal_tdma_finalize, create_plan, description, solve_described, solve_with_factors, &
+            factor_described, residual_described, condition_described
 
   integer, parameter, public :: &
     pascal_tdma_pivoting_none = 0, pascal_tdma_pivoting_partial = 1, &
@@ -28,6 +28,7 @@ module pascal_tdma_detail_calls
     integer :: transport = pascal_tdma_transport_automatic
     type(c_ptr) :: stream = c_null_ptr
     integer :: structure = pascal_tdma_structure_tridiagonal
+    logical :: components_first = .false.  ! for u(m, nx, ny, nz) and B(m, m, nx, ny, nz)
   end type
 
   ! With `diffusion`, the arguments lower, diagonal and upper are below, mass and above.
@@ -40,6 +41,7 @@ module pascal_tdma_detail_calls
 
   type, public :: pascal_tdma_plan
     type(c_ptr) :: handle = c_null_ptr
+    logical :: components_first = .false.
   end type
 
   type, public :: pascal_tdma_factors
@@ -54,11 +56,7 @@ module pascal_tdma_detail_calls
   type, bind(c) :: c_options
     integer(c_int) :: cyclic, pivoting, precision, exchange, transport
     type(c_ptr) :: stream
-    integer(c_int64_t) :: structure
-  end type
-
-  type, bind(c) :: c_matrix
-    type(pascal_tdma_array) :: lower, diagonal, upper, shift, singular
+    integer(c_int) :: structure, components_first
   end type
 
   type, bind(c) :: c_form
@@ -67,29 +65,16 @@ module pascal_tdma_detail_calls
     integer(c_int) :: counts_from_one = 1
   end type
 
+  type, bind(c) :: c_description
+    integer(c_int) :: structure
+    type(pascal_tdma_blocks) :: diagonals(5)
+    type(pascal_tdma_array) :: shift, singular
+    type(c_form) :: form
+  end type
+
   type, bind(c) :: c_into
     type(pascal_tdma_array) :: scale, keep
   end type
-
-  interface pascal_tdma_plan_create
-    module procedure create_local, create_on_handle, create_on_comm
-  end interface
-
-  interface pascal_tdma_solve
-    module procedure solve, solve_factored
-  end interface
-
-  interface pascal_tdma_factor
-    module procedure factor
-  end interface
-
-  interface pascal_tdma_residual
-    module procedure measure_residual
-  end interface
-
-  interface pascal_tdma_condition
-    module procedure estimate_condition
-  end interface
 
   interface pascal_tdma_destroy
     module procedure destroy_plan, destroy_factors
@@ -100,7 +85,7 @@ module pascal_tdma_detail_calls
 contains
 
   ! Replaces the plan, unless it fails.
-  subroutine create(plan, x, options, status, comm)
+  subroutine create_plan(plan, x, options, status, comm)
     type(pascal_tdma_plan), intent(inout) :: plan
     type(pascal_tdma_array), intent(in) :: x
     type(pascal_tdma_options), intent(in), optional :: options
@@ -112,110 +97,62 @@ contains
     if (present(options)) o = options
     call report(c_plan_create(made, comm, x, o%axis, &
                               c_options(merge(1, 0, o%cyclic), o%pivoting, o%precision, o%exchange, &
-                                        o%transport, o%stream, o%structure)), status)
+                                        o%transport, o%stream, o%structure, &
+                                        merge(1, 0, o%components_first))), status)
     if (.not. c_associated(made)) return
     call destroy_plan(plan)
-    plan%handle = made
+    plan = pascal_tdma_plan(made, o%components_first)
   end subroutine
 
-  subroutine create_local(plan, x, options, status)
-    type(pascal_tdma_plan), intent(inout) :: plan
-    type(pascal_tdma_array), intent(in) :: x
-    type(pascal_tdma_options), intent(in), optional :: options
-    integer, intent(out), optional :: status
-
-    call create(plan, x, options, status)
-  end subroutine
-
-  subroutine create_on_handle(plan, comm, x, options, status)
-    type(pascal_tdma_plan), intent(inout) :: plan
-    integer, intent(in) :: comm
-    type(pascal_tdma_array), intent(in) :: x
-    type(pascal_tdma_options), intent(in), optional :: options
-    integer, intent(out), optional :: status
-
-    call create(plan, x, options, status, int(comm, c_int))
-  end subroutine
-
-  subroutine create_on_comm(plan, comm, x, options, status)
-    type(pascal_tdma_plan), intent(inout) :: plan
-    type(MPI_Comm), intent(in) :: comm
-    type(pascal_tdma_array), intent(in) :: x
-    type(pascal_tdma_options), intent(in), optional :: options
-    integer, intent(out), optional :: status
-
-    call create(plan, x, options, status, comm%MPI_VAL)
-  end subroutine
-
-  function matrix_of(lower, diagonal, upper, shift, singular) result(matrix)
-    type(pascal_tdma_array), intent(in) :: lower, diagonal, upper
-    type(pascal_tdma_array), intent(in), optional :: shift, singular
-    type(c_matrix) :: matrix
-
-    matrix%lower = lower
-    matrix%diagonal = diagonal
-    matrix%upper = upper
-    if (present(shift)) matrix%shift = shift
-    if (present(singular)) matrix%singular = singular
-  end function
-
-  function form_of(form, first, last) result(given)
+  function description(structure, diagonals, shift, singular, form, first, last) result(matrix)
+    integer, intent(in) :: structure
+    type(pascal_tdma_blocks), intent(in) :: diagonals(:)
+    type(pascal_tdma_array), intent(in) :: shift, singular, first, last
     type(pascal_tdma_form), intent(in), optional :: form
-    type(pascal_tdma_array), intent(in), optional :: first, last
-    type(c_form) :: given
-    if (present(form)) given%flags = merge(1, 0, [form%diffusion, form%transposed, &
-                                                  form%pin_last_row, form%pin_zero_shift])
-    if (present(first)) given%first = first
-    if (present(last)) given%last = last
+    type(c_description) :: matrix
+
+    matrix%structure = structure
+    matrix%diagonals(:size(diagonals)) = diagonals
+    matrix%shift = shift
+    matrix%singular = singular
+    matrix%form%first = first
+    matrix%form%last = last
+    if (present(form)) matrix%form%flags = merge(1, 0, [form%diffusion, form%transposed, &
+                                                        form%pin_last_row, form%pin_zero_shift])
   end function
 
-  ! `status` comes first, so that C's order "rhs, x" does not compile.
-  subroutine solve(plan, lower, diagonal, upper, x, status, rhs, shift, singular, form, first, &
-                   last, scale, keep)
+  subroutine solve_described(plan, matrix, rhs, x, scale, keep, status)
     type(pascal_tdma_plan), intent(in) :: plan
-    type(pascal_tdma_array), intent(in) :: lower, diagonal, upper, x
-    type(pascal_tdma_array), intent(in), optional :: rhs, shift, singular
-    integer, intent(out), optional :: status
-    type(pascal_tdma_form), intent(in), optional :: form
-    type(pascal_tdma_array), intent(in), optional :: first, last
+    type(c_description), intent(in) :: matrix
+    type(pascal_tdma_array), intent(in) :: rhs, x
     class(*), intent(in), optional :: scale, keep
+    integer, intent(out), optional :: status
 
-    call report(c_solve(plan%handle, matrix_of(lower, diagonal, upper, shift, singular), &
-                        form_of(form, first, last), rhs, x, &
-                        c_into(any_number(scale), any_number(keep))), status)
+    call report(c_solve(plan%handle, matrix, rhs, x, c_into(any_number(scale), any_number(keep))), status)
   end subroutine
 
-  subroutine solve_factored(plan, factors, x, status, rhs, scale, keep)
+  subroutine solve_with_factors(plan, factors, rhs, x, scale, keep, status)
     type(pascal_tdma_plan), intent(in) :: plan
     type(pascal_tdma_factors), intent(in) :: factors
-    type(pascal_tdma_array), intent(in) :: x
-    type(pascal_tdma_array), intent(in), optional :: rhs
-    integer, intent(out), optional :: status
+    type(pascal_tdma_array), intent(in) :: rhs, x
     class(*), intent(in), optional :: scale, keep
+    integer, intent(out), optional :: status
 
     call report(c_solve_factored(plan%handle, factors%handle, rhs, x, &
                                  c_into(any_number(scale), any_number(keep))), status)
   end subroutine
 
   ! Factors that are already filled get the new values in their storage.
-  subroutine factor(plan, lower, diagonal, upper, factors, shift, singular, status, form, first, &
-                    last)
+  subroutine factor_described(plan, matrix, factors, status)
     type(pascal_tdma_plan), intent(in) :: plan
-    type(pascal_tdma_array), intent(in) :: lower, diagonal, upper
+    type(c_description), intent(in) :: matrix
     type(pascal_tdma_factors), intent(inout) :: factors
-    type(pascal_tdma_array), intent(in), optional :: shift, singular
     integer, intent(out), optional :: status
-    type(pascal_tdma_form), intent(in), optional :: form
-    type(pascal_tdma_array), intent(in), optional :: first, last
-    type(c_matrix) :: matrix
 
-    matrix = matrix_of(lower, diagonal, upper, shift, singular)
     if (c_associated(factors%handle)) then
-      call report(c_refactor(plan%handle, matrix, form_of(form, first, last), factors%handle), &
-                  status)
+      call report(c_refactor(plan%handle, matrix, factors%handle), status)
     else
-      call report(c_factor(plan%handle, matrix, form_of(form, first, last), factors%handle), &
-                  status)
+      call report(c_factor(plan%handle, matrix, factors%handle), status)
     end if
   end subroutine
 
@@ -226,38 +163,29 @@ contains
     call report(c_check(plan%handle), status)
   end subroutine
 
-  subroutine measure_residual(plan, lower, diagonal, upper, rhs, x, residual, shift, singular, &
-                              status, form, first, last)
+  subroutine residual_described(plan, matrix, rhs, x, residual, status)
     type(pascal_tdma_plan), intent(in) :: plan
-    type(pascal_tdma_array), intent(in) :: lower, diagonal, upper, x, rhs
+    type(c_description), intent(in) :: matrix
+    type(pascal_tdma_array), intent(in) :: rhs, x
     real(c_double), intent(out) :: residual
-    type(pascal_tdma_array), intent(in), optional :: shift, singular
     integer, intent(out), optional :: status
-    type(pascal_tdma_form), intent(in), optional :: form
-    type(pascal_tdma_array), intent(in), optional :: first, last
 
     residual = huge(residual)
-    call report(c_residual(plan%handle, matrix_of(lower, diagonal, upper, shift, singular), &
-                           form_of(form, first, last), rhs, x, residual), status)
+    call report(c_residual(plan%handle, matrix, rhs, x, residual), status)
   end subroutine
 
   ! `line` counts from 1, with the first index fastest.
-  subroutine estimate_condition(plan, lower, diagonal, upper, estimate, line, shift, singular, &
-                                status, form, first, last)
+  subroutine condition_described(plan, matrix, estimate, line, status)
     type(pascal_tdma_plan), intent(in) :: plan
-    type(pascal_tdma_array), intent(in) :: lower, diagonal, upper
+    type(c_description), intent(in) :: matrix
     real(c_double), intent(out) :: estimate
     integer(c_int64_t), intent(out), optional :: line
-    type(pascal_tdma_array), intent(in), optional :: shift, singular
     integer, intent(out), optional :: status
-    type(pascal_tdma_form), intent(in), optional :: form
-    type(pascal_tdma_array), intent(in), optional :: first, last
     integer(c_int64_t) :: number
 
     estimate = huge(estimate)
     number = -1
-    call report(c_condition(plan%handle, matrix_of(lower, diagonal, upper, shift, singular), &
-                            form_of(form, first, last), estimate, number), status)
+    call report(c_condition(plan%handle, matrix, estimate, number), status)
     if (present(line)) line = number + 1
   end subroutine
 

@@ -3,6 +3,7 @@ module pascal_tdma_detail_compat_device
   use, intrinsic :: iso_c_binding
   use pascal_tdma_detail_arrays, only: pascal_tdma_array, pascal_tdma_double, array_of
   use pascal_tdma_detail_calls
+  use pascal_tdma_detail_descriptors
   use pascal_tdma_detail_shared_plan
   implicit none
   private

@@ -3,7 +3,7 @@ module pascal_tdma
   use pascal_tdma_detail_arrays
   use pascal_tdma_detail_calls
   use pascal_tdma_detail_errors
-  use pascal_tdma_detail_structured_calls
+  use pascal_tdma_detail_descriptors
   use pascal_tdma_detail_float
   use pascal_tdma_detail_double
   use pascal_tdma_detail_complex_float
@@ -18,6 +18,7 @@ module pascal_tdma
   use pascal_tdma_detail_compat_host
 #endif
   implicit none
-  private :: array_of, any_marks, any_rows, any_number, report, MPI_Comm, c_form, c_into, form_of, &
-             layout_of, from_layout
+  private :: array_of, any_number, layout_of, blocks_from_layout, report, MPI_Comm, create_plan, &
+             description, solve_described, solve_with_factors, factor_described, &
+             residual_described, condition_described
 end module

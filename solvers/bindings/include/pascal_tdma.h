@@ -127,18 +127,19 @@ enum {
 enum {
   PASCAL_TDMA_STRUCTURE_TRIDIAGONAL = 0,
   PASCAL_TDMA_STRUCTURE_PENTADIAGONAL = 1,
-  PASCAL_TDMA_STRUCTURE_BLOCK = 2 /**< the last index of x counts the components */
+  PASCAL_TDMA_STRUCTURE_BLOCK = 2 /**< one index of x counts the components */
 };
 
 /** Zero is the default of every member. */
 typedef struct pascal_tdma_options {
-  int cyclic;        /**< nonzero for periodic lines */
-  int pivoting;      /**< such as PASCAL_TDMA_PIVOTING_PARTIAL */
-  int precision;     /**< such as PASCAL_TDMA_PRECISION_EXTENDED */
-  int exchange;      /**< such as PASCAL_TDMA_EXCHANGE_TREE */
-  int transport;     /**< such as PASCAL_TDMA_TRANSPORT_NCCL */
-  void* stream;      /**< a cudaStream_t that outlives the plan; null for the default stream */
-  int64_t structure; /**< such as PASCAL_TDMA_STRUCTURE_BLOCK */
+  int cyclic;           /**< nonzero for periodic lines */
+  int pivoting;         /**< such as PASCAL_TDMA_PIVOTING_PARTIAL */
+  int precision;        /**< such as PASCAL_TDMA_PRECISION_EXTENDED */
+  int exchange;         /**< such as PASCAL_TDMA_EXCHANGE_TREE */
+  int transport;        /**< such as PASCAL_TDMA_TRANSPORT_NCCL */
+  void* stream;         /**< a cudaStream_t that outlives the plan; null for the default stream */
+  int structure;        /**< such as PASCAL_TDMA_STRUCTURE_BLOCK */
+  int components_first; /**< nonzero for blocks B(p, q, ...) and x(p, ...) */
 } pascal_tdma_options;
 
 /** A handle to a PascalTDMA::Plan. */
@@ -214,7 +215,7 @@ int pascal_tdma_condition_ex(pascal_tdma_plan plan, const pascal_tdma_matrix* ma
                              const pascal_tdma_form* form, double* estimate, int64_t* line);
 
 /* Pentadiagonal and block lines. Their plans have that structure, and their factors serve in
- * pascal_tdma_solve_factored. `form`, which may only pin, and `into` may be null. */
+ * pascal_tdma_solve_factored. `form` and `into` may be null. */
 
 /** Row i has its entries in columns i-2 to i+2. */
 typedef struct pascal_tdma_pentadiagonal {
@@ -248,14 +249,15 @@ int pascal_tdma_residual_pentadiagonal(pascal_tdma_plan plan,
                                        const pascal_tdma_array* x, double* residual);
 
 /** An array with x's indices and one more: entry (..., p, q) multiplies component q in equation p.
- */
+ * With components_first it is entry (p, q, ...). */
 typedef struct pascal_tdma_blocks {
   pascal_tdma_array column; /**< the part with q = 0 */
   int64_t unknowns;         /**< the extent of q */
   int64_t unknown_stride;   /**< its stride, in cells */
 } pascal_tdma_blocks;
 
-/** Without gaps, and with the last index fastest. `rank` is that of x plus one. */
+/** Entries (..., p, q) without gaps, and with the last index fastest. `rank` is that of x plus one.
+ */
 pascal_tdma_blocks pascal_tdma_row_major_blocks(const void* data, int type, int rank,
                                                 const int64_t* extents);
 /** The same with the first index fastest. */
@@ -283,6 +285,47 @@ int pascal_tdma_refactor_blocks(pascal_tdma_plan plan, const pascal_tdma_block_t
 int pascal_tdma_residual_blocks(pascal_tdma_plan plan, const pascal_tdma_block_tridiagonal* matrix,
                                 const pascal_tdma_array* rhs, const pascal_tdma_array* x,
                                 double* residual);
+
+/* Any matrix. These calls take every structure with every form. */
+
+/** The most diagonals of a matrix. */
+enum { PASCAL_TDMA_MAX_DIAGONALS = 5 };
+
+/** A matrix of any structure, with its form. */
+typedef struct pascal_tdma_description {
+  int structure; /**< the plan's */
+  /** The lowest first. Without blocks, only each `column` is read. */
+  pascal_tdma_blocks diagonals[PASCAL_TDMA_MAX_DIAGONALS];
+  pascal_tdma_array shift;    /**< as in pascal_tdma_matrix */
+  pascal_tdma_array singular; /**< the same */
+  pascal_tdma_form form;      /**< zeros change nothing */
+} pascal_tdma_description;
+
+/** \{ */
+/** Describes a matrix. `form` may be null. */
+pascal_tdma_description pascal_tdma_describe(const pascal_tdma_matrix* matrix,
+                                             const pascal_tdma_form* form);
+pascal_tdma_description pascal_tdma_describe_pentadiagonal(const pascal_tdma_pentadiagonal* matrix,
+                                                           const pascal_tdma_form* form);
+pascal_tdma_description pascal_tdma_describe_blocks(const pascal_tdma_block_tridiagonal* matrix,
+                                                    const pascal_tdma_form* form);
+/** \} */
+
+/** \{ */
+/** As the call that ends in _ex. */
+int pascal_tdma_solve_described(pascal_tdma_plan plan, const pascal_tdma_description* matrix,
+                                const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                                const pascal_tdma_into* into);
+int pascal_tdma_factor_described(pascal_tdma_plan plan, const pascal_tdma_description* matrix,
+                                 pascal_tdma_factors* factors);
+int pascal_tdma_refactor_described(pascal_tdma_plan plan, const pascal_tdma_description* matrix,
+                                   pascal_tdma_factors factors);
+int pascal_tdma_residual_described(pascal_tdma_plan plan, const pascal_tdma_description* matrix,
+                                   const pascal_tdma_array* rhs, const pascal_tdma_array* x,
+                                   double* residual);
+int pascal_tdma_condition_described(pascal_tdma_plan plan, const pascal_tdma_description* matrix,
+                                    double* estimate, int64_t* line);
+/** \} */
 
 /** Memory that both the host and the solver can use, on every back end. */
 int pascal_tdma_allocate(void** memory, size_t bytes);

@@ -1,4 +1,6 @@
+#include "diagnostics/FaultMessages.hpp"
 #include <PascalTDMA/detail/diagnostics/FaultLog.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -19,7 +21,7 @@ Explanation explain(Fault fault, const Distribution& distribution) {
                  ", where Fortran's first is begin + 1 and its last is end")};
   }
   const bool broke_down = fault == Fault::breakdown || fault == Fault::inherited_breakdown;
-  if (distribution.options.pivoting == Pivoting::partial) {
+  if (distribution.pivots()) {
     if (!broke_down) return {"is singular", "If its solution is free by a constant, use pinned"};
     return {"broke down: an entry or the result was not finite",
             "Look for NaN, infinity or overflow in its matrix and right-hand side"};
@@ -29,12 +31,12 @@ Explanation explain(Fault fault, const Distribution& distribution) {
       return {
           "broke down: a diagonal block was singular when it became the pivot, or the result was "
           "not finite",
-          "Look for NaN or infinity in its entries; rows are swapped only inside a block"};
+          "If its entries are finite, use Pivoting::partial, which swaps rows between blocks too"};
     }
     return {
         join("is unreliable: nearly singular diagonal blocks can amplify its rounding errors over ",
              reliable_growth, " times"),
-        "Rows are swapped only inside a block, so make the diagonal blocks dominant"};
+        "Use Pivoting::partial, which swaps rows between blocks too"};
   }
   if (broke_down) {
     return {"broke down: a pivot was zero, or a pivot or the result was not finite",

@@ -23,6 +23,15 @@ std::string describe(Index bits) {
 
 }  // namespace
 
+Adaptors Adaptors::of(const MatrixDescription& matrix) {
+  const Bounds& bounds = matrix.bounds;
+  const auto number = [&](const Bound& bound) {
+    return bounds.exist && bound.bytes == 0 ? std::optional(bound.number) : std::nullopt;
+  };
+  return {matrix.is_diffusion,   matrix.is_transposed, bounds.exist,
+          matrix.ends.pins_last, number(bounds.begin), number(bounds.end)};
+}
+
 void Adaptors::encode(std::span<Index, words> own) const {
   const Index flags =
       (diffusion ? 1 : 0) + (transposed ? 2 : 0) + (ragged ? 4 : 0) + (pins_last ? 8 : 0);
@@ -66,6 +75,30 @@ PerDimension MatrixForm::where_varying(PerDimension strides) const {
     if (!varies[dimension]) strides[dimension] = 0;
   }
   return strides;
+}
+
+MatrixForm form_of(const LineMap& lines, const Traversal& traversal) {
+  const Shape& shape = traversal.shape();
+  MatrixForm form;
+  for (int dimension = 0; dimension < shape.rank(); ++dimension) {
+    if (dimension == shape.axis() || shape.extent(dimension) <= 1) continue;
+    form.varies[dimension] = lines(traversal.place_strides()[dimension]) != 0;
+  }
+  return form;
+}
+
+MatrixForm form_of(const Call& call) {
+  const MatrixDescription& matrix = call.matrix;
+  MatrixForm form{{}, matrix.type.is_complex, Adaptors::of(matrix)};
+  const auto add = [&](const LineMap& lines) {
+    form.varies |= form_of(lines, call.traversal).varies;
+  };
+  for (int k = -matrix.reach; k <= matrix.reach; ++k) add(matrix.diagonal(k).line_offset);
+  add(matrix.shift.line_offset);
+  add(matrix.pinned.cells.line_offset);
+  add(matrix.bounds.begin.cells.line_offset);
+  add(matrix.bounds.end.cells.line_offset);
+  return form;
 }
 
 MatrixForm agree_on(MatrixForm form, const Shape& shape, const Communicator& comm) {

@@ -1,101 +1,92 @@
-#include <PascalTDMA/detail/plan/WorkspaceSizes.hpp>
+#include "plan/WorkspaceSizes.hpp"
 
 #include <PascalTDMA/detail/distributed/Decay.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamLinks.hpp>
-#include <PascalTDMA/detail/runtime/Arena.hpp>
-
-#include <algorithm>
 
 namespace PascalTDMA::detail {
-namespace {
 
-class Sizer {
- public:
-  Sizer(WorkspaceSizes& sizes, const ScalarBytes& bytes, const DeviceTraits& device,
-        const Tuning& tuning)
-      : sizes_(sizes), bytes_(bytes), device_(device), tuning_(tuning) {}
-
-  void fit_rows(Index lines, Index rows, bool one_pass) const {
-    using enum MatrixKind;
-    for (const MatrixKind kind : {per_line, shifted, shared}) {
-      if (bytes_.sum > 0 && kind != per_line) return;
-      for (const bool rows_are_fastest : {false, true}) {
-        for (const bool evaluates : {false, true})
-          fit({lines, rows, bytes_, kind, rows_are_fastest, one_pass, evaluates},
-              sizes_.row_levels);
-      }
-    }
+std::vector<SystemType> system_types(const Distribution& distribution) {
+  const ScalarType cell = distribution.scalar;
+  const ScalarType value = distribution.arithmetic();
+  const ScalarType real{value.is_single, false};
+  std::vector<SystemType> types{
+      {cell, value, value, false, distribution.reach, distribution.block}};
+  if (!distribution.is_tridiagonal()) {
+    // That of completed Slabs.
+    if (cell != value)
+      types.push_back({value, value, value, false, distribution.reach, distribution.block});
+    return types;
   }
-
-  void fit_round(const Round& round) const {
-    fit(reduced(round.owned.count, round.holders(), true), sizes_.rank_levels);
-  }
-
- private:
-  KernelProblem reduced(Index lines, Index rows, bool one_pass) const {
-    ScalarBytes bytes = bytes_;
-    bytes.entry = bytes.coef;
-    bytes.cell = bytes.value + bytes.sum;
-    return {lines, rows, bytes, MatrixKind::reduced, false, one_pass};
-  }
-
-  /// Follows Levels.
-  void fit(KernelProblem problem, Index& most_levels) const {
-    for (Index levels = 0; problem.lines > 0 && problem.rows > 0;) {
-      const KernelChoice choice = choose_kernel(problem, device_, tuning_);
-
-      sizes_.kernels = std::max(sizes_.kernels, choice.workspace_bytes);
-
-      if (choice.linked) {
-        sizes_.link_states = std::max(
-            sizes_.link_states, divide_up(problem.lines, choice.lanes) * Index{sizeof(LinkState)});
-      }
-      if (choice.is_one_launch()) return;
-      const Index segments = problem.lines * choice.chunks;
-      levels += round_up(segments * bytes_.record(), Arena::alignment) +
-                round_up(segments * 2 * bytes_.value, Arena::alignment);
-      most_levels = std::max(most_levels, levels);
-      problem = reduced(problem.lines, choice.chunks, problem.one_pass);
-    }
-  }
-
-  WorkspaceSizes& sizes_;
-  ScalarBytes bytes_;
-  const DeviceTraits& device_;
-  const Tuning& tuning_;
-};
-
-}  // namespace
-
-WorkspaceSizes::WorkspaceSizes(const Distribution& distribution, std::span<const Round> rounds,
-                               std::initializer_list<ScalarBytes> algebras,
-                               const DeviceTraits& device, const Tuning& tuning) {
-  const Index lines = distribution.shape.lines();
-  const Index rows = distribution.shape.rows();
-  const bool tries_neighbours = distribution.tries_neighbours();
-  for (const ScalarBytes& bytes : algebras) {
-    const Sizer sizer(*this, bytes, device, tuning);
-    if (!distribution.exchanges || tries_neighbours) sizer.fit_rows(lines, rows, true);
-    if (distribution.exchanges) sizer.fit_rows(lines, rows, false);
-    for (Index window = window_step; tries_neighbours && window <= longest_window;
-         window += window_step) {
-      for (const Index probed : {Index{1}, lines})
-        sizer.fit_rows(probed, fitted_window(window, rows), false);
-    }
-    for (const Round& round : rounds) sizer.fit_round(round);
-  }
-  const Index least_cells =
-      device.largest_team > 0 ? tuning.shared_cells : tuning.shared_cells_on_host;
-  has_table = lines >= tuning.shared_lines && lines * rows >= least_cells;
+  if (value.is_complex) types.push_back({cell, real, value});
+  types.push_back({cell, real, value, true});
+  return types;
 }
 
-TableLayout table_layout(Index rows, const ScalarBytes& bytes, const DeviceTraits& device,
-                         bool rows_are_fastest) {
-  const bool on_teams = device.largest_team > 0;
-  const int length =
-      on_teams ? TeamBudget(Operation::substitute, bytes, rows_are_fastest, false).run_length
-               : serial_run;
-  return {divide_up(rows, length), length, on_teams && rows_are_fastest ? table_block : 1};
+void WorkspaceSizes::fit(const KernelProblem& problem, const Sweep& sweep, Index& levels) {
+  if (problem.lines == 0 || problem.rows == 0) return;
+  Arena arena;
+  for_each_level(resources_, problem, sweep, nullptr, arena,
+                 [&](Step, const KernelChoice& choice, const Records*, const Records&) {
+                   workspace = std::max(workspace, choice.workspace_bytes);
+                   if (choice.linked)
+                     link_states = std::max(link_states, divide_up(problem.lines, choice.lanes) *
+                                                             Index{sizeof(LinkState)});
+                 });
+  levels = std::max(levels, arena.used());
+}
+
+void WorkspaceSizes::fit_rows(const Distribution& distribution, KernelProblem problem) {
+  problem.is_open = !distribution.exchanges && !distribution.options.cyclic;
+  fit(problem, {distribution.exchanges ? Step::reduce : Step::whole}, row_levels);
+  if (!distribution.tries_neighbours()) return;
+  fit(problem, {Step::reconstruct}, row_levels);
+  for (Index window = window_step; window <= longest_window && problem.kind == MatrixKind::per_line;
+       window += window_step) {
+    problem.rows = fitted_window(window, distribution.shape.rows());
+    for (const Index probed :
+         {std::min<Index>(1, distribution.shape.lines()), distribution.shape.lines()}) {
+      problem.lines = problem.even_lines = probed;
+      fit(problem, {Step::reduce}, row_levels);
+    }
+  }
+}
+
+WorkspaceSizes::WorkspaceSizes(const Distribution& distribution, const RoundExchange* exchange,
+                               const KernelResources& resources)
+    : resources_(resources) {
+  using enum MatrixKind;
+  const Index lines = distribution.shape.lines();
+  const Index rows = distribution.shape.rows();
+  const bool on_teams = resources.device.has_teams();
+  const Index least_cells =
+      on_teams ? resources.tuning.shared_cells : resources.tuning.shared_cells_on_host;
+  const bool table_pays = lines >= resources.tuning.shared_lines &&
+                          lines * rows * distribution.reach * distribution.reach >= least_cells;
+
+  for (const SystemType& type : system_types(distribution)) {
+    const bool has_tables = type.block == 1 && !type.has_sums;
+    for (const bool rows_are_fastest : {false, true}) {
+      for (const MatrixKind kind : {per_line, shared, shifted}) {
+        if ((kind != per_line && !has_tables) || (kind == shifted && (!on_teams || type.reach > 1)))
+          continue;
+        fit_rows(distribution, {lines, rows, type, kind, rows_are_fastest, false});
+        if (type.block == 1)
+          fit_rows(distribution, {lines, rows, type, kind, rows_are_fastest, false, false, true});
+      }
+      if (!has_tables || !table_pays) continue;
+      const TableLayout layout = TableLayout::of(rows, type, on_teams, rows_are_fastest);
+      table = std::max(
+          table, Arena::count([&](Arena& arena) { Table::carve(arena, shared, layout, type); }));
+    }
+    if (exchange == nullptr) continue;
+    for (const auto groups : {exchange->together(), exchange->in_groups()}) {
+      for (const LineGroup& group : groups) {
+        for (const Round& round : group.rounds)
+          fit(reduced_problem(type, round.owned.count, round.holders()),
+              {&round == &group.rounds.back() ? Step::whole : Step::reduce}, rank_levels);
+      }
+    }
+  }
 }
 
 }  // namespace PascalTDMA::detail

@@ -1,4 +1,5 @@
-#include <PascalTDMA/detail/kernels/cpu/HostKernels.hpp>
+#include <PascalTDMA/detail/runtime/Text.hpp>
+#include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 
 #if __has_include(<unistd.h>)
 #include <unistd.h>
@@ -15,25 +16,35 @@ Index level_2_bytes() {
 #endif
 }
 
-int widest_vector_bytes() {
-#ifdef PASCALTDMA_DETAIL_SWEEPS_64
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512vl")) {
-    return 64;
-  }
+/// Of the sweeps that the library has and this CPU can run, the narrowest first.
+std::vector<int> usable_vector_bytes() {
+  std::vector<int> usable;
+#ifdef PASCALTDMA_DETAIL_SWEEPS_16
+  usable.push_back(16);
 #endif
 #ifdef PASCALTDMA_DETAIL_SWEEPS_32
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return 32;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) usable.push_back(32);
 #endif
-  return 16;
+#ifdef PASCALTDMA_DETAIL_SWEEPS_64
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl"))
+    usable.push_back(64);
+#endif
+  return usable;
 }
 
 }  // namespace
 
-DeviceTraits host_traits(int concurrency) {
-  return {.concurrency = concurrency,
-          .vector_bytes = widest_vector_bytes(),
-          .level_2_bytes = level_2_bytes()};
+DeviceTraits host_traits(int concurrency, int most_bytes) {
+  std::vector<int> usable = usable_vector_bytes();
+  if (usable.empty()) {
+    fail(
+        "this CPU lacks the instructions of the one on which PascalTDMA was built; build it here, ",
+        "or with -DPascalTDMA_X86_SWEEPS=\"AVX2;AVX512\"");
+  }
+  while (usable.size() > 1 && usable.back() > most_bytes) usable.pop_back();
+  return {
+      .concurrency = concurrency, .vector_bytes = usable.back(), .level_2_bytes = level_2_bytes()};
 }
 
 }  // namespace PascalTDMA::detail

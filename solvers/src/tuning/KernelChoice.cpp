@@ -1,23 +1,25 @@
+#include "tuning/BlockWords.hpp"
 #include "tuning/KernelRules.hpp"
 
 namespace PascalTDMA::detail {
 
-Operation operation_for(MatrixKind kind, bool on_teams) {
+Operation operation_for(MatrixKind kind) {
   if (kind == MatrixKind::reduced) return Operation::merge;
   if (kind == MatrixKind::shared) return Operation::substitute;
-  return kind == MatrixKind::shifted && on_teams ? Operation::eliminate_shifted
-                                                 : Operation::eliminate;
+  return kind == MatrixKind::shifted ? Operation::eliminate_shifted : Operation::eliminate;
 }
 
 KernelChoice choose_kernel(const KernelProblem& problem, const DeviceTraits& device,
                            const Tuning& tuning) {
-  if (device.largest_team > 0) return choose_teams(problem, device, tuning);
-  if (problem.kind != MatrixKind::reduced) return choose_tiles(problem, device, tuning);
-  return {.schedule = Schedule::serial,
-          .operation = Operation::merge,
-          .lanes = 1,
-          .chunk_rows = serial_run,
-          .chunks = divide_up(problem.rows, serial_run)};
+  const SystemType& type = problem.type;
+  const bool is_reduced = problem.kind == MatrixKind::reduced;
+  if (is_reduced ? type.size() > 1
+                 : type.block > 1 && (device.has_teams() || !has_tuned_blocks(type)))
+    return choose_block_workers(problem, device, tuning);
+  if (device.has_teams()) return choose_teams(problem, device, tuning);
+  if (!is_reduced) return choose_tiles(problem, device, tuning);
+  return {problem, Schedule::serial, Operation::merge,
+          1,       serial_run,       divide_up(problem.rows, serial_run)};
 }
 
 }  // namespace PascalTDMA::detail

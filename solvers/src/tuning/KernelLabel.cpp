@@ -36,8 +36,9 @@ const std::string& kernel_label(Step step, const KernelChoice& choice) {
   static const std::array by_structure{all_labels(structure_names[0]),
                                        all_labels(structure_names[1]),
                                        all_labels(structure_names[2])};
+  const SystemType& type = choice.problem.type;
   const std::vector<std::string>& labels =
-      by_structure.at(static_cast<std::size_t>(choice.structure));
+      by_structure.at(type.block > 1 ? 2 : std::min(type.reach - 1, 1));
   const std::size_t work = static_cast<std::size_t>(step) * operation_names.size() +
                            static_cast<std::size_t>(choice.operation);
   return labels[(work * schedule_names.size() + static_cast<std::size_t>(choice.schedule)) * 2 +

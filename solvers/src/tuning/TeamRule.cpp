@@ -1,6 +1,6 @@
 #include "tuning/KernelRules.hpp"
 
-#include <PascalTDMA/detail/kernels/gpu/TeamLinks.hpp>
+#include <PascalTDMA/detail/tuning/TeamBudget.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -13,8 +13,8 @@ class TeamRule {
  public:
   TeamRule(const KernelProblem& problem, const DeviceTraits& device, const Tuning& tuning)
       : problem_(problem),
-        operation_(operation_for(problem.kind, true)),
-        budget_(operation_, problem.bytes, problem.rows_are_fastest, problem.evaluates),
+        operation_(operation_for(problem.kind)),
+        budget_(operation_, problem.type, problem.rows_are_fastest, problem.evaluates),
         gpu_(device.gpu),
         processors_(device.gpu.processors),
         largest_(std::min({budget_.resident_threads, device.largest_team, tuning.largest_team})),
@@ -32,7 +32,7 @@ class TeamRule {
 
     KernelChoice choice = best_->linked ? *best_ : spread(*best_);
     if (choice.linked)
-      choice.workspace_bytes = problem_.lines * choice.chunks * problem_.bytes.record();
+      choice.workspace_bytes = problem_.lines * choice.chunks * problem_.type.record();
     // Further ahead, the rows would leave the level-2 cache before their team starts. Four arrays
     // with contiguous rows keep memory busy without it.
     if (problem_.one_pass && (!problem_.rows_are_fastest || operation_ != Operation::eliminate)) {
@@ -113,7 +113,7 @@ class TeamRule {
     const bool reads_matrix = operation_ == Operation::eliminate;
     double for_width = choice.lanes < widest_lanes() ? 0.95 : 1;
     if (choice.lanes < good_lanes_)
-      for_width = reads_matrix && problem_.bytes.cell > 4 ? 0.7 : 0.85;
+      for_width = reads_matrix && problem_.type.cell.bytes() > 4 ? 0.7 : 0.85;
     if (choice.lanes % fewest_lanes_ != 0) for_width = 0.75;
     // A lone team loads nothing while it computes, and linked ones wait for each other.
     const double for_count = teams > 1 ? 1 : 0.84;
@@ -138,7 +138,7 @@ class TeamRule {
   }
 
   Index lanes_spanning(int bytes) const {
-    const Index lanes = problem_.rows_are_fastest ? 1 : bytes / problem_.bytes.cell;
+    const Index lanes = problem_.rows_are_fastest ? 1 : bytes / problem_.type.cell.bytes();
     return std::clamp<Index>(lanes, 1, std::min(problem_.lines, preferred_));
   }
 
@@ -151,7 +151,8 @@ class TeamRule {
   }
 
   KernelChoice shape(Index lanes, Index runs, Index run_rows) const {
-    return {.schedule = problem_.rows_are_fastest ? Schedule::teams_along_rows : Schedule::teams,
+    return {.problem = problem_,
+            .schedule = problem_.rows_are_fastest ? Schedule::teams_along_rows : Schedule::teams,
             .operation = operation_,
             .lanes = static_cast<int>(std::min(lanes, problem_.lines)),
             .chunk_rows = runs * run_rows,

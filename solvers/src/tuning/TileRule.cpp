@@ -1,6 +1,5 @@
 #include "tuning/KernelRules.hpp"
-
-#include <PascalTDMA/detail/runtime/Arena.hpp>
+#include "tuning/TileMemory.hpp"
 
 #include <algorithm>
 
@@ -10,31 +9,27 @@ namespace {
 class TileRule {
  public:
   TileRule(const KernelProblem& problem, const DeviceTraits& device, const Tuning& tuning)
-      : problem_(problem), device_(device), tuning_(tuning) {}
+      : problem_(problem),
+        type_(problem.type),
+        device_(device),
+        tuning_(tuning),
+        is_wide_(type_.size() > 1) {}
 
   KernelChoice choose() const {
-    // A rank that takes two passes anyway loses nothing by short chunks, which allow wide tiles.
-    const bool is_short =
-        problem_.rows <= (problem_.one_pass || problem_.rows_are_fastest ? tuning_.longest_tile
-                                                                         : 2 * tuning_.tile_chunk);
-    const Index rows = is_short ? problem_.rows : round_up(tuning_.tile_chunk, serial_run);
+    const Index rows = is_short() ? problem_.rows : rows_of_chunk();
     const Index chunks = divide_up(problem_.rows, rows);
     const bool of_chunks = problem_.lines < tile_unit / 2 && chunks > 2;
     const bool transposes = problem_.rows_are_fastest || of_chunks;
     KernelChoice choice{
+        .problem = problem_,
         .schedule = transposes ? Schedule::transposed : Schedule::interleaved,
-        .operation = of_chunks ? Operation::eliminate : operation_for(problem_.kind, false),
+        .operation = of_chunks ? Operation::eliminate : operation_for(problem_.kind),
         .lanes = tile_unit,
         .chunk_rows = rows,
         .chunks = chunks,
         .lanes_are_chunks = of_chunks,
-        .vector_bytes = std::min(device_.vector_bytes, tuning_.vector_bytes)};
-    if (transposes) {
-      transpose(choice);
-    } else {
-      interleave(choice);
-    }
-
+        .vector_bytes = device_.vector_bytes};
+    transposes ? transpose(choice) : interleave(choice);
     return choice;
   }
 
@@ -42,47 +37,47 @@ class TileRule {
   static constexpr int page_bytes = 4096;
   static constexpr int cached_tile_bytes = 32 << 10;
 
+  /// A rank that takes two passes anyway loses nothing by short chunks, which allow wide tiles.
+  bool is_short() const {
+    if (!problem_.one_pass && (!problem_.rows_are_fastest || type_.block > 1))
+      return problem_.rows <= 2 * tuning_.tile_chunk;
+    if (!is_wide_) return problem_.rows <= tuning_.longest_tile;
+    const Index fitting = tuning_.tile_bytes / type_.pivot(!problem_.is_open) / tile_unit;
+    return problem_.rows <=
+           std::min(tuning_.longest_tile, std::max(fitting, 2 * tuning_.tile_chunk));
+  }
+
+  /// The last chunk must have the rows of a Segment.
+  Index rows_of_chunk() const {
+    Index rows = round_up(tuning_.tile_chunk, serial_run);
+    while (cut_for_reach(problem_.rows / rows * rows, problem_.rows, type_.reach) % rows != 0)
+      rows += serial_run;
+    return rows;
+  }
+
   /// Contiguous rows gain nothing from a wide tile, and a narrow one stays in the nearest caches.
   /// It needs a few vectors, to hide a division's latency.
   void transpose(KernelChoice& choice) const {
-    const Index least = 2 * choice.vector_bytes / problem_.bytes.real;
+    const Index least = 2 * choice.vector_bytes / type_.value.real_bytes();
     choice.lanes = static_cast<int>(round_up(std::max(least, 512 / choice.chunk_rows), tile_unit));
-    choice.strip_rows = static_cast<int>(std::min<Index>(16, choice.chunk_rows));
+    choice.strip_rows =
+        static_cast<int>(std::min<Index>(type_.block > 1 ? 8 : 16, choice.chunk_rows));
     choice.span = problem_.lines;
     choice.tiles_per_span = choice.lanes_are_chunks ? 2 + divide_up(choice.chunks - 2, choice.lanes)
                                                     : divide_up(problem_.lines, choice.lanes);
-    const Index tiles =
-        choice.tiles_per_span * (choice.lanes_are_chunks ? problem_.lines : choice.chunks);
-    employ(choice, tiles);
+    employ(choice,
+           choice.tiles_per_span * (choice.lanes_are_chunks ? problem_.lines : choice.chunks));
   }
 
-  /// Memory is the faster the longer a tile's rows are, as long as the tile stays in the cache.
   void interleave(KernelChoice& choice) const {
-    const Index kept = choice.operation == Operation::substitute
-                           ? problem_.bytes.value
-                           : problem_.bytes.coef + problem_.bytes.value;
-    const Index budget = std::min(tuning_.tile_bytes, allowance() / device_.concurrency * 2 / 3);
-    Index widest =
-        std::min<Index>(budget / (kept * choice.chunk_rows), page_bytes / problem_.bytes.cell);
-    // A core with a large level-2 cache has a slow level 3. It is faster with narrow tiles that
-    // stay in the first, beside the rows that pass through.
-    if (device_.level_2_bytes > Index{1} << 20) {
-      const Index fitting = device_.level_2_bytes / 3 / (kept * choice.chunk_rows);
-      widest = std::min(widest, std::max<Index>(fitting, 2 * Index{tile_unit}));
-    }
-    // A batch that is in the caches already needs no long rows, and its tiles stay near level 1.
-    if (problem_.lines * problem_.rows * problem_.bytes.value <=
-        device_.concurrency * tuning_.tile_bytes) {
-      widest =
-          std::min(widest, std::max<Index>(cached_tile_bytes / (kept * choice.chunk_rows), 64));
-    }
     const Index fair = divide_up(problem_.lines * choice.chunks, device_.concurrency);
     const Index most_units =
-        std::max<Index>(std::min(widest / tile_unit, divide_up(fair, tile_unit)), 1);
+        std::max<Index>(std::min(widest(choice) / tile_unit, divide_up(fair, tile_unit)), 1);
     choice.lanes =
         static_cast<int>(std::min(most_units * tile_unit, round_up(problem_.lines, tile_unit)));
     choice.strip_rows =
-        static_cast<int>(std::min<Index>(choice.lanes > 128 ? 4 : 8, choice.chunk_rows));
+        static_cast<int>(std::min<Index>(interleaved_strip(choice), choice.chunk_rows));
+
     // Arrays whose lines change stride too often are gathered.
     choice.span = problem_.even_lines >= tile_unit ? problem_.even_lines : problem_.lines;
     const Index units = divide_up(choice.span, tile_unit);
@@ -95,47 +90,52 @@ class TileRule {
     employ(choice, divide_up(problem_.lines, tile_unit) * choice.chunks);
   }
 
+  /// Memory is the faster the longer a tile's rows are, as long as the tile stays in the cache.
+  Index widest(const KernelChoice& choice) const {
+    const Index kept = choice.chunk_rows * (choice.operation == Operation::substitute
+                                                ? type_.value.bytes()
+                                                : type_.pivot(is_wide_ && choice.is_bordered()));
+    // More arrays pass through the cache than with three diagonals.
+    const Index cached = tuning_.tile_bytes / (is_wide_ ? 2 : 1);
+    const Index budget = std::min(cached, allowance() / device_.concurrency * 2 / 3);
+    Index lanes = std::min<Index>(budget / kept, page_bytes / type_.cell.bytes());
+    // A core with a large level-2 cache has a slow level 3. It is faster with narrow tiles that
+    // stay in the first, beside the rows that pass through.
+    if (device_.level_2_bytes > Index{1} << 20)
+      lanes =
+          std::min(lanes, std::max<Index>(device_.level_2_bytes / 3 / kept, 2 * Index{tile_unit}));
+    // A batch that is in the caches already needs no long rows, and its tiles stay near level 1.
+    if (problem_.lines * problem_.rows * type_.value.bytes() <= device_.concurrency * cached)
+      lanes = std::min(lanes, std::max<Index>(cached_tile_bytes / kept, 64));
+    return lanes;
+  }
+
+  /// Each row of a strip is a stream from memory. Longer strips keep a large state in registers.
+  int interleaved_strip(const KernelChoice& choice) const {
+    if (!is_wide_) return choice.lanes > 128 ? 4 : 8;
+    const bool keeps_state =
+        choice.operation == Operation::substitute || (type_.block == 1 && choice.is_bordered());
+    return std::max(keeps_state ? 8 : 2, type_.reach);
+  }
+
   /// With very many threads, tiles narrow and then threads idle rather than outgrow the field.
   Index allowance() const {
-    return problem_.lines * problem_.rows * problem_.bytes.value / 4 + (Index{24} << 20);
+    return problem_.lines * problem_.rows * type_.value.bytes() / 4 + (Index{24} << 20);
   }
 
   void employ(KernelChoice& choice, Index tiles) const {
-    const Index each = round_up(bytes_per_worker(choice), Arena::alignment);
-    choice.workers = static_cast<int>(
-        std::min({Index{device_.concurrency}, tiles, std::max<Index>(allowance() / each, 1)}));
+    const Index each = Arena::count([&](Arena& arena) { TileMemory(arena, choice); });
+    const Index most =
+        is_wide_ ? most_block_workers(problem_, each) : std::max<Index>(allowance() / each, 1);
+    choice.workers = static_cast<int>(std::min({Index{device_.concurrency}, tiles, most}));
     choice.workspace_bytes = choice.workers * each;
   }
 
-  /// With the vector that makes a tile's pitch odd.
-  Index padded_lanes(const KernelChoice& choice) const {
-    return choice.lanes + choice.vector_bytes / problem_.bytes.real;
-  }
-
-  /// The pivot rows of a tile's rows, and of the merges of its runs.
-  Index kept_bytes_per_tile(const KernelChoice& choice) const {
-    const ScalarBytes& bytes = problem_.bytes;
-    const Index pivot = 2 * bytes.coef + bytes.value;
-    const Index kept = choice.operation == Operation::substitute ? bytes.value : pivot;
-    return padded_lanes(choice) * (choice.chunk_rows * kept +
-                                   divide_up(choice.chunk_rows, serial_run) * (pivot + bytes.sum));
-  }
-
-  /// At most what a TileSweep takes .
-  Index bytes_per_worker(const KernelChoice& choice) const {
-    const auto [entry, cell, coef, value, real, sum, block] = problem_.bytes;
-    const bool evaluates = problem_.evaluates && choice.schedule == Schedule::transposed;
-    constexpr Index ragged_masks = 2;
-    const Index per_lane = choice.chunk_rows * ragged_masks +
-                           (evaluates ? (choice.chunk_rows + 8) * (3 * entry + cell) : 0) +
-                           Index{choice.strip_rows} * (3 * entry + 2 * cell) + Index{24} * value +
-                           6 * Index{sizeof(void*)};
-    return kept_bytes_per_tile(choice) + padded_lanes(choice) * per_lane + 24 * Arena::alignment;
-  }
-
   const KernelProblem& problem_;
+  const SystemType& type_;
   const DeviceTraits& device_;
   const Tuning& tuning_;
+  bool is_wide_;  // whether it has more than three diagonals, or blocks
 };
 
 }  // namespace

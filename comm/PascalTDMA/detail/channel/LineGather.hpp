@@ -17,27 +17,25 @@
 namespace PascalTDMA::detail {
 
 /// A rank's cells in the order in which they are sent: [owner][row][the owner's line].
-template <class T>
 struct SendOrder {
-  T* cells;
+  std::byte* cells;
   LineMap line_number;
   Index lines, rows, owners;
+  Index pitch;  ///< the bytes of a cell
 
-  KOKKOS_FUNCTION T* at(Index line, Index row) const {
+  KOKKOS_FUNCTION std::byte* at(Index line, Index row) const {
     const Index number = line_number(line);
     const Share share = share_with(lines, owners, number);
-    return cells + share.first * rows + row * share.count + (number - share.first);
+    return cells + (share.first * rows + row * share.count + (number - share.first)) * pitch;
   }
 };
 
 /// Gives each rank all rows of a share of the lines, and takes them back. A record is one cell.
-template <class Space>
 class LineGather {
  public:
   /// No record will be larger than `record_bytes`.
-  LineGather(Workspace<Space>& workspace, const Communicator& comm,
-             const std::vector<Index>& rows_by_rank, Index lines, Transport transport,
-             std::size_t record_bytes)
+  LineGather(Workspace& workspace, const Communicator& comm, const std::vector<Index>& rows_by_rank,
+             Index lines, Transport transport, std::size_t record_bytes)
       : rows_by_rank_(rows_by_rank),
         lines_(lines),
         own_rows_(rows_by_rank[comm.rank()]),
@@ -45,19 +43,18 @@ class LineGather {
         held_(workspace.take("held cells", countable_bytes(lines * own_rows_, record_bytes))),
         whole_(workspace.take("whole lines",
                               countable_bytes(owned_.count * all_rows(), record_bytes))),
-        channel_(workspace, comm, transport, std::max(held_.size(), whole_.size())) {}
+        channel_(workspace, comm, transport, std::max(held_.bytes, whole_.bytes)) {}
 
   const Share& owned() const { return owned_; }
 
   /// For `gather`, or with `common` for `broadcast`.
-  template <class T>
-  SendOrder<T> send_order(const LineMap& line_number, Index lines, bool common = false) const {
-    return {reinterpret_cast<T*>(held_.data()), line_number, lines, own_rows_,
-            common ? 1 : ranks()};
+  SendOrder send_order(const LineMap& line_number, Index lines, Index pitch,
+                       bool common = false) const {
+    return {held_.data, line_number, lines, own_rows_, common ? 1 : ranks(), pitch};
   }
 
   /// [row][line]: what has arrived.
-  std::byte* whole() const { return whole_.data(); }
+  std::byte* whole() const { return whole_.data; }
 
   void gather(std::size_t record_bytes) const { send(to_owners(), owned_.count, record_bytes); }
 
@@ -68,16 +65,14 @@ class LineGather {
     send(messages, lines, record_bytes);
   }
 
-  /// Undoes `gather`.
-  void scatter(std::size_t record_bytes) const {
+  /// Undoes `gather`, with the records at `from`.
+  void scatter(std::byte* from, std::size_t record_bytes) const {
     const Kokkos::Profiling::ScopedRegion region(label_of(Phase::exchange_back));
-    channel_.move(Pattern::alltoallv, {whole(), from_holders(owned_.count)},
-                  {held_.data(), to_owners()}, record_bytes);
+    channel_.move(Pattern::alltoallv, {from, from_holders(owned_.count)}, {held_.data, to_owners()},
+                  record_bytes);
   }
 
  private:
-  using Memory = typename Space::memory_space;
-
   Index ranks() const { return std::ssize(rows_by_rank_); }
   Index all_rows() const { return std::reduce(rows_by_rank_.begin(), rows_by_rank_.end()); }
 
@@ -101,16 +96,16 @@ class LineGather {
 
   void send(const std::vector<Message>& messages, Index lines, std::size_t record_bytes) const {
     const Kokkos::Profiling::ScopedRegion region(label_of(Phase::exchange));
-    channel_.move(Pattern::alltoallv, {held_.data(), messages}, {whole(), from_holders(lines)},
+    channel_.move(Pattern::alltoallv, {held_.data, messages}, {whole(), from_holders(lines)},
                   record_bytes);
   }
 
   std::vector<Index> rows_by_rank_;
   Index lines_, own_rows_;
   Share owned_;
-  Bytes<Memory> held_;
-  Bytes<Memory> whole_;
-  Channel<Space> channel_;
+  Buffer held_;
+  Buffer whole_;
+  Channel channel_;
 };
 
 }  // namespace PascalTDMA::detail

@@ -23,11 +23,10 @@ namespace PascalTDMA::detail {
 /// The lines go together, or LineGroup by LineGroup in rising order. LineGroups take turns in all
 /// buffers but held(0). A reply is no larger than a request, so it lands only on requests that have
 /// been sent.
-template <class Space>
 class RoundExchange {
  public:
   /// `request_bytes` is the most that a request will have.
-  RoundExchange(Workspace<Space>& workspace, const Communicator& comm, LineGroup all,
+  RoundExchange(Workspace& workspace, const Communicator& comm, LineGroup all,
                 std::vector<LineGroup> groups, Transport transport, std::size_t request_bytes,
                 std::size_t reply_bytes)
       : all_(std::move(all)),
@@ -51,13 +50,13 @@ class RoundExchange {
   std::span<const LineGroup> in_groups() const { return groups_; }
 
   /// It can stage one request for each line that this rank holds.
-  const Channel<Space>& channel() const { return channel_; }
+  const Channel& channel() const { return channel_; }
 
   /// [line]: this rank's requests before a Round, and the replies to them afterwards.
-  std::byte* held(int round) const { return buffers_[round].held.data(); }
+  std::byte* held(int round) const { return buffers_[round].held.data; }
   /// [holder][owned line]
-  std::byte* owned_requests(int round) const { return buffers_[round].requests.data(); }
-  std::byte* owned_replies(int round) const { return buffers_[round].replies.data(); }
+  std::byte* owned_requests(int round) const { return buffers_[round].requests.data; }
+  std::byte* owned_replies(int round) const { return buffers_[round].replies.data; }
 
   /// The bytes from one request to the next, if each has `bytes`. In a queue all kinds of solve
   /// must send alike.
@@ -92,10 +91,8 @@ class RoundExchange {
   }
 
  private:
-  using Memory = typename Space::memory_space;
-
   struct Buffers {
-    Bytes<Memory> held, requests, replies;
+    Buffer held, requests, replies;
   };
 
   static std::size_t most_records(const Rounds& rounds) {
@@ -112,7 +109,7 @@ class RoundExchange {
   LineGroup all_;
   std::vector<LineGroup> groups_;
   std::size_t request_bytes_, reply_bytes_;
-  Channel<Space> channel_;
+  Channel channel_;
   std::vector<Buffers> buffers_;
 };
 

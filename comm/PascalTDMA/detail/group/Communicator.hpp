@@ -1,8 +1,9 @@
 #pragma once
 
-#include <PascalTDMA/detail/channel/RoundQueue.hpp>
 #include <PascalTDMA/detail/group/Mpi.hpp>
+#include <PascalTDMA/detail/group/RoundQueue.hpp>
 #include <PascalTDMA/detail/numbers/Index.hpp>
+#include <PascalTDMA/detail/runtime/FunctionRef.hpp>
 #include <PascalTDMA/detail/schedule/Message.hpp>
 
 #include <cstdint>
@@ -84,11 +85,7 @@ class Communicator {
   std::string first_message(const std::string& text) const;
 
   /// Runs `work` on each rank. If it throws on any, all throw the same Error.
-  template <class Work>
-  void together(const Work& work) const {
-    // A std::function would add eight functions to the user's file for each call.
-    run_together([](const void* own) { (*static_cast<const Work*>(own))(); }, &work);
-  }
+  void together(FunctionRef<void()> work) const;
 
   /// The same, and returns this rank's result.
   template <class Work>
@@ -119,7 +116,6 @@ class Communicator {
       "only the thread that started MPI may call it; for other threads, ask MPI_Init_thread for "
       "MPI_THREAD_MULTIPLE";
 
-  void run_together(void (*run)(const void*), const void* work) const;
   void abort_for_memory() const;
   void count(const MessageBuffer& out, std::size_t record_bytes) const;
   void move_collectively(const MessageBuffer& out, const MessageBuffer& in,

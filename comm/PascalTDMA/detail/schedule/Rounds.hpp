@@ -4,8 +4,8 @@
 // rows. An *owner* gets the records of a share of those lines from holders of consecutive rows.
 
 #include <PascalTDMA/Options.hpp>
-#include <PascalTDMA/detail/group/Communicator.hpp>
 #include <PascalTDMA/detail/numbers/Partition.hpp>
+#include <PascalTDMA/detail/schedule/Message.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -49,12 +49,13 @@ struct LineGroup {
 std::vector<LineGroup> groups_of(Exchange exchange, int rank,
                                  const std::vector<Index>& rows_by_rank, Index lines, Index count);
 
-/// The ranks with the rows just before and just after this one's.
-struct Neighbours {
-  std::optional<int> before, after;
+/// Those of a Halo, with one record for each line and row.
+struct HaloMessages {
+  std::vector<Message> out, in;
 };
 
-Neighbours neighbours_of(int rank, const std::vector<Index>& rows_by_rank, bool cyclic);
+HaloMessages halo_messages(int rank, const std::vector<Index>& rows_by_rank, bool cyclic, int width,
+                           Index lines);
 
 /// Refuses sizes at which records of `record_bytes` would overflow MPI's counts on any Rounds.
 void require_countable(Index lines, int ranks, std::size_t record_bytes);

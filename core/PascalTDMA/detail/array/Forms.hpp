@@ -5,6 +5,7 @@
 #include <PascalTDMA/BlockTridiagonal.hpp>
 #include <PascalTDMA/Diffusion.hpp>
 #include <PascalTDMA/Into.hpp>
+#include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/Pentadiagonal.hpp>
 #include <PascalTDMA/Ragged.hpp>
 #include <PascalTDMA/Transposed.hpp>
@@ -28,6 +29,7 @@ concept ViewOfRank = View<T> && static_cast<int>(T::rank()) == Rank;
 
 template <class T, template <class...> class Template>
 inline constexpr bool is_a = false;
+
 template <template <class...> class Template, class... Parts>
 inline constexpr bool is_a<Template<Parts...>, Template> = true;
 
@@ -44,37 +46,83 @@ concept Integer = std::integral<T> && !std::same_as<T, bool>;
 /// How many of a matrix and those inside its adaptors are a Template.
 template <template <class...> class Template, class Matrix>
 inline constexpr int count_of = is_a<Matrix, Template> ? 1 : 0;
+
 template <template <class...> class Template, Adaptor Matrix>
 inline constexpr int count_of<Template, Matrix> =
     (is_a<Matrix, Template> ? 1 : 0) + count_of<Template, decltype(Matrix::matrix)>;
 
-/// Pentadiagonal or block-tridiagonal.
-template <class T>
-concept Structured = (count_of<Pentadiagonal, T> + count_of<BlockTridiagonal, T> > 0);
+template <class Matrix>
+inline constexpr Structure structure_of = [] {
+  if (count_of<Pentadiagonal, Matrix> > 0) return Structure::pentadiagonal;
+  return count_of<BlockTridiagonal, Matrix> > 0 ? Structure::block : Structure::tridiagonal;
+}();
 
-/// The three diagonals inside a matrix's adaptors; of a Diffusion, its below, mass and above.
+/// References to the diagonals of a matrix, the lowest first. A kernel could not use a std::tuple.
+template <class First, class... Rest>
+struct Diagonals {
+  static constexpr int reach = sizeof...(Rest) / 2;
+
+  template <int K>
+  KOKKOS_FUNCTION const auto& get() const {
+    if constexpr (K == 0) {
+      return first;
+    } else {
+      return rest.template get<K - 1>();
+    }
+  }
+
+  const First& first;
+  Diagonals<Rest...> rest;
+};
+
+template <class Last>
+struct Diagonals<Last> {
+  template <int K>
+  KOKKOS_FUNCTION const Last& get() const {
+    return first;
+  }
+
+  const Last& first;
+};
+
+template <class First, class... Rest>
+KOKKOS_FUNCTION Diagonals<First, Rest...> list_diagonals(const First& first, const Rest&... rest) {
+  if constexpr (sizeof...(Rest) == 0) {
+    return {first};
+  } else {
+    return {first, list_diagonals(rest...)};
+  }
+}
+
+/// Those inside a matrix's adaptors; of a Diffusion, its below, mass and above.
 template <class Matrix>
 KOKKOS_FUNCTION auto diagonals_of(const Matrix& A) {
+  static_assert(Unfactored<Matrix>,
+                "PascalTDMA: pinned, ragged and transposed take a matrix, not Factors");
   if constexpr (Adaptor<Matrix>) {
     return diagonals_of(A.matrix);
   } else if constexpr (is_a<Matrix, Diffusion>) {
-    return Tridiagonal<const decltype(A.below)&, const decltype(A.mass)&, const decltype(A.above)&>{
-        A.below, A.mass, A.above};
+    return list_diagonals(A.below, A.mass, A.above);
+  } else if constexpr (is_a<Matrix, Pentadiagonal>) {
+    return list_diagonals(A.lower2, A.lower, A.diagonal, A.upper, A.upper2);
   } else {
-    static_assert(!Structured<Matrix>, "PascalTDMA: this call takes only tridiagonal matrices");
-    static_assert(is_a<Matrix, Tridiagonal>,
-                  "PascalTDMA: pinned, ragged and transposed take a matrix, not Factors");
-    return Tridiagonal<const decltype(A.lower)&, const decltype(A.diagonal)&,
-                       const decltype(A.upper)&>{A.lower, A.diagonal, A.upper};
+    return list_diagonals(A.lower, A.diagonal, A.upper);
   }
 }
+
+template <class Matrix>
+using DiagonalsOf = decltype(diagonals_of(std::declval<const Matrix&>()));
+
+template <class Matrix>
+inline constexpr int reach_of = DiagonalsOf<Matrix>::reach;
 
 template <class Matrix>
 KOKKOS_FUNCTION constexpr void require_sensible_adaptors(const Matrix& A) {
   static_assert(count_of<Pinned, Matrix> <= 1, "PascalTDMA::pinned: the matrix is pinned already");
   static_assert(count_of<Ragged, Matrix> <= 1, "PascalTDMA::ragged: the matrix is ragged already");
   if constexpr (is_a<Matrix, Pinned>) {
-    using Diagonal = std::remove_cvref_t<decltype(diagonals_of(A).diagonal)>;
+    using Diagonal =
+        std::remove_cvref_t<decltype(diagonals_of(A).template get<reach_of<Matrix>>())>;
     static_assert(!std::same_as<decltype(A.singular), ZeroShift> || is_a<Diagonal, Shifted>,
                   "PascalTDMA::pinned: ZeroShift needs a shifted diagonal");
   }
@@ -94,45 +142,51 @@ using CallResult = decltype(call_with_indices(std::declval<const Function&>(),
 template <class T, int Rank>
 concept CallableOfRank = !View<T> && Number<CallResult<T, Rank>>;
 
-/// One value for all lines of a field of this rank, or one for each.
+/// One value for all lines, or one for each. `Rank` counts the indices of a line.
 template <class T, int Rank>
-concept PerLine = Number<T> || ViewOfRank<T, Rank - 1>;
+concept PerLine = Number<T> || ViewOfRank<T, Rank>;
 
-/// A diagonal of blocks for a field of this rank.
-template <class T, int Rank>
-concept BlocksOfRank = ViewOfRank<T, Rank + 1> || CallableOfRank<T, Rank + 1>;
+/// Whether a matrix, or a part of one, has complex entries. Its callables take `Rank` indices.
+template <class Form, int Rank>
+constexpr bool has_complex_entries() {
+  if constexpr (Unfactored<Form>) {
+    return []<class... Part>(std::type_identity<Diagonals<Part...>> /*unused*/) {
+      return (has_complex_entries<Part, Rank>() || ...);
+    }(std::type_identity<DiagonalsOf<Form>>());
+  } else if constexpr (is_a<Form, Shifted>) {
+    return has_complex_entries<decltype(Form::diagonal), Rank>() ||
+           has_complex_entries<decltype(Form::shift), Rank>();
+  } else if constexpr (View<Form>) {
+    return Complex<typename Form::non_const_value_type>;
+  } else if constexpr (CallableOfRank<Form, Rank>) {
+    return Complex<CallResult<Form, Rank>>;
+  } else {
+    return Complex<Form>;
+  }
+}
 
 /// Whether a matrix, or a diagonal, can belong to a field of this rank.
-template <class Form, int Rank>
+template <class Form, int Rank, bool HasBlocks = structure_of<Form> == Structure::block>
 constexpr bool suits_rank() {
+  constexpr int line_rank = Rank - (HasBlocks ? 2 : 1);
   if constexpr (is_a<Form, Pinned>) {
     using Marks = decltype(Form::singular);
-    return (std::same_as<Marks, ZeroShift> || ViewOfRank<Marks, Rank - 1>) &&
+    return (std::same_as<Marks, ZeroShift> || ViewOfRank<Marks, line_rank>) &&
            suits_rank<decltype(Form::matrix), Rank>();
   } else if constexpr (is_a<Form, Ragged>) {
-    return PerLine<decltype(Form::begin), Rank> && PerLine<decltype(Form::end), Rank> &&
+    return PerLine<decltype(Form::begin), line_rank> && PerLine<decltype(Form::end), line_rank> &&
            suits_rank<decltype(Form::matrix), Rank>();
   } else if constexpr (is_a<Form, Transposed>) {
     return suits_rank<decltype(Form::matrix), Rank>();
-  } else if constexpr (is_a<Form, Diffusion>) {
-    return suits_rank<
-        Tridiagonal<decltype(Form::below), decltype(Form::mass), decltype(Form::above)>, Rank>();
-  } else if constexpr (is_a<Form, Tridiagonal>) {
-    return suits_rank<decltype(Form::lower), Rank>() &&
-           suits_rank<decltype(Form::diagonal), Rank>() &&
-           suits_rank<decltype(Form::upper), Rank>();
-  } else if constexpr (is_a<Form, Pentadiagonal>) {
-    return suits_rank<decltype(Form::lower2), Rank>() &&
-           suits_rank<decltype(Form::upper2), Rank>() &&
-           suits_rank<
-               Tridiagonal<decltype(Form::lower), decltype(Form::diagonal), decltype(Form::upper)>,
-               Rank>();
-  } else if constexpr (is_a<Form, BlockTridiagonal>) {
-    return BlocksOfRank<decltype(Form::lower), Rank> &&
-           BlocksOfRank<decltype(Form::diagonal), Rank> &&
-           BlocksOfRank<decltype(Form::upper), Rank>;
+  } else if constexpr (Unfactored<Form>) {
+    return []<class... Part>(std::type_identity<Diagonals<Part...>> /*unused*/) {
+      return (suits_rank<Part, Rank, HasBlocks>() && ...);
+    }(std::type_identity<DiagonalsOf<Form>>());
   } else if constexpr (is_a<Form, Shifted>) {
-    return PerLine<decltype(Form::shift), Rank> && suits_rank<decltype(Form::diagonal), Rank>();
+    return PerLine<decltype(Form::shift), line_rank> &&
+           suits_rank<decltype(Form::diagonal), Rank, HasBlocks>();
+  } else if constexpr (HasBlocks) {
+    return ViewOfRank<Form, Rank + 1> || CallableOfRank<Form, Rank + 1>;
   } else {
     return Number<Form> || ViewOfRank<Form, 1> || ViewOfRank<Form, Rank> ||
            CallableOfRank<Form, Rank>;

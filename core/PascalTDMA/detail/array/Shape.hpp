@@ -18,16 +18,17 @@ struct ArrayLayout {
   int rank = 0;
   PerDimension extents{1, 1, 1, 1};
   PerDimension strides{};
+  int left_out = max_rank + 1;  ///< an index that the array has beside these
 };
 
-/// Of its first `rank` dimensions.
 template <class View>
-ArrayLayout layout_of(const View& view, int rank = View::rank()) {
-  ArrayLayout layout{.rank = rank};
+ArrayLayout layout_of(const View& view, int left_out = max_rank + 1) {
+  ArrayLayout layout{.left_out = left_out};
   if constexpr (View::rank() > 0) {
-    for (int dimension = 0; dimension < layout.rank; ++dimension) {
-      layout.extents[dimension] = static_cast<Index>(view.extent(dimension));
-      layout.strides[dimension] = static_cast<Index>(view.stride(dimension));
+    for (int dimension = 0; dimension < static_cast<int>(View::rank()); ++dimension) {
+      if (dimension == left_out) continue;
+      layout.extents[layout.rank] = static_cast<Index>(view.extent(dimension));
+      layout.strides[layout.rank++] = static_cast<Index>(view.stride(dimension));
     }
   }
   return layout;

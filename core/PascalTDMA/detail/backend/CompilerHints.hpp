@@ -74,18 +74,6 @@
 
 namespace PascalTDMA::detail {
 
-/// Hides where an integer came from. Clang sees through a cast from floating point.
-template <class Integer>
-KOKKOS_FORCEINLINE_FUNCTION Integer opaque(Integer bits) {
-#if defined(__clang__) && __FINITE_MATH_ONLY__
-  KOKKOS_IF_ON_HOST((__asm__("" : "+r"(bits));))
-#endif
-#if defined(__HIP_DEVICE_COMPILE__) && __FINITE_MATH_ONLY__
-  __asm__("" : "+v"(bits));
-#endif
-  return bits;
-}
-
 /// Asks a CPU to bring a cache line into its level-2 cache. Any address will do.
 PASCALTDMA_INLINE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__

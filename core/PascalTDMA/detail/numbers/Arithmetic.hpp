@@ -88,6 +88,13 @@ KOKKOS_FORCEINLINE_FUNCTION T reciprocal(const T& value) {
   return T(re * factor, -im * factor);
 }
 
+/// Positive if a diagonal entry has grown to over twice its size. None does in a matrix that is
+/// dominant or positive definite, whatever the scales of its rows and of its unknowns.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<T> overgrowth(const T& before, const T& after) {
+  return RealOf<T>(0.5F) * magnitude(after) - magnitude(before);
+}
+
 /// False for NaN.
 template <std::floating_point Real>
 KOKKOS_FORCEINLINE_FUNCTION bool all_at_most(Real value, double limit) {

@@ -3,7 +3,6 @@
 // Sizes and finiteness, read from a number's bits. Under -ffast-math a compiler assumes that no
 // number is infinite or NaN, and drops every test of that in floating point.
 
-#include <PascalTDMA/detail/backend/CompilerHints.hpp>
 #include <PascalTDMA/detail/numbers/Scalars.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -15,6 +14,18 @@ namespace PascalTDMA::detail {
 
 template <class Real>
 using BitsOf = std::conditional_t<sizeof(Real) == sizeof(float), std::uint32_t, std::uint64_t>;
+
+/// Hides where an integer came from. Clang sees through a cast from floating point.
+template <class Integer>
+KOKKOS_FORCEINLINE_FUNCTION Integer opaque(Integer bits) {
+#if defined(__clang__) && __FINITE_MATH_ONLY__
+  KOKKOS_IF_ON_HOST((__asm__("" : "+r"(bits));))
+#endif
+#if defined(__HIP_DEVICE_COMPILE__) && __FINITE_MATH_ONLY__
+  __asm__("" : "+v"(bits));
+#endif
+  return bits;
+}
 
 /// The first 32 bits without the sign; of a complex number, those of its larger part. They are
 /// ordered as the sizes are, with infinity and then NaN last.

@@ -14,16 +14,16 @@ struct Share {
 };
 
 /// Cuts `total` items into consecutive shares whose sizes differ by at most one.
-constexpr Share share_of(Index total, Index parts, Index part) {
+KOKKOS_INLINE_FUNCTION constexpr Share share_of(Index total, Index parts, Index part) {
   const Index size = total / parts;
   const Index larger = total % parts;
-  return {part * size + std::min(part, larger), size + (part < larger ? 1 : 0)};
+  return {part * size + (part < larger ? part : larger), size + (part < larger ? 1 : 0)};
 }
 
-/// Moves a cut between rows so that it does not leave the last of `rows` alone.
+/// Moves a cut between rows so that it leaves none of `rows`, or at least `reach`.
 template <class Integer>
-KOKKOS_FORCEINLINE_FUNCTION constexpr Integer cut_before_two(Integer cut, Integer rows) {
-  return cut + 1 == rows ? cut - 1 : cut;
+KOKKOS_FORCEINLINE_FUNCTION constexpr Integer cut_for_reach(Integer cut, Integer rows, int reach) {
+  return cut < rows && cut + reach > rows ? rows - reach : cut;
 }
 
 /// The one of those shares that has `item`.

@@ -1,39 +1,40 @@
 #pragma once
 
 #include <PascalTDMA/detail/numbers/Index.hpp>
-#include <PascalTDMA/detail/runtime/Spaces.hpp>
+#include <PascalTDMA/detail/runtime/Workspace.hpp>
 
 #include <cstddef>
+#include <limits>
 
 namespace PascalTDMA::detail {
 
-/// Hands out consecutive arrays from storage that a plan or its factors own.
+/// Hands out consecutive arrays from storage that a plan or its factors own. One without storage
+/// only counts, so that the function which carves a workspace also gives its size.
 class Arena {
  public:
   static constexpr Index alignment = 64;
 
-  template <class T>
-  static constexpr Index bytes_for(Index count) {
-    return round_up(count * static_cast<Index>(sizeof(T)), alignment);
+  Arena() = default;
+  Arena(std::byte* storage, Index bytes) : storage_(storage), bytes_(bytes) {}
+  explicit Arena(const Buffer& storage) : Arena(storage.data, static_cast<Index>(storage.bytes)) {}
+
+  /// The bytes that carve(arena) takes.
+  template <class Carve>
+  static Index count(const Carve& carve) {
+    Arena arena;
+    carve(arena);
+    return arena.used();
   }
 
-  Arena(std::byte* storage, Index bytes) : next_(storage), left_(bytes) {}
+  Index used() const { return used_; }
 
-  template <class Memory>
-  explicit Arena(const Bytes<Memory>& storage)
-      : Arena(storage.data(), static_cast<Index>(storage.size())) {}
-
-  template <class T>
-  T* take(Index count) {
-    return reinterpret_cast<T*>(take_bytes(bytes_for<T>(count)));
-  }
+  /// Throws a std::logic_error past the end: the library has then sized its storage wrongly.
+  std::byte* take(Index bytes);
 
  private:
-  /// Throws a std::logic_error past the end: the library has then sized its storage wrongly.
-  std::byte* take_bytes(Index bytes);
-
-  std::byte* next_;
-  Index left_;
+  std::byte* storage_ = nullptr;
+  Index bytes_ = std::numeric_limits<Index>::max();
+  Index used_ = 0;
 };
 
 }  // namespace PascalTDMA::detail

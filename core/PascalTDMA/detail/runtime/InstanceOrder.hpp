@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <PascalTDMA/detail/runtime/Instance.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -13,18 +13,15 @@ namespace PascalTDMA::detail {
 /// instance is in order already, and costs no fence.
 ///
 /// An instance that has expired has no work left: its plan has freed Views, which waits for all.
-template <class Space>
 class InstanceOrder {
  public:
-  using Instance = std::shared_ptr<const Space>;
-
-  void before_write(const Instance& writer) {
+  void before_write(const std::shared_ptr<const Instance>& writer) {
     const std::scoped_lock lock(mutex_);
     for (const auto& user : users_) wait_for(user, *writer);
     users_.assign(1, writer);
   }
 
-  void before_read(const Instance& reader) {
+  void before_read(const std::shared_ptr<const Instance>& reader) {
     const std::scoped_lock lock(mutex_);
     if (std::ranges::any_of(users_, [&](const auto& user) { return user.lock() == reader; }))
       return;
@@ -36,13 +33,13 @@ class InstanceOrder {
   }
 
  private:
-  static void wait_for(const std::weak_ptr<const Space>& user, const Space& waiting) {
-    const Instance other = user.lock();
+  static void wait_for(const std::weak_ptr<const Instance>& user, const Instance& waiting) {
+    const auto other = user.lock();
     if (other && *other != waiting) other->fence("PascalTDMA::factors change instance");
   }
 
   std::mutex mutex_;
-  std::vector<std::weak_ptr<const Space>> users_;  // the latest writer, then its readers
+  std::vector<std::weak_ptr<const Instance>> users_;  // the latest writer, then its readers
 };
 
 }  // namespace PascalTDMA::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <PascalTDMA/detail/runtime/Instance.hpp>
+
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
@@ -26,10 +28,9 @@ class PhaseSeconds {
 };
 
 /// A profiling region. Given `seconds`, it also waits for its work at its end, and adds its time.
-template <class Exec>
 class [[nodiscard]] PhaseScope {
  public:
-  PhaseScope(const Exec& exec, Phase phase, PhaseSeconds* seconds)
+  PhaseScope(const Instance& exec, Phase phase, PhaseSeconds* seconds)
       : region_(label_of(phase)), exec_(exec), phase_(phase), seconds_(seconds) {}
 
   ~PhaseScope() {
@@ -40,7 +41,7 @@ class [[nodiscard]] PhaseScope {
 
  private:
   Kokkos::Profiling::ScopedRegion region_;
-  const Exec& exec_;
+  const Instance& exec_;
   Phase phase_;
   PhaseSeconds* seconds_;
   Kokkos::Timer timer_;

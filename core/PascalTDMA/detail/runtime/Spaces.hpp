@@ -18,6 +18,10 @@ template <class Exec>
 inline constexpr bool runs_on_host = static_cast<bool>(
     Kokkos::SpaceAccessibility<typename Exec::execution_space, Kokkos::HostSpace>::accessible);
 
+/// Whether a space takes the GPU's kernels.
+template <class Exec>
+inline constexpr bool has_teams = !runs_on_host<Exec>;
+
 template <class View, class Exec>
 concept AccessibleFrom =
     static_cast<bool>(Kokkos::SpaceAccessibility<typename Exec::execution_space,
@@ -50,6 +54,15 @@ void launch(const std::string& label, const Policy& policy, const Functor& funct
 /// A loop over any functor. On a CPU all loops have this one type, so Kokkos' launch is compiled
 /// once, and no functor is copied.
 struct HostLoop {
+  template <class Functor>
+  static HostLoop over(Index count, const Functor& functor) {
+    const auto run = [](const void* given, const Share& indices) {
+      for (Index k = 0; k < indices.count; ++k)
+        (*static_cast<const Functor*>(given))(indices.first + k);
+    };
+    return {&functor, run, count, 0};
+  }
+
   void operator()(Index part) const { run(functor, share_of(count, parts, part)); }
 
   const void* functor;
@@ -70,18 +83,10 @@ template <class Space, class Functor>
 void for_each_index(const std::string& label, const Space& exec, Index count,
                     const Functor& functor) {
   if constexpr (runs_on_host<Space>) {
-    const auto run = [](const void* given, const Share& indices) {
-      for (Index k = 0; k < indices.count; ++k)
-        (*static_cast<const Functor*>(given))(indices.first + k);
-    };
-    launch_loop(label, exec, {&functor, run, count, 0});
+    launch_loop(label, exec, HostLoop::over(count, functor));
   } else {
     launch(label, Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(exec, 0, count), functor);
   }
 }
-
-/// Untyped storage: what it holds depends on the matrix of each solve.
-template <class Memory>
-using Bytes = Kokkos::View<std::byte*, Memory>;
 
 }  // namespace PascalTDMA::detail

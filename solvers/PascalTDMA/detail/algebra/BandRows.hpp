@@ -1,8 +1,8 @@
 #pragma once
 
-// A run of a pentadiagonal line is a Segment of 2 x 2 Blocks: its first two unknowns, from the two
-// before it and its last two. So runs merge as ever. Within a run the rows are eliminated one by
-// one, which allows any count from two on.
+// A run of a band that reaches R rows to either side is a Segment of R x R Blocks: its first R
+// unknowns, from the R before it and its last R. So runs merge as ever. Within a run the rows are
+// eliminated one by one, which allows any count from R on.
 
 #include <PascalTDMA/detail/algebra/BlockRows.hpp>
 
@@ -10,152 +10,205 @@
 
 namespace PascalTDMA::detail {
 
-template <class T>
-using Pair = Block<T, 2, 1>;
+/// R consecutive unknowns.
+template <class T, int R>
+using Column = Block<T, R, 1>;
 
-/// a2 x(i-2) + a x(i-1) + b x(i) + c x(i+1) + c2 x(i+2) = d
-template <class T>
-struct FiveRow {
-  T a2, a, b, c, c2, d;
+/// at[0] x(i-R) + ... + at[2R] x(i+R) = d
+template <class T, int R>
+struct BandRow {
+  T at[2 * R + 1];
+  T d;
 };
 
-/// x(i) = d - a2 x_before(0) - a x_before(1) - c x(i+1) - c2 x(i+2)
-template <class T>
-struct FivePivot {
-  T a2, a, c, c2, d;
+/// x(i) = d - c[0] x(i+1) - ... - c[R-1] x(i+R)
+template <class T, int R>
+struct OpenBandPivot {
+  T c[R];
+  T d;
 };
 
-/// The same where there is no x_before.
-template <class T>
-struct OpenFivePivot {
-  T c, c2, d;
+/// The same, less a[q] x_before(q).
+template <class T, int R>
+struct BandPivot : OpenBandPivot<T, R> {
+  T a[R];
 };
 
-/// A run of two rows.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION BlockSegment<T, 2> as_segment(const FiveRow<T>& one,
-                                                          const FiveRow<T>& two) {
-  BlockRow<T, 2> pair{Block<T, 2>(0), Block<T, 2>(0), Block<T, 2>(0), Pair<T>(0)};
-  pair.a.at[0][0] = one.a2;
-  pair.a.at[0][1] = one.a;
-  pair.b.at[0][0] = one.b;
-  pair.b.at[0][1] = one.c;
-  pair.c.at[0][0] = one.c2;
-  pair.d.at[0][0] = one.d;
-  pair.a.at[1][1] = two.a2;
-  pair.b.at[1][0] = two.a;
-  pair.b.at[1][1] = two.b;
-  pair.c.at[1][0] = two.c;
-  pair.c.at[1][1] = two.c2;
-  pair.d.at[1][0] = two.d;
-  return as_segment(pair);
+/// Of [a b c], counting from the first column of b.
+template <class Rows>
+KOKKOS_FORCEINLINE_FUNCTION auto& band_entry(Rows& rows, int p, int column) {
+  constexpr int size = rows_of<decltype(Rows::b)>;
+  if (column < 0) return rows.a.at[p][size + column];
+  return column < size ? rows.b.at[p][column] : rows.c.at[p][column - size];
 }
 
-/// What the next step multiplies its pivot row by, for each row that it changes.
-template <class T>
-struct FiveMultipliers {
-  T inverse, second, next, first[2];
+/// A run of R rows.
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION BlockSegment<T, R> as_band_segment(const BandRow<T, R>* rows) {
+  BlockRow<T, R> all{Block<T, R>(0), Block<T, R>(0), Block<T, R>(0), Column<T, R>(0)};
+  PASCALTDMA_UNROLL_BY(8)
+  for (int p = 0; p < R; ++p) {
+    PASCALTDMA_UNROLL_BY(16)
+    for (int k = 0; k <= 2 * R; ++k) band_entry(all, p, p + k - R) = rows[p].at[k];
+    all.d.at[p][0] = rows[p].d;
+  }
+  return as_segment(all);
+}
 
-  KOKKOS_FORCEINLINE_FUNCTION static FiveMultipliers of(const BlockSegment<T, 2>& run,
-                                                        const FiveRow<T>& row) {
-    return {reciprocal(run.last.b.at[0][0]),
-            run.last.b.at[1][0],
-            row.a2,
-            {run.first.c.at[0][0], run.first.c.at[1][0]}};
+/// What the next step multiplies its pivot row by, for each row that it changes: the R rows below
+/// it, and the run's first R.
+template <class T, int R>
+struct BandMultipliers {
+  T inverse, below[R], first[R];
+
+  KOKKOS_FORCEINLINE_FUNCTION static BandMultipliers of(const BlockRow<T, R>& last,
+                                                        const BandRow<T, R>& next) {
+    BandMultipliers by{reciprocal(last.b.at[0][0]), {}, {}};
+    PASCALTDMA_UNROLL_BY(8)
+    for (int p = 1; p < R; ++p) by.below[p - 1] = last.b.at[p][0];
+    by.below[R - 1] = next.at[0];
+    return by;
   }
 
-  /// The step on one column of the run's first and last two rows, where the next row has `entry`.
-  /// Returns the pivot row's.
-  template <int Column, int Columns>
-  KOKKOS_FORCEINLINE_FUNCTION T apply(Block<T, 2, Columns>& of_first, Block<T, 2, Columns>& of_last,
-                                      const T& entry) const {
-    const T pivot = inverse * of_last.at[0][Column];
-    of_last.at[0][Column] = of_last.at[1][Column] - second * pivot;
-    of_last.at[1][Column] = entry - next * pivot;
-    of_first.at[0][Column] = of_first.at[0][Column] - first[0] * pivot;
-    of_first.at[1][Column] = of_first.at[1][Column] - first[1] * pivot;
+  KOKKOS_FORCEINLINE_FUNCTION static BandMultipliers of(const BlockSegment<T, R>& run,
+                                                        const BandRow<T, R>& next) {
+    BandMultipliers by = of(run.last, next);
+    PASCALTDMA_UNROLL_BY(8)
+    for (int p = 0; p < R; ++p) by.first[p] = run.first.c.at[p][0];
+    return by;
+  }
+
+  /// The step on column q of the last R rows, where the next row has `entry`. Returns the pivot
+  /// row's.
+  template <int Columns>
+  KOKKOS_FORCEINLINE_FUNCTION T apply(Block<T, R, Columns>& of_last, int q, const T& entry) const {
+    const T pivot = inverse * of_last.at[0][q];
+    PASCALTDMA_UNROLL_BY(8)
+    for (int p = 1; p < R; ++p) of_last.at[p - 1][q] = of_last.at[p][q] - below[p - 1] * pivot;
+    of_last.at[R - 1][q] = entry - below[R - 1] * pivot;
+    return pivot;
+  }
+
+  /// The same, and on the first R rows.
+  template <int Columns>
+  KOKKOS_FORCEINLINE_FUNCTION T apply(Block<T, R, Columns>& of_first, Block<T, R, Columns>& of_last,
+                                      int q, const T& entry) const {
+    const T pivot = apply(of_last, q, entry);
+    PASCALTDMA_UNROLL_BY(8)
+    for (int p = 0; p < R; ++p) of_first.at[p][q] = of_first.at[p][q] - first[p] * pivot;
     return pivot;
   }
 };
 
-/// Makes b and c those of the second of the `last` rows and of `next`. The first has become a pivot
-/// row with `c` and `c2`, which amplifies rounding errors by `amplified`.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void advance_band(BlockRow<T, 2>& last, const FiveRow<T>& next,
-                                              const T& c, const T& c2, const RealOf<T>& amplified,
+/// Gives the pivot row its c, which the first of the `last` rows has. Returns their size.
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<T> divide_upper(const BlockRow<T, R>& last, const T& inverse,
+                                                   OpenBandPivot<T, R>& pivot,
+                                                   Growth<RealOf<T>>& growth) {
+  growth.require_finite(last.b.at[0][0]);
+  growth.require_finite(pivot.d);
+  pivot.c[0] = inverse * band_entry(last, 0, 1);
+  RealOf<T> size = magnitude(pivot.c[0]);
+  PASCALTDMA_UNROLL_BY(8)
+  for (int q = 1; q < R; ++q) {
+    pivot.c[q] = inverse * band_entry(last, 0, q + 1);
+    size = size + magnitude(pivot.c[q]);
+  }
+  return size;
+}
+
+/// Moves b and c on by a row. The first of the `last` rows has become `pivot`, which amplifies
+/// rounding errors by `amplified`.
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION void advance_band(BlockRow<T, R>& last, const BandRow<T, R>& next,
+                                              const OpenBandPivot<T, R>& pivot,
+                                              const RealOf<T>& amplified,
                                               Growth<RealOf<T>>& growth) {
-  const FiveRow<T> second{T(0), last.b.at[1][0], last.b.at[1][1], last.c.at[1][0], last.c.at[1][1],
-                          T(0)};
-  last.b.at[0][0] = second.b - second.a * c;
-  last.b.at[0][1] = second.c - second.a * c2;
-  last.c.at[0][0] = second.c2;
-  last.b.at[1][0] = next.a - next.a2 * c;
-  last.b.at[1][1] = next.b - next.a2 * c2;
-  last.c.at[1][0] = next.c;
-  last.c.at[1][1] = next.c2;
-  if (!all_at_most(amplified, reliable_growth))
-    observe_step(growth, amplified, as_segment(second, next).last, last);
+  BlockRow<T, R> before{Block<T, R>(0), Block<T, R>(0), Block<T, R>(0), Column<T, R>(0)};
+  PASCALTDMA_UNROLL_BY(8)
+  for (int p = 0; p < R; ++p) {
+    PASCALTDMA_UNROLL_BY(16)
+    for (int q = -1; q <= p + R; ++q)
+      band_entry(before, p, q) =
+          p + 1 < R ? T(band_entry(last, (p + 1) % R, (q + 1) % (2 * R))) : T(next.at[q + 1]);
+  }
+  PASCALTDMA_UNROLL_BY(8)
+  for (int p = 0; p < R; ++p) {
+    PASCALTDMA_UNROLL_BY(8)
+    for (int q = 0; q < R; ++q) {
+      last.b.at[p][q] = before.b.at[p][q] - before.a.at[p][R - 1] * pivot.c[q];
+      if (q <= p) last.c.at[p][q] = before.c.at[p][q];
+    }
+  }
+  observe_step(growth, amplified, before, last);
 }
 
 /// A step of plain Gaussian elimination. It leaves `last.a` alone.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION OpenFivePivot<T> extend_open(BlockRow<T, 2>& last,
-                                                         const FiveRow<T>& next,
-                                                         Growth<RealOf<T>>& growth) {
-  const T inverse = reciprocal(last.b.at[0][0]);
-  const OpenFivePivot<T> pivot{inverse * last.b.at[0][1], inverse * last.c.at[0][0],
-                               inverse * last.d.at[0][0]};
-
-  growth.require_finite(last.b.at[0][0]);
-  growth.require_finite(pivot.d);
-  last.d.at[0][0] = last.d.at[1][0] - last.b.at[1][0] * pivot.d;
-  last.d.at[1][0] = next.d - next.a2 * pivot.d;
-  advance_band(last, next, pivot.c, pivot.c2, magnitude(pivot.c) + magnitude(pivot.c2), growth);
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION OpenBandPivot<T, R> extend_open(BlockRow<T, R>& last,
+                                                            const BandRow<T, R>& next,
+                                                            Growth<RealOf<T>>& growth) {
+  const auto by = BandMultipliers<T, R>::of(last, next);
+  OpenBandPivot<T, R> pivot;
+  pivot.d = by.apply(last.d, 0, next.d);
+  const RealOf<T> amplified = divide_upper(last, by.inverse, pivot, growth);
+  advance_band(last, next, pivot, amplified, growth);
   return pivot;
 }
 
-/// Extends `run` by a row. Returns the pivot row of the unknown two rows before that.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION FivePivot<T> merge(BlockSegment<T, 2>& run, const FiveRow<T>& next,
-                                               Growth<RealOf<T>>& growth) {
+/// Extends `run` by a row. Returns the pivot row of the unknown R rows before that.
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION BandPivot<T, R> merge(BlockSegment<T, R>& run,
+                                                  const BandRow<T, R>& next,
+                                                  Growth<RealOf<T>>& growth) {
   auto& [first, last] = run;
-  const auto by = FiveMultipliers<T>::of(run, next);
-  const FivePivot<T> pivot{by.template apply<0>(first.a, last.a, T(0)),
-                           by.template apply<1>(first.a, last.a, T(0)),
-                           by.inverse * last.b.at[0][1], by.inverse * last.c.at[0][0],
-                           by.template apply<0>(first.d, last.d, next.d)};
-  growth.require_finite(last.b.at[0][0]);
-  growth.require_finite(pivot.d);
-
-  PASCALTDMA_UNROLL_BY(2)
-  for (int p = 0; p < 2; ++p) {
-    first.c.at[p][0] = first.c.at[p][1] - by.first[p] * pivot.c;
-    first.c.at[p][1] = minus_product(by.first[p], pivot.c2);
+  const auto by = BandMultipliers<T, R>::of(run, next);
+  BandPivot<T, R> pivot;
+  pivot.d = by.apply(first.d, last.d, 0, next.d);
+  RealOf<T> amplified = divide_upper(last, by.inverse, pivot, growth);
+  PASCALTDMA_UNROLL_BY(8)
+  for (int p = 0; p < R; ++p) {
+    pivot.a[p] = by.apply(first.a, last.a, p, T(0));
+    amplified = amplified + magnitude(pivot.a[p]);
+    PASCALTDMA_UNROLL_BY(8)
+    for (int q = 1; q < R; ++q)
+      first.c.at[p][q - 1] = first.c.at[p][q] - by.first[p] * pivot.c[q - 1];
+    first.c.at[p][R - 1] = minus_product(by.first[p], pivot.c[R - 1]);
   }
-  const RealOf<T> amplified = magnitude(pivot.a2) + magnitude(pivot.a) + magnitude(pivot.c) +
-                              magnitude(pivot.c2) + magnitude(first.c);
-  advance_band(last, next, pivot.c, pivot.c2, amplified, growth);
+  advance_band(last, next, pivot, amplified + magnitude(first.c), growth);
   return pivot;
 }
 
-/// From x(i+1) and x(i+2), gives x(i) and x(i+1).
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Pair<T> back_substitute(const FivePivot<T>& pivot,
-                                                    const Pair<T>& before, const Pair<T>& after) {
-  Pair<T> own;
-  own.at[0][0] = pivot.d - pivot.a2 * before.at[0][0] - pivot.a * before.at[1][0] -
-                 pivot.c2 * after.at[1][0] - pivot.c * after.at[0][0];
-  own.at[1][0] = after.at[0][0];
+/// From x(i+1) to x(i+R), gives x(i) to x(i+R-1).
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION Column<T, R> back_substitute(const OpenBandPivot<T, R>& pivot,
+                                                         const Column<T, R>& after) {
+  Column<T, R> own;
+  T x = pivot.d;
+  PASCALTDMA_UNROLL_BY(8)
+  for (int q = R - 1; q >= 0; --q) x = x - pivot.c[q] * after.at[q][0];
+  own.at[0][0] = x;
+  PASCALTDMA_UNROLL_BY(8)
+  for (int p = 1; p < R; ++p) own.at[p][0] = after.at[p - 1][0];
   return own;
 }
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Pair<T> back_substitute(const OpenFivePivot<T>& pivot,
-                                                    const Pair<T>& after) {
-  Pair<T> own;
-  own.at[0][0] = pivot.d - pivot.c2 * after.at[1][0] - pivot.c * after.at[0][0];
-  own.at[1][0] = after.at[0][0];
-  return own;
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION Column<T, R> back_substitute(const BandPivot<T, R>& pivot,
+                                                         const Column<T, R>& before,
+                                                         const Column<T, R>& after) {
+  OpenBandPivot<T, R> open = pivot;
+  PASCALTDMA_UNROLL_BY(8)
+  for (int q = 0; q < R; ++q) open.d = open.d - pivot.a[q] * before.at[q][0];
+  return back_substitute(open, after);
+}
+
+/// x(i) = x(i+R). In R steps it goes once round a run's last unknowns, which have no pivot rows.
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION BandPivot<T, R> rotating_pivot() {
+  BandPivot<T, R> pivot{};
+  pivot.c[R - 1] = T(-1);
+  return pivot;
 }
 
 }  // namespace PascalTDMA::detail

@@ -4,6 +4,7 @@
 
 #include <PascalTDMA/detail/algebra/Growth.hpp>
 #include <PascalTDMA/detail/backend/CompilerHints.hpp>
+#include <PascalTDMA/detail/numbers/Arithmetic.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -93,6 +94,14 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<T> magnitude(const Block<T, N>& block) {
   PASCALTDMA_UNROLL_BY(8)
   for (int p = 1; p < N; ++p) largest = larger(row_sum(block, p), largest);
   return largest;
+}
+
+template <class T, int N>
+KOKKOS_FORCEINLINE_FUNCTION Block<T, N> without_subnormals(Block<T, N> block) {
+  PASCALTDMA_UNROLL_BY(32)
+  for (int k = 0; k < N * N; ++k)
+    block.at[k / N][k % N] = without_subnormals(block.at[k / N][k % N]);
+  return block;
 }
 
 template <class T, int N, int Columns>

@@ -63,34 +63,4 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<T> border_growth(const BlockRow<T, N>& last) 
   return largest;
 }
 
-/// x = d - c x_after
-template <class T, int N>
-struct OpenBlockPivot {
-  Block<T, N> c;
-  Block<T, N, 1> d;
-};
-
-/// A step of the plain Thomas algorithm. It leaves `last.a` alone.
-template <class T, int N>
-KOKKOS_FORCEINLINE_FUNCTION OpenBlockPivot<T, N> extend_open(BlockRow<T, N>& last,
-                                                             const BlockRow<T, N>& next,
-                                                             Growth<RealOf<T>>& growth) {
-  const BlockLU<T, N> inverse(last.b);
-  const OpenBlockPivot<T, N> pivot{inverse * last.c, inverse * last.d};
-
-  growth.require_finite(last.b);
-  growth.require_finite(pivot.d);
-  last.b = next.b - next.a * pivot.c;
-  last.c = next.c;
-  last.d = next.d - next.a * pivot.d;
-  observe_step(growth, magnitude(pivot.c), next, last);
-  return pivot;
-}
-
-template <class T, int N>
-KOKKOS_FORCEINLINE_FUNCTION Block<T, N, 1> back_substitute(const OpenBlockPivot<T, N>& pivot,
-                                                           const Block<T, N, 1>& after) {
-  return pivot.d - pivot.c * after;
-}
-
 }  // namespace PascalTDMA::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <PascalTDMA/detail/numbers/Arithmetic.hpp>
 #include <PascalTDMA/detail/numbers/FloatBits.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -11,13 +10,6 @@ namespace PascalTDMA::detail {
 
 /// Beyond this amplification a line needs pivoting. docs/method.md gives the reason.
 inline constexpr int reliable_growth = 1000;
-
-/// Positive if a diagonal entry has grown to over twice its size. None does in a matrix that is
-/// dominant or positive definite, whatever the scales of its rows and of its unknowns.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION RealOf<T> overgrowth(const T& before, const T& after) {
-  return RealOf<T>(0.5F) * magnitude(after) - magnitude(before);
-}
 
 /// What an elimination has met: the largest factor by which a step can amplify rounding errors, and
 /// whether all was finite. Neither test branches.

@@ -3,9 +3,9 @@
 // A *window* is the first or the last few rows of a rank. If the two ends of each window are
 // coupled by less than rounding, rows further in do not matter to the other ranks.
 
+#include <PascalTDMA/detail/algebra/Elimination.hpp>
 #include <PascalTDMA/detail/backend/DeviceHints.hpp>
-#include <PascalTDMA/detail/kernels/Records.hpp>
-#include <PascalTDMA/detail/numbers/Index.hpp>
+#include <PascalTDMA/detail/numbers/ScalarType.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -19,8 +19,7 @@ inline constexpr int window_step = 16;
 inline constexpr int longest_window = 512;
 
 /// Enough for a compact scheme, and for a matrix that is dominant by a factor of 1.4.
-template <class Value>
-inline constexpr int first_window = sizeof(RealOf<Value>) == sizeof(float) ? 32 : 48;
+constexpr int first_window(ScalarType type) { return type.is_single ? 32 : 48; }
 
 /// Windows that would meet are replaced by one of all rows.
 constexpr Index fitted_window(Index window, Index rows) {
@@ -34,15 +33,15 @@ class WindowRequests {
   static constexpr int too_long = longest_window + window_step;
   static constexpr int words = too_long / window_step + 1;
 
-  explicit WindowRequests(std::uint32_t* marks) : marks_(marks) {}
+  explicit WindowRequests(std::byte* marks) : marks_(reinterpret_cast<std::uint32_t*>(marks)) {}
 
   /// Assumes that the coupling falls geometrically, and adds an eighth.
-  template <class Coef>
-  KOKKOS_FUNCTION void observe(const Couplings<Coef>& window, Index rows) const {
+  template <class Coef, class Value>
+  KOKKOS_FUNCTION void observe(const PackedSegment<Coef, Value>& window, Index rows) const {
     using Real = RealOf<Coef>;
     constexpr Real negligible = Kokkos::Experimental::epsilon_v<Real> / 4;
     if (marks_ == nullptr) return;
-    const Real coupling = magnitude(window.first_c) + magnitude(window.last_a);
+    const Real coupling = magnitude(window.first.c) + magnitude(window.last.a);
     if (!is_finite(coupling) || coupling >= 1) {
       set_flag(marks_ + words - 1);
       return;

@@ -3,13 +3,13 @@
 // What `ragged`, `transposed` and `Diffusion` make of a RowMatrix. They are chosen at run time, so
 // that one compiled kernel serves all their combinations.
 
-#include <PascalTDMA/detail/input/HostArray.hpp>
+#include <PascalTDMA/detail/input/LineSystem.hpp>
 #include <PascalTDMA/detail/input/RowMatrix.hpp>
-#include <PascalTDMA/detail/kernels/gpu/Teams.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
+#include <tuple>
 #include <type_traits>
 
 namespace PascalTDMA::detail {
@@ -52,9 +52,8 @@ struct AdaptedMatrix : PlainMatrix {
     RowMask solved;
 
     KOKKOS_FORCEINLINE_FUNCTION RowRole<> role(int k) const {
-      return {!has_lower.has(k), !has_upper.has(k), !is_free.has(k)};
+      return {{!has_lower.has(k)}, {!has_upper.has(k)}, !is_free.has(k)};
     }
-    KOKKOS_FORCEINLINE_FUNCTION RowRole<> early_role(int k) const { return role(k); }
   };
 
   template <int Most, class Cell>
@@ -89,14 +88,8 @@ struct AdaptedMatrix : PlainMatrix {
             solved};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool has_bad_bounds(Index line) const {
-    return bounds.exist && !Bounds::fit(bounds.at(line), this->ends);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION RowRange solved_rows(Index line) const { return ends_of(line).line; }
-
   KOKKOS_FORCEINLINE_FUNCTION RowMask solved_in(Index line, const Run& run) const {
-    return RowMask::of(solved_rows(line), run);
+    return RowMask::of(ends_of(line).line, run);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_adapted() const {
@@ -134,12 +127,21 @@ struct AdaptedMatrix : PlainMatrix {
   }
 };
 
-/// The arrays for which the library holds compiled kernels: numbers and Views, and on a CPU
-/// callables too.
-template <class Exec, class T>
-using UniformArray = std::conditional_t<Teams<Exec>::exist, Stored<T>, HostArray<T>>;
-
-template <class Exec, class Entry>
-using UniformMatrix = AdaptedMatrix<RowMatrix<Entry, UniformArray<Exec, Entry>>>;
+/// The arrays are those that `typed` takes.
+template <class Entry, class... Arrays>
+auto adapted_matrix(const MatrixDescription& matrix, const Arrays&... arrays) {
+  const auto& [lower, diagonal, upper, given_shift] = std::tie(arrays...);
+  auto a = typed<Entry>(matrix.diagonal(-1), lower);
+  auto b = typed<Entry>(matrix.diagonal(0), diagonal);
+  auto c = typed<Entry>(matrix.diagonal(1), upper);
+  auto shift = typed<Entry>(matrix.shift, given_shift);
+  return AdaptedMatrix<RowMatrix<Entry, decltype(a), decltype(b), decltype(c), decltype(shift)>>{
+      {{shift, matrix.ends, matrix.pinned, matrix.pins_zero_shift}, a, b, c},
+      matrix.bounds,
+      matrix.is_diffusion,
+      matrix.is_transposed,
+      matrix.outside[0].as<Entry>(),
+      matrix.outside[1].as<Entry>()};
+}
 
 }  // namespace PascalTDMA::detail

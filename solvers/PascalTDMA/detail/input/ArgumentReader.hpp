@@ -1,115 +1,90 @@
 #pragma once
 
-// Checks the arrays of a call from C++ or C, and reduces them to what kernels read. A wrong one
-// throws an Error.
+// Checks the arguments of a call from C++, C or Fortran, and fills a Call. A wrong one throws an
+// Error.
 
 #include <PascalTDMA/Pinned.hpp>
 #include <PascalTDMA/detail/array/MemoryRegion.hpp>
-#include <PascalTDMA/detail/input/AdaptedMatrix.hpp>
-#include <PascalTDMA/detail/input/Distribution.hpp>
-#include <PascalTDMA/detail/input/Output.hpp>
-#include <PascalTDMA/detail/runtime/Text.hpp>
+#include <PascalTDMA/detail/input/Call.hpp>
 
 #include <optional>
 #include <string_view>
 
 namespace PascalTDMA::detail {
 
-/// An array as its owner describes it.
-template <class T>
-struct ArrayArgument {
-  T* data;
+/// An array as its owner describes it. One of blocks has an index more than x, which counts their
+/// unknowns and is left out of the layout.
+struct GivenArray {
+  const void* data;
+  Index cell_bytes;
   ArrayLayout layout;
+  Index unknowns = 1, unknown_stride = 0;
+};
 
-  MemoryRegion region() const { return {reinterpret_cast<std::intptr_t>(data), sizeof(T), layout}; }
+/// The places of a Call's Operands: a diagonal's is its offset from the main one.
+inline constexpr int shift_place = most_reach + 1, rhs_place = most_reach + 2;
+
+/// How a callable's indices follow from a line and a row; see Computed.
+struct IndexOrder {
+  std::array<int, max_rank + 1> order;
+  std::array<Index, max_rank + 1> extents;
+  int axis;
 };
 
 class ArgumentReader {
  public:
-  /// In the plan's own Traversal, for a call without a field.
-  explicit ArgumentReader(const Distribution& distribution,
-                          Structure matrix = Structure::tridiagonal)
-      : ArgumentReader(distribution, matrix, distribution.strides) {}
+  explicit ArgumentReader(const Distribution& distribution)
+      : call(distribution, {distribution.shape, distribution.strides}),
+        distribution_(distribution) {}
 
-  /// In the Traversal of x.
-  ArgumentReader(const Distribution& distribution, const ArrayLayout& x,
-                 Structure matrix = Structure::tridiagonal)
-      : ArgumentReader(distribution, matrix, distribution.field.field_strides("x", x)) {}
+  const Distribution& distribution() const { return distribution_; }
 
-  /// In the Traversal of a field with these strides.
-  ArgumentReader(const Distribution& distribution, Structure matrix, const PerDimension& strides)
-      : distribution_(distribution), traversal_(distribution.shape, strides) {
-    require_structure(distribution, matrix);
-  }
+  /// Comes first if the call has an x, whose order in memory the lines then take.
+  void field(const GivenArray& x);
 
-  /// Of x. Unlike the Traversal's, it has the index of the components.
-  const Shape& shape() const { return distribution_.field; }
-  const Traversal& traversal() const { return traversal_; }
+  /// In place of `field`. From now on an array that overlaps x is refused: a solve would overwrite
+  /// it before reading it.
+  void output(const GivenArray& x, const Kokkos::complex<double>& scale,
+              const Kokkos::complex<double>& keep);
 
-  LineEnds line_ends() const {
-    const Index first = distribution_.first_row;
-    return {
-        shape().rows(), {-first, distribution_.all_rows - first}, !distribution_.options.cyclic};
-  }
+  /// Comes before the other parts of a matrix. `is_complex` tells whether any of its Operands is.
+  void matrix(Structure structure, bool is_complex, bool is_diffusion, bool is_transposed);
 
-  template <class T>
-  Stored<T> field(std::string_view what, const ArrayArgument<const T>& array) const {
-    return {traversal_.lines(array.data, shape().field_strides(what, array.layout))};
-  }
+  void pin(Pin row);
+  void marks(const GivenArray& singular);
 
-  /// From now on an array that overlaps x is refused: a solve would overwrite it before reading it.
-  template <class T>
-  Output<T> output(const ArrayArgument<T>& x, const Blend<T>& blend) {
-    output_ = x.region();
-    return {traversal_.lines(x.data, shape().field_strides("x", x.layout)), blend};
-  }
-
-  template <class T>
-  Stored<T> rhs(const ArrayArgument<const T>& array) const {
-    const Stored<T> cells = field("rhs", array);
-    if (output_ && !coincide(*output_, array.region()) && overlap(*output_, array.region())) {
-      fail("x overlaps rhs in part but must be the same cells, or share none with it");
-    }
-    return cells;
-  }
-
-  template <class T>
-  Stored<T> diagonal(std::string_view what, const ArrayArgument<const T>& array) const {
-    return input(what, array, shape().diagonal_strides(what, array.layout));
-  }
-
-  template <class T>
-  Stored<T> per_line(std::string_view what, const ArrayArgument<const T>& array) const {
-    return input(what, array, shape().per_line_strides(what, array.layout));
-  }
-
-  Stored<Mark> marks(const ArrayArgument<const bool>& singular) const {
-    return per_line<Mark>("singular",
-                          {reinterpret_cast<const Mark*>(singular.data), singular.layout});
-  }
-
+  /// An integer for each line, plus `offset`.
+  Bound bound(std::string_view what, const GivenArray& integers, bool is_signed,
+              Index offset = 0) const;
   /// Bounds that differ by line are checked in a kernel.
-  Bounds bounds(const Bound& begin, const Bound& end) const;
+  void bounds(const Bound& begin, const Bound& end);
 
-  /// Throws unless a diagonal's blocks have a row and a column for each component.
-  void require_blocks(std::string_view what, const ArrayLayout& column, Index unknowns) const;
+  void number(int place, const Kokkos::complex<double>& value);
+  /// `what` names it, if the name of its place does not.
+  void array(int place, const GivenArray& given, std::string_view what = "");
+  void callable(int place, const Computation* computation);
 
-  /// Throws if the adaptors do not go together, or with the plan.
-  void require_possible(bool is_diffusion, bool is_transposed, Pin pin) const;
+  /// For a callable of `rank` indices.
+  IndexOrder index_order(int rank) const;
+
+  Call call;
 
  private:
-  template <class T>
-  Stored<T> input(std::string_view what, const ArrayArgument<const T>& array,
-                  const PerDimension& strides) const {
-    if (output_ && overlap(*output_, array.region())) {
-      fail("x overlaps ", what, " but must share no cell with it");
-    }
-    return {traversal_.lines(array.data, strides)};
-  }
+  Operand& operand(int place);
+  std::string_view name_of(int place) const;
+  Operand cells(const GivenArray& given, const PerDimension& strides) const;
+  LineMap per_line(std::string_view what, const GivenArray& given) const;
+  void require_apart(std::string_view what, const GivenArray& given) const;
+  void require_blocks(std::string_view what, const GivenArray& given) const;
 
   const Distribution& distribution_;
-  Traversal traversal_;
   std::optional<MemoryRegion> output_;
 };
+
+/// Such as "lower2".
+std::string_view diagonal_name(int offset);
+
+/// Throws unless the plan solves such a matrix.
+void require_structure(const Distribution& plan, Structure matrix);
 
 }  // namespace PascalTDMA::detail

@@ -2,36 +2,33 @@
 
 // Stores an array, or what a callable gives, without gaps.
 
-#include <PascalTDMA/detail/input/Distribution.hpp>
-#include <PascalTDMA/detail/input/HostArray.hpp>
-#include <PascalTDMA/detail/input/MatrixForm.hpp>
-#include <PascalTDMA/detail/runtime/Spaces.hpp>
-
-#include <Kokkos_Core.hpp>
-
-#include <algorithm>
+#include <PascalTDMA/detail/input/Operand.hpp>
+#include <PascalTDMA/detail/numbers/Partition.hpp>
 
 namespace PascalTDMA::detail {
 
-/// Where the copy of one array lies.
+/// Which cells are stored, and how: as [row][entry][line], or as [entry][line][row].
+///
+/// To the array that is read, entry (p, q) of a line is the line
+/// `line + (p + q * equations) * all_lines`.
 struct ArrayCopy {
-  ArrayCopy() = default;
-
-  /// Without gaps, in the order of `traversal`. `end` is the storage's bytes so far, and grows.
-  ArrayCopy(const MatrixForm& form, bool varies_by_row, const Distribution& distribution,
-            Index cell_bytes, Index& end);
-
-  bool is_number = true;
-  Kokkos::complex<double> number;
-  Index offset = 0;
-  PerDimension strides{};
-  Index lines = 0, rows = 0;  ///< that are stored
-  Index first_line = 0;
-  LineMap to_line;  ///< from a stored line to one in the plan's Traversal that has it
+  Share lines{}, rows{};
+  Index all_lines = 0;
+  int equations = 1, unknowns = 1;
   bool rows_are_fastest = false;
+  LineMap to_line{.inner_stride = 1};  ///< from a stored line to the array's, less `lines.first`
+
+  Index cells() const { return lines.count * rows.count * equations * unknowns; }
+
+  /// The copy at `data`, with its lines in the order in which they are stored.
+  Operand operand(const void* data, ScalarType type) const;
 };
 
-/// On a GPU a thread copies a few cells that lie far apart, so that a warp's lie together.
+/// Queues the copy of an Operand that is no number, as entries of `type`.
+void copy_operand(const Instance& exec, const Operand& from, const ArrayCopy& copy, ScalarType type,
+                  void* to);
+
+/// A thread copies a few cells that lie far apart, so that a warp's lie together.
 template <class Array, class T>
 struct CopyCells {
   static constexpr int per_thread = 4;
@@ -43,8 +40,11 @@ struct CopyCells {
       const Index cell = Kokkos::min(item + k * threads, cells - 1);
       const Index slow = fastest.into(cell);
       const Index fast = cell - slow * fastest.value;
-      entries[k] = from.at(first_line + to_line(rows_are_fastest ? slow : fast),
-                           rows_are_fastest ? fast : slow);
+      const Index place = copy.rows_are_fastest ? slow : fast;
+      const Index entry = lines.into(place);
+      entries[k] = from.at(
+          copy.lines.first + copy.to_line(place - entry * lines.value) + entry * copy.all_lines,
+          copy.rows.first + (copy.rows_are_fastest ? fast : slow));
     }
     PASCALTDMA_UNROLL
     for (int k = 0; k < per_thread; ++k) {
@@ -54,56 +54,35 @@ struct CopyCells {
 
   Array from;
   T* to;
-  Index first_line;
-  LineMap to_line;
-  Index cells, threads;
-  Divisor fastest;
-  bool rows_are_fastest;
-};
-
-/// On a CPU a thread copies pieces that are contiguous in the copy, with vector loops.
-template <class T>
-struct CopyPieces {
-  static constexpr Index piece = 1024;
-
-  void operator()(Index item) const {
-    const Index fastest = copy.rows_are_fastest ? copy.rows : copy.lines;
-    const Index slow = item / divide_up(fastest, piece);
-    const Index first = item % divide_up(fastest, piece) * piece;
-    const auto count = static_cast<int>(std::min(piece, fastest - first));
-    const StoredEvaluator<T, T> stored(from);
-    const Evaluator<T>& source = from.evaluator ? *from.evaluator : stored;
-    T* const entries = to + slow * fastest + first;
-    if (copy.rows_are_fastest) {
-      return source.along_rows(copy.first_line + copy.to_line(slow), first, count, entries);
-    }
-    for (int done = 0, even = 1; done < count; done += even) {
-      if (copy.to_line.inner_stride == 1)
-        even = copy.to_line.even_lines(first + done, count - done);
-      source.across_lines({copy.first_line + copy.to_line(first + done), slow, even, 1, 0},
-                          entries + done);
-    }
-  }
-
-  HostArray<T> from;
-  T* to;
   ArrayCopy copy;
+  Index cells, threads;
+  Divisor fastest, lines;
 };
 
 template <class Space, class Array, class T>
-void copy_array(const Space& exec, const Array& array, const ArrayCopy& copy, T* to) {
-  const Index fastest = copy.rows_are_fastest ? copy.rows : copy.lines;
-  const Index cells = copy.lines * copy.rows;
-  if constexpr (std::is_same_v<Array, HostArray<T>>) {
-    for_each_index("PascalTDMA::copy matrix", exec,
-                   cells / fastest * divide_up(fastest, CopyPieces<T>::piece),
-                   CopyPieces<T>{array, to, copy});
-  } else {
-    const Index threads = divide_up(cells, CopyCells<Array, T>::per_thread);
-    for_each_index("PascalTDMA::copy matrix", exec, threads,
-                   CopyCells<Array, T>{array, to, copy.first_line, copy.to_line, cells, threads,
-                                       fastest, copy.rows_are_fastest});
-  }
+void copy_cells(const Space& exec, const Array& array, const ArrayCopy& copy, T* to) {
+  const Index cells = copy.cells();
+  if (cells == 0) return;
+  const Index threads = divide_up(cells, CopyCells<Array, T>::per_thread);
+  for_each_index(
+      "PascalTDMA::copy matrix", exec, threads,
+      CopyCells<Array, T>{array, to, copy, cells, threads,
+                          copy.rows_are_fastest ? copy.rows.count : cells / copy.rows.count,
+                          copy.lines.count});
 }
+
+/// A callable for a GPU.
+template <class Space, class Array>
+class DeviceComputation final : public Computation {
+ public:
+  explicit DeviceComputation(const Array& array) : array_(array) {}
+
+  void store(const Instance& exec, const ArrayCopy& copy, void* to) const override {
+    copy_cells(exec.as<Space>(), array_, copy, static_cast<typename Array::Entry*>(to));
+  }
+
+ private:
+  Array array_;
+};
 
 }  // namespace PascalTDMA::detail

@@ -70,10 +70,6 @@ struct Stored {
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_number() const { return cells.data == nullptr; }
 
-  /// Whether the first line and the one at `place` read different entries.
-  bool differs_at(Index place) const { return cells.line_offset(place) != 0; }
-  bool differs_by_row() const { return cells.row_stride != 0; }
-
   KOKKOS_FORCEINLINE_FUNCTION T at(Index line, Index row) const {
     return is_number() ? number : *cells.at(line, row);
   }
@@ -107,10 +103,6 @@ struct Computed {
   Kokkos::Array<Divisor, Rank> extents;  ///< in that order
   int axis;
   Allowed allowed;
-
-  static bool is_number() { return false; }
-  static bool differs_at(Index /*place*/) { return true; }
-  static bool differs_by_row() { return true; }
 
   /// The index along the axis is left to the caller.
   KOKKOS_FORCEINLINE_FUNCTION Indices indices_of(Index line) const {

@@ -1,17 +1,19 @@
 #pragma once
 
 #include <pascal_tdma_config.h>
+
 #include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/detail/array/Shape.hpp>
-#include <PascalTDMA/detail/group/Communicator.hpp>
-#include <PascalTDMA/detail/tuning/Tuning.hpp>
+#include <PascalTDMA/detail/numbers/ScalarType.hpp>
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
 namespace PascalTDMA::detail {
 
 inline constexpr int most_components = 64;
+inline constexpr int most_reach = 2;
 
 /// CMake's PascalTDMA_STRUCTURES.
 constexpr bool is_structure_built(Structure structure) {
@@ -20,49 +22,54 @@ constexpr bool is_structure_built(Structure structure) {
          std::string_view(PASCALTDMA_DETAIL_STRUCTURES).find(word) != std::string_view::npos;
 }
 
-/// What a plan is made from, free of template parameters.
-struct PlanRequest {
-  ArrayLayout field;
-  std::string_view scalar_name;
-  bool in_host_memory;
-  bool on_teams;
-  bool has_queue;
-  Options options;
-  Tuning tuning;
-};
-
-/// A request that all ranks agree on, and this rank's place in it.
+/// What all ranks of a plan agree on, and this rank's place in it.
 struct Distribution {
-  Shape shape;
-  Shape field;             ///< the same with the index of the components, if there are blocks
+  Shape shape;             ///< of the lines
+  Shape field;             ///< of x: the same with the index of the components, if there are blocks
+  ScalarType scalar;       ///< of x
   Options options;         ///< with the axis and every `automatic` resolved
-  PerDimension strides{};  ///< of the field that the plan was made from: the likeliest layout
+  int reach = 1;           ///< the diagonals on either side of the main one
+  int block = 1;           ///< the unknowns of a row
+  PerDimension strides{};  ///< of the lines that the plan was made from: the likeliest layout
   std::vector<Index> rows_by_rank;
   int rank = 0;
   bool exchanges = false;
   Exchange route = Exchange::alltoallv;  ///< or `tree`: the exchange that needs no decay
   Index groups = 1;                      ///< of lines, which take that route one after another
-
-  Index first_row = 0;  ///< of this rank, in a whole line
+  Index first_row = 0;                   ///< of this rank, in a whole line
   Index all_rows = 0;
+
+  bool has_cells() const { return shape.lines() > 0 && shape.rows() > 0; }
+  bool has_blocks() const { return options.structure == Structure::block; }
+  bool is_tridiagonal() const { return reach == 1 && block == 1; }
+  bool is_queued() const { return exchanges && options.transport == Transport::nccl; }
 
   /// Only the host could choose between the neighbours and the route, so a queue takes the latter.
   bool tries_neighbours() const {
-    return exchanges && !is_queued() && options.exchange == Exchange::neighbour;
+    return exchanges && !is_queued() && is_tridiagonal() && options.exchange == Exchange::neighbour;
   }
-  bool is_queued() const { return exchanges && options.transport == Transport::nccl; }
-  bool is_structured() const { return options.structure != Structure::tridiagonal; }
-  bool has_blocks() const { return options.structure == Structure::block; }
-  int components() const { return has_blocks() ? static_cast<int>(field.extent(shape.rank())) : 1; }
+
+  /// Fewer rows than the reach make no Segment, so such lines are solved as with pivoting.
+  bool pivots() const {
+    return options.pivoting == Pivoting::partial ||
+           std::ranges::any_of(rows_by_rank, [&](Index rows) { return rows > 0 && rows < reach; });
+  }
+
+  /// The type in which the plan computes.
+  ScalarType arithmetic() const {
+    return {scalar.is_single && options.precision == Precision::native, scalar.is_complex};
+  }
+
+  /// The index of x that counts components, if there are blocks.
+  int component_index() const { return options.components_first ? 0 : field.rank() - 1; }
+
+  /// Leaves out that index.
+  PerDimension of_lines(PerDimension of_field) const {
+    if (has_blocks())
+      std::rotate(of_field.begin() + component_index(), of_field.begin() + component_index() + 1,
+                  of_field.end());
+    return of_field;
+  }
 };
-
-/// Collective. Throws on every rank if any rank's request is wrong, or if two differ.
-Distribution agree_on(const PlanRequest& request, const Communicator& comm);
-
-/// Throws unless the plan solves such a matrix.
-void require_structure(const Distribution& plan, Structure matrix);
-
-/// Throws unless factors that were made under one Distribution hold under another.
-void require_same_lines(const Distribution& factored, const Distribution& plan);
 
 }  // namespace PascalTDMA::detail

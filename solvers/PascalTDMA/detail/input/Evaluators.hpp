@@ -2,7 +2,7 @@
 
 // The loops that fill a CPU's buffers from an array that is not read where it lies.
 
-#include <PascalTDMA/detail/input/Arrays.hpp>
+#include <PascalTDMA/detail/input/Operand.hpp>
 #include <memory>
 #include <vector>
 
@@ -25,9 +25,9 @@ struct ThreeDiagonals {
 };
 
 template <class T>
-class Evaluator {
+class Evaluator : public Computation {
  public:
-  virtual ~Evaluator() = default;
+  void store(const Instance& exec, const ArrayCopy& copy, void* to) const final;
 
   /// Writes the entries of `count` consecutive rows of a line.
   virtual void along_rows(Index line, Index row, int count, T* entries) const = 0;
@@ -46,55 +46,10 @@ class Evaluator {
   }
 };
 
-/// Keeps the Evaluators of a call, so that the arrays that point to them are plain to copy.
-class Evaluators {
- public:
-  template <class Made, class... Arrays>
-  const Made* make(const Arrays&... arrays) {
-    return static_cast<const Made*>(made_.emplace_back(std::make_shared<Made>(arrays...)).get());
-  }
-
- private:
-  std::vector<std::shared_ptr<const void>> made_;
-};
-
-/// Reads a Stored array as entries of another type, or of its own.
-template <class T, class From>
-class StoredEvaluator final : public Evaluator<T> {
- public:
-  explicit StoredEvaluator(const Stored<From>& array) : array_(array) {}
-
-  void along_rows(Index line, Index row, int count, T* entries) const override {
-    copy(line, row, array_.cells.row_stride, count, entries);
-  }
-
-  void across_lines(const Patch& patch, T* entries) const override {
-    const LineMap& lines = array_.cells.line_offset;
-    for (int done = 0, even = 0; done < patch.lines; done += even) {
-      even = lines.even_lines(patch.line + done, patch.lines - done);
-      for (int k = 0; k < patch.rows; ++k) {
-        copy(patch.line + done, patch.row + k, lines.inner_stride, even,
-             entries + k * patch.pitch + done);
-      }
-    }
-  }
-
- private:
-  void copy(Index line, Index row, Index stride, int count, T* to) const {
-    if (array_.is_number()) {
-      std::fill_n(to, count, array_.number);
-      return;
-    }
-    const From* const from = array_.cells.at(line, row);
-    if (stride == 1) {
-      std::copy_n(from, count, to);
-    } else {
-      for (int k = 0; k < count; ++k) to[k] = from[k * stride];
-    }
-  }
-
-  Stored<From> array_;
-};
+extern template class Evaluator<float>;
+extern template class Evaluator<double>;
+extern template class Evaluator<Kokkos::complex<float>>;
+extern template class Evaluator<Kokkos::complex<double>>;
 
 /// Cells at which the callable may not be called get 0.
 template <class T, class Array>

@@ -20,9 +20,6 @@ struct RowRange {
   KOKKOS_FORCEINLINE_FUNCTION bool is_empty() const { return begin >= end; }
 };
 
-/// Of a row. The centre is the main diagonal, or the right-hand side.
-enum class Part { lower, centre, upper };
-
 struct LineEnds {
   Index rows = 0;  ///< of this rank
   RowRange line;   ///< counted from this rank's first row
@@ -35,12 +32,12 @@ struct LineEnds {
     return pins_last ? line.end - 1 : line.begin;
   }
 
-  /// This rank's rows whose entry is not ignored.
-  KOKKOS_FORCEINLINE_FUNCTION RowRange rows_with(Part part) const {
-    return rows_reaching(static_cast<int>(part) - static_cast<int>(Part::centre));
+  /// Whether the diagonal that is `offset` columns right of the main one leaves the line here.
+  KOKKOS_FORCEINLINE_FUNCTION bool ignores(Index row, int offset) const {
+    return is_open && !line.has(row + offset);
   }
 
-  /// The same for the diagonal that is `offset` columns right of the main one.
+  /// This rank's rows in which it does not.
   KOKKOS_FORCEINLINE_FUNCTION RowRange rows_reaching(int offset) const {
     return {Kokkos::max<Index>(line.begin - (is_open && offset < 0 ? offset : 0), 0),
             Kokkos::min<Index>(line.end - (is_open && offset > 0 ? offset : 0), rows)};
@@ -54,17 +51,7 @@ struct Bound {
   int bytes = 0;
   bool is_signed = true;
 
-  template <class T>
-  static Bound of(const Lines<const T>& cells, Index number = 0) {
-    return {{reinterpret_cast<const std::byte*>(cells.data), cells.line_offset.times(sizeof(T))},
-            number,
-            sizeof(T),
-            std::is_signed_v<T>};
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION bool is_number() const { return cells.data == nullptr; }
-  bool differs_at(Index place) const { return cells.line_offset(place) != 0; }
-  static bool differs_by_row() { return false; }
 
   KOKKOS_FORCEINLINE_FUNCTION bool has_ints() const {
     return !is_number() && bytes == 4 && is_signed;
@@ -122,7 +109,8 @@ struct Bounds {
 
 /// The rows at which a callable may be called, where they are the same in all lines.
 struct SameRows {
-  SameRows(const LineEnds& ends, const Bounds& /*none*/, Part part) : rows(ends.rows_with(part)) {}
+  SameRows(const LineEnds& ends, const Bounds& /*none*/, int offset, Index /*lines*/)
+      : rows(ends.rows_reaching(offset)) {}
 
   static bool vary() { return false; }
   KOKKOS_FORCEINLINE_FUNCTION RowRange of(Index /*line*/) const { return rows; }
@@ -134,12 +122,13 @@ struct SameRows {
 struct RaggedRows {
   bool vary() const { return !bounds.begin.is_number() || !bounds.end.is_number(); }
   KOKKOS_FORCEINLINE_FUNCTION RowRange of(Index line) const {
-    return bounds.narrow(ends, line).rows_with(part);
+    return bounds.narrow(ends, lines > 0 ? line % lines : line).rows_reaching(offset);
   }
 
   LineEnds ends;
   Bounds bounds;
-  Part part;
+  int offset;
+  Index lines;  ///< only with blocks, whose entries count as further lines
 };
 
 }  // namespace PascalTDMA::detail

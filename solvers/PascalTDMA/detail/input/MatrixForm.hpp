@@ -4,7 +4,7 @@
 
 #include <PascalTDMA/detail/array/Lines.hpp>
 #include <PascalTDMA/detail/group/Communicator.hpp>
-#include <PascalTDMA/detail/input/Arrays.hpp>
+#include <PascalTDMA/detail/input/Call.hpp>
 
 #include <bitset>
 #include <optional>
@@ -20,15 +20,7 @@ struct Adaptors {
   std::optional<Index> begin{}, end{};  ///< where they are numbers
   std::optional<Index> checksum{};      ///< of all bounds, across ranks
 
-  template <class Matrix>
-  static Adaptors of(const Matrix& matrix) {
-    const Bounds& bounds = matrix.bounds;
-    const auto number = [&](const Bound& bound) {
-      return bounds.exist && bound.bytes == 0 ? std::optional(bound.number) : std::nullopt;
-    };
-    return {matrix.is_diffusion,   matrix.is_transposed, bounds.exist,
-            matrix.ends.pins_last, number(bounds.begin), number(bounds.end)};
-  }
+  static Adaptors of(const MatrixDescription& matrix);
 
   /// Writes words whose minima over the ranks show a `difference`.
   void encode(std::span<Index, words> own) const;
@@ -52,25 +44,8 @@ struct MatrixForm {
 /// Collective. Throws on every rank if two differ. A rank without cells takes the others' `varies`.
 MatrixForm agree_on(MatrixForm form, const Shape& shape, const Communicator& comm);
 
-template <class Array>
-MatrixForm form_of_array(const Array& array, const Traversal& traversal) {
-  const Shape& shape = traversal.shape();
-  MatrixForm form;
-  for (int dimension = 0; dimension < shape.rank(); ++dimension) {
-    if (dimension == shape.axis() || shape.extent(dimension) <= 1) continue;
-    form.varies[dimension] = array.differs_at(traversal.place_strides()[dimension]);
-  }
-  return form;
-}
-
-template <class Matrix>
-MatrixForm form_of(const Matrix& matrix, const Traversal& traversal) {
-  const auto varies = [&](const auto&... array) {
-    return (form_of_array(array, traversal).varies | ...);
-  };
-  return {varies(matrix.lower, matrix.diagonal, matrix.upper, matrix.shift, matrix.pinned,
-                 matrix.bounds.begin, matrix.bounds.end),
-          Complex<typename Matrix::Entry>, Adaptors::of(matrix)};
-}
+/// Of one array, and of a whole matrix.
+MatrixForm form_of(const LineMap& lines, const Traversal& traversal);
+MatrixForm form_of(const Call& call);
 
 }  // namespace PascalTDMA::detail

@@ -1,37 +1,42 @@
 #pragma once
 
-// The right-hand side, and the sink of the solution.
+// The sink of the solution.
 
-#include <PascalTDMA/detail/array/Lines.hpp>
 #include <PascalTDMA/detail/backend/DeviceHints.hpp>
-#include <PascalTDMA/detail/input/Arrays.hpp>
-
-#include <Kokkos_Core.hpp>
+#include <PascalTDMA/detail/input/LineSystem.hpp>
 
 namespace PascalTDMA::detail {
 
 /// cell = scale * solution + keep * cell
 template <class Cell>
 struct Blend {
-  Cell scale = Cell(1);
-  Cell keep = Cell(0);
-  bool scales = false;       ///< whether it changes the solution at all
-  bool accumulates = false;  ///< whether it reads the cell
+  Cell scale, keep;
+  bool scales;       ///< whether it changes the solution at all
+  bool accumulates;  ///< whether it reads the cell
 
-  static Blend of(const Cell& scale, const Cell& keep) {
-    return {scale, keep, keep != Cell(0) || scale != Cell(1), keep != Cell(0)};
+  KOKKOS_FORCEINLINE_FUNCTION static Blend of(const Destination& x) {
+    return {number_as<Cell>(x.scale), number_as<Cell>(x.keep), x.scales(), x.accumulates()};
   }
 
   /// `cell` must be 0 unless this accumulates.
   KOKKOS_FORCEINLINE_FUNCTION Cell operator()(const Cell& solution, const Cell& cell) const {
     return scale * solution + keep * cell;
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Cell& solution, Cell& cell) const {
+    cell = scales ? (*this)(solution, accumulates ? cell : Cell(0)) : solution;
+  }
 };
 
+/// One component of x.
 template <class Cell>
 struct Output {
   Lines<Cell> cells;
-  Blend<Cell> blend{};
+  Blend<Cell> blend;
+
+  KOKKOS_FORCEINLINE_FUNCTION static Output of(const Destination& x) {
+    return {{x.first<Cell>(), x.cells.line_offset, x.cells.row_stride}, Blend<Cell>::of(x)};
+  }
 
   /// Touches only the rows of the run that `solved` has.
   template <int Most, class Rows>
@@ -66,31 +71,5 @@ struct Output {
     if (blend.accumulates) prefetch_rows(cells, line, run);
   }
 };
-
-/// This rank's rows of the right-hand side and of the solution.
-template <class RhsArray>
-struct Fields {
-  using Rhs = RhsArray;
-  using Cell = typename Rhs::Entry;
-
-  Rhs rhs;
-  Output<Cell> output;
-  LineMap line_number;
-  Index lines;
-  Index length;
-  bool rows_are_fastest;
-};
-
-template <class Rhs>
-Fields<Rhs> fields_of(const Traversal& traversal, const Rhs& rhs,
-                      const Output<typename Rhs::Entry>& output) {
-  const Shape& shape = traversal.shape();
-  return {.rhs = rhs,
-          .output = output,
-          .line_number = traversal.map(shape.line_number_strides()),
-          .lines = shape.lines(),
-          .length = shape.rows(),
-          .rows_are_fastest = traversal.rows_are_fastest()};
-}
 
 }  // namespace PascalTDMA::detail

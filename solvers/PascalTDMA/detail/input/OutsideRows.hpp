@@ -1,82 +1,43 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
-#include <PascalTDMA/detail/channel/NeighbourExchange.hpp>
-#include <PascalTDMA/detail/input/Arrays.hpp>
-#include <PascalTDMA/detail/input/Distribution.hpp>
-#include <PascalTDMA/detail/schedule/Rounds.hpp>
+#include <PascalTDMA/detail/channel/Halo.hpp>
+#include <PascalTDMA/detail/input/Call.hpp>
 
 namespace PascalTDMA::detail {
 
-template <class T, class ForBefore, class ForAfter>
-struct CopyEndRows {
-  KOKKOS_FUNCTION void operator()(Index line) const {
-    edges[line_number(line)] = for_before.at(line, 0);
-    edges[side + line_number(line)] = for_after.at(line, last_row);
-  }
-
-  ForBefore for_before;
-  ForAfter for_after;
-  LineMap line_number;
-  Index side, last_row;
-  T* edges;
-};
-
-/// The cells just before and just after this rank's rows: the number 0 at the ends of an open line.
-template <class T>
-struct OutsideRows {
-  Stored<T> before, after;
-};
-
-/// Fetches a row from each neighbour: for a transpose, and for `residual`.
-template <class Space>
-class RowSwap {
+/// Fetches the rows that a band reaches beyond this rank's: of the matrix for a transpose, and of x
+/// for `residual`.
+class OutsideRows {
  public:
-  RowSwap(Workspace<Space>& workspace, const Distribution& distribution, const Communicator& comm,
-          std::size_t cell_bytes)
-      : exec_(workspace.exec()),
-        lines_(distribution.shape.lines()),
-        rows_(distribution.shape.rows()),
-        cell_bytes_(cell_bytes),
-        channel_(workspace, comm, distribution.options.transport, 2 * lines_ * cell_bytes),
-        edges_(workspace,
-               neighbours_of(comm.rank(), distribution.rows_by_rank, distribution.options.cyclic),
-               lines_, 2 * lines_ * cell_bytes, 2 * lines_ * cell_bytes) {}
+  /// A row of a line has at most `entries` cells.
+  OutsideRows(Workspace& workspace, const Distribution& distribution, const Communicator& comm,
+              int entries);
 
-  /// Collective among the ranks with cells. The rank before gets the first row of `for_before`, and
-  /// the rank after the last row of `for_after`.
-  template <class T, class ForBefore, class ForAfter>
-  OutsideRows<T> swap(const ForBefore& for_before, const ForAfter& for_after,
-                      const LineMap& line_number) const {
-    const auto outside = offer<T>(for_before, for_after, line_number, sizeof(T));
-    if (lines_ > 0 && rows_ > 0) edges_.swap_edges(channel_, sizeof(T));
-    return outside;
-  }
+  /// Collective among the ranks with cells. Gives the `reach` rows before this rank's, and those
+  /// after.
+  Kokkos::Array<Operand, 2> fetch(const Call& call, const Operand& field) const;
 
-  /// The same, but the caller queues `round`, whose size does not depend on T.
-  template <class T, class ForBefore, class ForAfter>
-  OutsideRows<T> offer(const ForBefore& for_before, const ForAfter& for_after,
-                       const LineMap& line_number, std::size_t record_bytes) const {
-    if (lines_ == 0 || rows_ == 0) return {};
-    const auto side = static_cast<Index>(lines_ * record_bytes / sizeof(T));
-    for_each_index(
-        "PascalTDMA::copy end rows", exec_, lines_,
-        CopyEndRows<T, ForBefore, ForAfter>{for_before, for_after, line_number, side, rows_ - 1,
-                                            reinterpret_cast<T*>(edges_.own())});
-    const auto* const facing = reinterpret_cast<const T*>(edges_.facing());
-    const auto& [before, after] = edges_.neighbours();
-    return {{{before ? facing : nullptr, line_number}},
-            {{after ? facing + side : nullptr, line_number}}};
-  }
+  /// The same for the `outside` of a transpose.
+  void fetch_for_transpose(Call& call) const;
 
-  QueuedRound round() const { return edges_.round(cell_bytes_); }
+  /// The same, but the caller queues `round`, whose size does not depend on the matrix.
+  void offer_for_transpose(Call& call) const;
+  QueuedRound round() const { return halo_.round(most_record_bytes_); }
 
  private:
-  Space exec_;
-  Index lines_, rows_;
-  std::size_t cell_bytes_;
-  Channel<Space> channel_;
-  NeighbourExchange<Space> edges_;
+  /// Copies the first rows of an Operand for the ranks before (side 0), or its last for those
+  /// after, to the `place`-th Operand of each row.
+  void offer(const Call& call, const Operand& operand, ScalarType type, int side, int place,
+             Index record_bytes) const;
+  void offer_diagonals(Call& call, Index record_bytes) const;
+  Kokkos::Array<Operand, 2> facing(const Call& call, ScalarType type, int unknowns,
+                                   Index record_bytes) const;
+
+  const Instance& exec_;
+  const Distribution& distribution_;
+  Index most_record_bytes_;
+  Channel channel_;
+  Halo halo_;
 };
 
 }  // namespace PascalTDMA::detail

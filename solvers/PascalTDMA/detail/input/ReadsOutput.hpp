@@ -5,54 +5,32 @@
 #include <PascalTDMA/detail/array/Forms.hpp>
 #include <PascalTDMA/detail/array/MemoryRegion.hpp>
 
-#include <cstddef>
 #include <span>
-#include <tuple>
+#include <type_traits>
 
 namespace PascalTDMA::detail {
 
-/// References to the callables of a matrix, a diagonal or a right-hand side.
-template <class Form>
-auto callables_of([[maybe_unused]] const Form& form) {
-  if constexpr (Adaptor<Form>) {
-    return callables_of(form.matrix);
-  } else if constexpr (is_a<Form, Shifted>) {
-    return callables_of(form.diagonal);
-  } else if constexpr (is_a<Form, Diffusion>) {
-    return std::tuple_cat(callables_of(form.below), callables_of(form.mass),
-                          callables_of(form.above));
-  } else if constexpr (is_a<Form, Pentadiagonal>) {
-    return std::tuple_cat(callables_of(form.lower2), callables_of(form.lower),
-                          callables_of(form.diagonal), callables_of(form.upper),
-                          callables_of(form.upper2));
-  } else if constexpr (Unfactored<Form>) {
-    return std::tuple_cat(callables_of(form.lower), callables_of(form.diagonal),
-                          callables_of(form.upper));
-  } else if constexpr (View<Form> || Number<Form> || !std::is_copy_constructible_v<Form>) {
-    return std::tuple();  // the last are Factors
-  } else {
-    return std::tie(form);
-  }
-}
-
-template <class Form>
-inline constexpr bool has_callables =
-    std::tuple_size_v<decltype(callables_of(std::declval<Form>()))> > 0;
-
-template <class Function, class Field>
-bool holds(const Function& function, const Field& x) {
-  // A copy of any View of x's allocation raises its count.
-  const int owners = x.use_count();
-  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
-  [[maybe_unused]] const Function copy = function;
-  return x.use_count() != owners ||
-         may_lead_to(region_of(x), std::as_bytes(std::span(&function, 1)));
-}
-
+/// Of a matrix, a diagonal or a right-hand side.
 template <class Form, class Field>
-bool may_read(const Form& form, const Field& x) {
-  return std::apply([&](const auto&... callable) { return (holds(callable, x) || ...); },
-                    callables_of(form));
+bool may_read([[maybe_unused]] const Form& form, [[maybe_unused]] const Field& x) {
+  if constexpr (Unfactored<Form>) {
+    return may_read(diagonals_of(form), x);
+  } else if constexpr (is_a<Form, Diagonals>) {
+    if constexpr (requires { form.rest; }) {
+      if (may_read(form.rest, x)) return true;
+    }
+    return may_read(form.first, x);
+  } else if constexpr (is_a<Form, Shifted>) {
+    return may_read(form.diagonal, x);
+  } else if constexpr (View<Form> || Number<Form> || !std::is_copy_constructible_v<Form>) {
+    return false;  // the last are Factors
+  } else {
+    // A copy of any View of x's allocation raises its count.
+    const int owners = x.use_count();
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
+    [[maybe_unused]] const Form copy = form;
+    return x.use_count() != owners || may_lead_to(region_of(x), std::as_bytes(std::span(&form, 1)));
+  }
 }
 
 }  // namespace PascalTDMA::detail

@@ -2,75 +2,81 @@
 
 // A line too long for one launch is reduced to a shorter system of Segments, and so on.
 
-#include <PascalTDMA/detail/kernels/Kernels.hpp>
-#include <PascalTDMA/detail/kernels/Pass.hpp>
-#include <PascalTDMA/detail/runtime/Arena.hpp>
-
-#include <optional>
+#include <PascalTDMA/detail/diagnostics/SolveContext.hpp>
+#include <PascalTDMA/detail/input/Slabs.hpp>
+#include <PascalTDMA/detail/kernels/LineSolver.hpp>
 
 namespace PascalTDMA::detail {
 
-/// Sweeps the levels of systems whose lines are whole, or go on in other ranks.
-template <class Exec, class Coef, class Value>
-struct Levels {
-  using Reduced = ReducedSystem<Coef, Value>;
-
-  const Kernels<Exec>& kernels;
-  bool cyclic;
-  FaultFlags faults;
-  /// Where each line's one Segment goes and its Ends come from; none if the lines are whole.
-  std::optional<Reduced> outside;
-  std::optional<Share> part{};  ///< the lines that teams sweep, if not all
-
-  /// For lines that are whole, or whose Ends are known.
-  template <class System>
-  void solve(const System& system, const Arena& arena) const {
-    descend(system, arena, true, outside ? Step::reconstruct : Step::whole, true, true);
-  }
-
-  /// Flags the whole lines that `solve` would.
-  template <class System>
-  void inspect(const System& system, const Arena& arena) const {
-    descend(system, arena, true, Step::inspect, true, false);
-  }
-
-  /// Reduces each line to its Segment.
-  template <class System>
-  void reduce(const System& system, const Arena& arena) const {
-    descend(system, arena, false, Step::reduce, true, false);
-  }
-
-  /// Finishes the levels that `reduce` left in the Arena.
-  template <class System>
-  void reconstruct(const System& system, const Arena& arena) const {
-    descend(system, arena, false, Step::reconstruct, false, true);
-  }
-
- private:
-  /// The shortest level takes `last_step`. The others reduce before it, or reconstruct after it.
-  template <class System>
-  void descend(const System& system, Arena arena, bool one_pass, Step last_step, bool reduces,
-               bool reconstructs) const {
-    const KernelChoice choice = kernels.choose(system, one_pass);
-    if (choice.is_one_launch()) return run(system, last_step, outside.value_or(Reduced{}), choice);
-    const Reduced chunks = Reduced::in(arena, system.lines, choice.chunks);
-    if (reduces) run(system, Step::reduce, chunks, choice);
-    descend(chunks, arena, one_pass, last_step, reduces, reconstructs);
-    if (reconstructs) run(system, Step::reconstruct, chunks, choice);
-  }
-
-  template <class System>
-  void run(const System& system, Step step, const Reduced& reduced,
-           const KernelChoice& choice) const {
-    Pass<Coef, Value> pass{step, cyclic, faults, reduced, part.value_or(Share{0, system.lines})};
-    pass.faults.knows_rows = !is_reduced<System>;
-    // The first pass has seen this rank's own faults. What is new in the second came from outside.
-    if (step == Step::reconstruct) pass.faults.own_rows = false;
-    kernels.run(system, pass, choice);
-  }
+/// What a plan's sweeps own.
+struct Kernels : KernelResources {
+  FindSolver find_solver = nullptr;
+  Buffer row_levels{},
+      rank_levels{};  ///< for this rank's rows, and for the reduced systems it owns
+  Buffer table{};     ///< empty where a Table would not pay
 };
 
-template <class Exec, class System>
-using LevelsFor = Levels<Exec, typename System::Coef, typename System::Value>;
+/// What the levels of a system do together.
+struct Sweep {
+  Step step;
+  /// Where each line's one Segment goes and its Ends come from; none if the lines are whole.
+  const Records* outside = nullptr;
+  /// Whether a `reconstruct` finishes the levels that a `reduce` has left.
+  bool follows_reduce = false;
+};
+
+/// Calls launch(step, choice, the Records that are swept or null for rows, those of the next
+/// level).
+using EachLaunch = FunctionRef<void(Step, const KernelChoice&, const Records*, const Records&)>;
+
+/// With an Arena that counts, this also sizes a plan. `swept` is null for rows.
+void for_each_level(const KernelResources& resources, KernelProblem problem, const Sweep& sweep,
+                    const Records* swept, Arena& arena, EachLaunch launch);
+
+/// Of the Records of a system of that type.
+KernelProblem reduced_problem(SystemType type, Index lines, Index length);
+
+/// What the sweeps read themselves.
+Reading reading_of(const Call& call, const DeviceTraits& device);
+
+/// The sweeps of one call.
+class Levels {
+ public:
+  Levels(const SolveContext& context, const Kernels& kernels, const Call& call);
+
+  const SystemType& type() const { return type_; }
+  const Call& call() const { return call_; }
+  const Kernels& kernels() const { return kernels_; }
+
+  TableLayout table_layout() const;
+
+  /// Puts the rows that many lines share in the plan's Table, unless `kept` has them in the layout
+  /// that the kernel reads. That is this rank's own affair: it sends the same either way.
+  void prepare_table(const Table& kept);
+
+  /// This rank's rows of some lines.
+  void sweep(const Sweep& sweep, const Share& lines) const;
+
+  /// Some rows of the first lines, each to one Segment.
+  void reduce_window(Index lines, const Share& rows, const Records& segments) const;
+
+  /// A reduced system that this rank owns.
+  void merge(const Sweep& sweep, const Records& records, const FaultFlags& faults) const;
+
+ private:
+  KernelProblem problem_of(Index lines, Index rows, MatrixKind kind) const;
+  void run(const KernelProblem& problem, const Sweep& sweep, const Records* records,
+           Pass pass) const;
+  void launch_rows(const KernelChoice& choice, Pass pass) const;
+
+  const SolveContext& context_;
+  const Kernels& kernels_;
+  const Call& call_;
+  Reading reading_;
+  bool is_completed_;
+  SystemType type_;
+  const LineSolver& solver_;
+  Table table_{};
+};
 
 }  // namespace PascalTDMA::detail

@@ -5,19 +5,16 @@
 #include <PascalTDMA/detail/numbers/Partition.hpp>
 #include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 
-#include <Kokkos_Core.hpp>
-
 namespace PascalTDMA::detail {
 
 /// What one sweep over a system does with a chunk once it is reduced. The Step is a run-time value
 /// so that both passes run the same instructions: passes that round differently lose accuracy.
-template <class Coef, class Value>
 struct Pass {
   Step step;
   bool cyclic;
   FaultFlags faults;
-  ReducedSystem<Coef, Value> reduced;  ///< where Segments go, and Ends come from
-  Share lines;                         ///< that are swept
+  Records reduced;    ///< where Segments go, and Ends come from
+  Share lines, rows;  ///< that are swept
 
   KOKKOS_FORCEINLINE_FUNCTION bool closes_lines() const {
     return step == Step::whole || step == Step::inspect;
@@ -37,22 +34,15 @@ struct Pass {
   }
 
   /// The Ends of a reduced chunk, if the pass writes the solution.
+  template <class Coef, class Value>
   KOKKOS_FORCEINLINE_FUNCTION Ends<Value> conclude(Index line, Index chunk,
                                                    const Segment<Coef, Value>& segment,
                                                    Growth<RealOf<Value>>& growth) const {
     if (closes_lines()) return close_line(segment, cyclic, growth);
-    if (step == Step::reconstruct) return *reduced.ends.at(line, chunk);
-    reduced.set_segment(line, chunk, pack(segment, growth));
+    if (step == Step::reconstruct) return reduced.ends_at<Value>(line, chunk);
+    reduced.set(line, chunk, as_record(segment, growth));
     return {};
   }
 };
-
-template <class System>
-struct PassOf {
-  using type = Pass<typename System::Coef, typename System::Value>;
-};
-
-template <class System>
-using PassOver = typename PassOf<System>::type;
 
 }  // namespace PascalTDMA::detail

@@ -1,120 +1,87 @@
 #pragma once
 
 #include <PascalTDMA/detail/algebra/Substitution.hpp>
-#include <PascalTDMA/detail/input/Arrays.hpp>
+#include <PascalTDMA/detail/array/Lines.hpp>
 #include <PascalTDMA/detail/runtime/Arena.hpp>
-
-#include <Kokkos_Core.hpp>
-
-#include <type_traits>
+#include <PascalTDMA/detail/tuning/SystemType.hpp>
 
 namespace PascalTDMA::detail {
 
-/// The matrix of a PackedSegment.
-template <class Coef>
-struct Couplings {
-  Coef first_a, first_c, last_a, last_c;
-};
-
-/// A PackedSegment in memory and in messages. With factors only its `rhs` travels.
+/// A Segment as it is stored and sent. Numbers save a word by dividing the last row by its b;
+/// blocks would need a factorisation for that.
 template <class Coef, class Value>
-struct SegmentRecord {
-  Couplings<Coef> couplings;
-  SegmentRhs<Value> rhs;
+KOKKOS_FORCEINLINE_FUNCTION auto as_record(const Segment<Coef, Value>& segment,
+                                           Growth<RealOf<Value>>& growth) {
+  if constexpr (rows_of<Coef> > 1) {
+    return segment;
+  } else {
+    return pack(segment, growth);
+  }
+}
+
+struct AsItIs {
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION const T& operator()(const T& value) const {
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): always a member of a record
+  }
 };
 
-/// For each line, the Segments of its chunks or of its ranks, and the Ends that solve them. Kernels
-/// solve it just as they solve a RowSystem.
-template <class CoefType, class ValueType>
-struct ReducedSystem {
-  using Coef = CoefType;
-  using Value = ValueType;
-  using Cell = Value;
-  using Element = PackedSegment<Coef, Value>;
-  using Record = SegmentRecord<Coef, Value>;
-  using Reduced = ReducedSystem;
-
-  static constexpr bool rows_are_fastest = false;
-  static constexpr Index first_row = 0;
-
-  /// These point at the first word of a Couplings and of a SegmentRhs, so that the two can lie
-  /// together or apart. Without data, couplings are not stored.
-  Lines<Coef> couplings;
-  Lines<Value> rhs;
-  Lines<Ends<Value>> ends;
-  Index lines = 0;
-  Index length = 0;
+/// For each line, the Segments of its chunks or of its ranks, and the Ends that solve them: a
+/// reduced system. A record has the *couplings* first.a, first.c, last.a, last.c and for blocks
+/// last.b, and then the right-hand sides first.d and last.d. With factors only the latter travel.
+struct Records {
+  Lines<std::byte> couplings{};  ///< without data they are not stored
+  Lines<std::byte> rhs{}, ends{};
+  Index lines = 0, length = 0;
   Index first_coupled_line = 0;  ///< added to a line to find its couplings
 
-  /// Records and Ends as [length][lines], with a line at the place that `map` gives. Records are
-  /// `pitch` bytes apart.
-  static ReducedSystem in(void* records, void* ends, Index lines, Index length,
-                          const LineMap& map = {.inner_stride = 1}, Index pitch = sizeof(Record)) {
-    auto* const first = static_cast<Record*>(records);
-    return {words_of(&first->couplings.first_a, pitch, lines, map),
-            words_of(&first->rhs.first, pitch, lines, map),
-            {static_cast<Ends<Value>*>(ends), map, lines},
-            lines,
-            length};
+  /// As [length][lines], with a line at the place that `map` gives. Records are `pitch` bytes
+  /// apart.
+  static Records in(const SystemType& type, std::byte* records, Index pitch, bool only_rhs,
+                    std::byte* ends, Index lines, Index length,
+                    const LineMap& map = {.inner_stride = 1});
+
+  static Records carve(Arena& arena, const SystemType& type, Index lines, Index length);
+
+  template <class Coef>
+  KOKKOS_FORCEINLINE_FUNCTION Coef* couplings_at(Index line, Index row) const {
+    return reinterpret_cast<Coef*>(couplings.at(first_coupled_line + line, row));
   }
 
-  static constexpr std::size_t request_bytes(bool only_rhs) {
-    return only_rhs ? sizeof(SegmentRhs<Value>) : sizeof(Record);
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION Value* rhs_at(Index line, Index row) const {
+    return reinterpret_cast<Value*>(rhs.at(line, row));
   }
 
-  /// The same in the buffers of an exchange, perhaps with only a SegmentRhs for each Record.
-  template <class Exchange>
-  static ReducedSystem of_requests(const Exchange& exchange, bool only_rhs, void* records,
-                                   void* ends, Index lines, Index length,
-                                   const LineMap& map = {.inner_stride = 1}) {
-    const auto pitch = static_cast<Index>(exchange.request_pitch(request_bytes(only_rhs)));
-    if (!only_rhs) return in(records, ends, lines, length, map, pitch);
-    return {{},
-            words_of(static_cast<Value*>(records), pitch, lines, map),
-            {static_cast<Ends<Value>*>(ends), map, lines},
-            lines,
-            length};
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION Ends<Value>& ends_at(Index line, Index row) const {
+    return *reinterpret_cast<Ends<Value>*>(ends.at(line, row));
   }
 
-  static ReducedSystem in(Arena& arena, Index lines, Index length) {
-    auto* const records = arena.take<Record>(lines * length);
-    return in(records, arena.take<Ends<Value>>(lines * length), lines, length);
+  template <class Coef, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION PackedSegment<Coef, Value> segment(Index line, Index row) const {
+    const Coef* const matrix = couplings_at<Coef>(line, row);
+    const Value* const d = rhs_at<Value>(line, row);
+    return {{matrix[0], matrix[1], d[0]}, {matrix[2], matrix[3], d[1]}};
   }
 
-  static Index arena_bytes(Index lines, Index length) {
-    return Arena::bytes_for<Record>(lines * length) + Arena::bytes_for<Ends<Value>>(lines * length);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Couplings<Coef>& couplings_at(Index line, Index row) const {
-    return *reinterpret_cast<Couplings<Coef>*>(couplings.at(first_coupled_line + line, row));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION SegmentRhs<Value>& rhs_at(Index line, Index row) const {
-    return *reinterpret_cast<SegmentRhs<Value>*>(rhs.at(line, row));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Element segment(Index line, Index row) const {
-    const Couplings<Coef> matrix = couplings_at(line, row);
-    const SegmentRhs<Value> d = rhs_at(line, row);
-    return {{matrix.first_a, matrix.first_c, d.first}, {matrix.last_a, matrix.last_c, d.last}};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void set_segment(Index line, Index row,
-                                               const Element& segment) const {
-    const auto& [first, last] = segment;
-    if (couplings.data != nullptr) couplings_at(line, row) = {first.a, first.c, last.a, last.c};
-    rhs_at(line, row) = {first.d, last.d};
-  }
-
- private:
-  template <class Word>
-  static Lines<Word> words_of(Word* first, Index record_bytes, Index lines, const LineMap& map) {
-    const Index words = record_bytes / Index{sizeof(Word)};
-    return {first, map.times(words), lines * words};
+  /// `take` gives a part of the record as it is stored: of SIMD vectors, one lane.
+  template <class Record, class Take = AsItIs>
+  KOKKOS_FORCEINLINE_FUNCTION void set(Index line, Index row, const Record& record,
+                                       const Take& take = {}) const {
+    const auto& [first, last] = record;
+    using Coef = std::remove_cvref_t<decltype(take(first.a))>;
+    auto* const d = rhs_at<std::remove_cvref_t<decltype(take(first.d))>>(line, row);
+    d[0] = take(first.d);
+    d[1] = take(last.d);
+    if (couplings.data == nullptr) return;
+    Coef* const matrix = couplings_at<Coef>(line, row);
+    matrix[0] = take(first.a);
+    matrix[1] = take(first.c);
+    matrix[2] = take(last.a);
+    matrix[3] = take(last.c);
+    if constexpr (rows_of<Coef> > 1) matrix[4] = take(last.b);
   }
 };
-
-template <class System>
-inline constexpr bool is_reduced = std::is_same_v<System, typename System::Reduced>;
 
 }  // namespace PascalTDMA::detail

@@ -2,21 +2,14 @@
 
 #include <PascalTDMA/detail/input/Distribution.hpp>
 #include <PascalTDMA/detail/input/MatrixForm.hpp>
-#include <PascalTDMA/detail/pivoting/Bands.hpp>
 
 namespace PascalTDMA::detail {
-
-/// Throws if the build has none.
-void require_band_lu();
-
-/// Throws if whole lines are too long for Kokkos Kernels.
-BandShape band_shape(const Distribution& distribution, bool on_host);
 
 /// Which matrices a rank reads, and which it keeps as Bands. Across ranks, few matrices go to every
 /// rank; otherwise each line's goes to its owner.
 struct BandLayout {
-  BandLayout() = default;
-  BandLayout(const Distribution& distribution, const MatrixForm& form, const Traversal& traversal);
+  static BandLayout of(const Distribution& distribution, const MatrixForm& form,
+                       const Traversal& traversal);
 
   Index read = 0;
   LineMap read_to_line;    ///< in the Traversal

@@ -2,10 +2,9 @@
 
 // Which kernel sweeps a system, in what shape, and with how much workspace.
 
-#include <PascalTDMA/Options.hpp>
 #include <PascalTDMA/detail/backend/GpuLimits.hpp>
 #include <PascalTDMA/detail/numbers/Index.hpp>
-#include <PascalTDMA/detail/tuning/TeamBudget.hpp>
+#include <PascalTDMA/detail/tuning/SystemType.hpp>
 #include <PascalTDMA/detail/tuning/Tuning.hpp>
 
 #include <string>
@@ -22,17 +21,18 @@ inline constexpr int tile_unit = 16;
 /// How the matrices of a system's lines are related.
 enum class MatrixKind {
   per_line,
-  shifted,  ///< they differ only by their shifts and pins, and a RowTable has the rows
-  shared,   ///< they are the same, and a RowTable has the factors
-  reduced,  ///< a ReducedSystem
+  shifted,  ///< they differ only by their shifts and pins, and a Table has the rows
+  shared,   ///< they are the same, and a Table has the factors
+  reduced,  ///< its rows are Segments, in Records
 };
 
 struct KernelProblem {
   Index lines, rows;
-  ScalarBytes bytes;
+  SystemType type;
   MatrixKind kind;
   bool rows_are_fastest;
-  bool one_pass;  ///< whether the lines are whole here, so that one launch could finish them
+  bool one_pass;           ///< whether one launch could finish the lines
+  bool is_open = false;    ///< whether they are whole here, and not cyclic
   bool evaluates = false;  ///< whether there are callables, for which a CPU fills buffers
   /// The lines over which every array keeps one stride from line to line.
   Index even_lines = lines;
@@ -44,7 +44,13 @@ struct DeviceTraits {
   int vector_bytes = 0;     ///< 0 on a GPU
   Index level_2_bytes = 0;  ///< of a CPU core's cache, where that is known
   GpuLimits gpu{};
+
+  bool has_teams() const { return largest_team > 0; }
 };
+
+/// Of this CPU, with the widest vectors up to `most_bytes` that it has and the library has sweeps
+/// for. Throws if there are none.
+DeviceTraits host_traits(int concurrency, int most_bytes);
 
 /// Who takes which rows.
 enum class Schedule {
@@ -52,9 +58,17 @@ enum class Schedule {
   teams_along_rows,  ///< the same where rows are fastest
   interleaved,       ///< a CPU thread takes a tile of lines that lie side by side, one per lane
   transposed,        ///< the same for other lines, which it transposes
-  serial,            ///< a CPU thread takes a chunk of one line of a ReducedSystem
+  serial,            ///< a CPU thread takes a chunk of one line's Segments
   threads,           ///< a GPU thread takes a chunk of one line of small blocks
   block_teams,       ///< a GPU team or a CPU thread takes a chunk of one line of any blocks
+};
+
+/// What a kernel does with a run of rows.
+enum class Operation {
+  eliminate,
+  eliminate_shifted,  ///< the same on the rows of a Table, so that a GPU thread keeps less
+  substitute,         ///< with the factors of a Table
+  merge,              ///< the Segments of Records
 };
 
 enum class Step {
@@ -65,6 +79,7 @@ enum class Step {
 };
 
 struct KernelChoice {
+  KernelProblem problem;
   Schedule schedule;
   Operation operation;
   int lanes;         ///< of a tile, at most
@@ -79,19 +94,21 @@ struct KernelChoice {
   Index span = 0;                 ///< the lines that a tile must not reach beyond
   Index tiles_per_span = 0;
   int strip_rows = 0;  ///< that a tile's source stages at a time
-  int workers = 0;
   int vector_bytes = 0;
 
-  /// For the tiles of all workers, or for the Segments of linked teams.
+  int workers = 0;
+  /// For all workers in equal parts, or for the Segments of linked teams.
   Index workspace_bytes = 0;
-  Structure structure = Structure::tridiagonal;
 
   int linked_chunks() const { return linked ? static_cast<int>(chunks) : 0; }
   bool is_one_launch() const { return chunks == 1 || linked; }
+  /// Whether a run carries its coupling to the unknown before it.
+  bool is_bordered() const { return !problem.is_open || chunks > 1; }
 };
 
 /// On a CPU the arithmetic does not depend on the device, so the number of threads cannot change a
-/// bit of the result. The workspace does not depend on `even_lines`.
+/// bit of the result. The workspace does not depend on `even_lines`. A choice serves any part of
+/// the lines too.
 KernelChoice choose_kernel(const KernelProblem& problem, const DeviceTraits& device,
                            const Tuning& tuning);
 

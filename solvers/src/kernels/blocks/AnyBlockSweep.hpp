@@ -1,67 +1,155 @@
 #pragma once
 
+// One of BlockTeams sweeps a chunk of a line, with blocks of any size and scalar. Its elements are
+// rows, or the Segments of a reduced system.
+
+#include "kernels/blocks/BlockSystem.hpp"
 #include "kernels/blocks/SegmentInMemory.hpp"
-#include "tuning/BlockWords.hpp"
-
-#include <PascalTDMA/detail/structured/StructuredSystem.hpp>
-
-#include <Kokkos_Core.hpp>
 
 namespace PascalTDMA::detail {
 
-/// One of BlockTeams sweeps a chunk of a line, with blocks of any size and scalar.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): offsets within a block are
+// small, and a GPU multiplies ints faster
+
+/// Calls visit(a word of a record, the same word of a Segment as BlockWords lays it out).
+template <class T, class Team, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_record_word(Team& team, int m, const Records& records,
+                                                      Index line, Index row, T* first, T* last,
+                                                      const Visit& visit) {
+  T* const matrix =
+      records.couplings.data != nullptr ? records.couplings_at<T>(line, row) : nullptr;
+  T* const d = records.rhs_at<T>(line, row);
+  team.step([&](const auto& columns) {
+    for (int column = columns.thread; column < 5 * m; column += columns.threads) {
+      const int part = column / m;
+      const int q = column - part * m;
+      // Of first.a, first.c, last.a, last.c and last.b.
+      const int place = (part == 0 || part == 3 ? m : 0) + (part == 2 ? 2 * m : 0) +
+                        (part == 0 || part == 2 ? 1 : 0) + q;
+      for (int p = 0; p < m && matrix != nullptr; ++p)
+        visit(matrix[(part * m + p) * m + q],
+              part < 2 ? first[p * (2 * m + 1) + place] : last[p * (3 * m + 1) + place]);
+      if (part == 0) visit(d[q], first[q * (2 * m + 1) + m]);
+      if (part == 1) visit(d[m + q], last[q * (3 * m + 1) + 2 * m]);
+    }
+  });
+}
+
 template <class Cell, class T>
+struct BlockRowSource {
+  static constexpr bool has_segments = false;
+
+  /// As [b c d a].
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void load(Team& team, int m, Index line, Index row, T* /*first*/,
+                                        T* last) const {
+    team.step([&](const auto& columns) {
+      for (int column = columns.thread; column < 3 * m + 1; column += columns.threads) {
+        const int which = column <= 2 * m ? system.diagonal + column / m : system.lower;
+        const int q = column > 2 * m ? column - 2 * m - 1 : column % m;
+        const Operand& operand = system.operands[which];
+        const Cell* const cells = system.cells(which, line, row);
+        for (int p = 0; p < m; ++p) {
+          last[p * (3 * m + 1) + column] =
+              cells == nullptr
+                  ? T(0)
+                  : convert<T>(cells[p * operand.equation_stride + q * operand.unknown_stride]);
+        }
+      }
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Pass& pass, int /*m*/, Index line, const Run& run,
+                                         int k, int p, const T& x, const T& /*before*/) const {
+    const auto cell = convert<Cell>(x);
+    pass.faults.require_finite(line, cell, {});
+    system.store(line, run.row(k), p, cell);
+  }
+
+  BlockSystem<Cell> system;
+};
+
+template <class T>
+struct BlockSegmentSource {
+  static constexpr bool has_segments = true;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void load(Team& team, int m, Index line, Index row, T* first,
+                                        T* last) const {
+    for_each_record_word(team, m, records, line, row, first, last,
+                         [](const T& stored, T& own) { own = stored; });
+  }
+
+  /// A Segment's last unknown is the one before the next.
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Pass& /*pass*/, int m, Index line, const Run& run,
+                                         int k, int p, const T& x, const T& before) const {
+    const auto ends = [&](int of) {
+      return reinterpret_cast<T*>(records.ends.at(line, run.row(of)));
+    };
+    ends(k)[m + p] = x;
+    if (run.has(k + 1)) ends(k + 1)[p] = x;
+    if (k == 0) ends(0)[p] = before;
+  }
+
+  Records records;
+};
+
+template <class T, class Source>
 struct AnyBlockSweep {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, Index item, T* work, T* kept) const {
     if (pass.is_stopped()) return;
-    const int m = system.components;
     const Index chunk = item / pass.lines.count;
     const Index line = pass.lines.first + item - chunk * pass.lines.count;
-    const Index first = chunk * chunk_rows;
-    const Index count = Kokkos::min(chunk_rows, system.length - first);
-    T* const next = work + pass.records.segment_words();
-    T* const product = next + m * (3 * m + 1);
-    T* const ends = product + m * (2 * m + 4);
+    const Run run{chunk * chunk_rows,
+                  static_cast<int>(Kokkos::min(chunk_rows, pass.rows.count - chunk * chunk_rows))};
+    const BlockWords words(m, Source::has_segments);
+    T* const ends = work + words.unknowns;
     const Index kept_words = Index{m} * (is_bordered ? 2 * m + 1 : m + 1);
+    const SegmentInMemory<T, Team> segment(team, m, is_bordered, work, work + words.product,
+                                           pass.faults, line);
 
-    const SegmentInMemory<T, Team> run(team, m, is_bordered, work, product, pass.faults, line);
-    load(team, line, first, run.last_row());
-    run.start();
-    for (Index k = 1; k < count; ++k) {
-      load(team, line, first + k, next);
-      run.merge(next, pass.writes_solution() ? kept + (k - 1) * kept_words : nullptr,
-                {first + k - 1, FaultPlace::in_run}, pass.step != Step::reconstruct);
+    source.load(team, m, line, run.first, work, work + words.last);
+    if (!Source::has_segments) segment.start();
+    for (int k = 1; k < run.count; ++k) {
+      source.load(team, m, line, run.row(k), work + words.next_first, work + words.next_last);
+      if (Source::has_segments) segment.eliminate_after(work + words.next_first);
+      segment.merge(
+          work + words.next_last, pass.writes_solution() ? kept + (k - 1) * kept_words : nullptr,
+          Source::has_segments ? FaultPlace() : FaultPlace{run.row(k - 1), FaultPlace::in_run},
+          pass.step != Step::reconstruct);
     }
+
     if (pass.closes_lines()) {
-      run.close(pass.cyclic, ends, {first + count - 1, FaultPlace::at_close});
+      segment.close(pass.cyclic, ends, {run.row(run.count - 1), FaultPlace::at_close});
     } else if (pass.step == Step::reduce) {
-      copy(team, work, pass.records.segment_words(), pass.records.segment(line, chunk));
+      for_each_record_word(team, m, pass.reduced, line, chunk, work, work + words.last,
+                           [](T& stored, const T& own) { stored = own; });
     } else {
-      copy(team, pass.records.ends_of(line, chunk), 2 * m, ends);
+      copy(team, reinterpret_cast<const T*>(pass.reduced.ends.at(line, chunk)), 2 * m, ends);
     }
 
-    // The two latest unknowns take turns after `before`.
-    for (Index k = count - 1; k >= 0 && pass.writes_solution(); --k) {
-      const Index turn = (count - 1 - k) % 2;
+    // The two latest unknowns take turns after the one before the chunk.
+    for (int k = run.count - 1; k >= 0 && pass.writes_solution(); --k) {
+      const int turn = (run.count - 1 - k) % 2;
       T* const own = ends + (1 + turn) * m;
       const T* const after = ends + (2 - turn) * m;
       // Together, a GPU's threads wait for memory only once.
-      if (k + 1 < count) copy(team, kept + k * kept_words, kept_words, product);
+      if (run.has(k + 1)) copy(team, kept + k * kept_words, kept_words, work + words.product);
       team.step([&](const auto& columns) {
         for (int p = columns.thread; p < m; p += columns.threads) {
-          if (k + 1 < count) own[p] = run.back_substitute(product, p, ends, after);
-          const auto cell = convert<Cell>(own[p]);
-          pass.faults.require_finite(line, cell, {});
-          system.store(line, first + k, p, cell);
+          if (run.has(k + 1))
+            own[p] = segment.back_substitute(work + words.product, p, ends, after);
+          source.store(pass, m, line, run, k, p, own[p], ends[p]);
         }
       });
     }
   }
 
-  StructuredSystem<Cell> system;
-  SegmentPass<T> pass;
+  Source source;
+  Pass pass;
   Index chunk_rows;
+  int m;
   bool is_bordered;
 
  private:
@@ -71,31 +159,16 @@ struct AnyBlockSweep {
       columns.each(0, static_cast<int>(count), [&](int k) { to[k] = from[k]; });
     });
   }
-
-  KOKKOS_FORCEINLINE_FUNCTION static int operand_of(int column, int m) {
-    if (column < 2 * m) return column < m ? Operands::diagonal : Operands::upper;
-    return column == 2 * m ? Operands::rhs : Operands::lower;
-  }
-
-  /// As [b c d a].
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void load(Team& team, Index line, Index row, T* to) const {
-    const int m = system.components;
-    team.step([&](const auto& columns) {
-      for (int column = columns.thread; column < 3 * m + 1; column += columns.threads) {
-        const int which = operand_of(column, m);
-        const int q = column > 2 * m ? column - 2 * m - 1 : column % m;
-        const Operand<Cell>& operand = system.operands[which];
-        const bool is_zero =
-            operand.is_number() ||
-            (which != Operands::rhs && system.ignores(row, which - Operands::diagonal));
-        const Cell* const cells = is_zero ? nullptr : operand.entry(0, q).cells.at(line, row);
-        for (int p = 0; p < m; ++p)
-          to[p * (3 * m + 1) + column] =
-              is_zero ? T(0) : convert<T>(cells[p * operand.equation_stride]);
-      }
-    });
-  }
 };
+
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
+
+template <class Exec, class T, class Source>
+void sweep_any_blocks(const Launch& launch, const Source& source) {
+  const KernelChoice& choice = launch.choice;
+  run_block_teams<Exec, T>(
+      launch, AnyBlockSweep<T, Source>{source, launch.pass, choice.chunk_rows,
+                                       choice.problem.type.size(), choice.is_bordered()});
+}
 
 }  // namespace PascalTDMA::detail

@@ -5,7 +5,8 @@
 
 #include "tuning/BlockWords.hpp"
 
-#include <PascalTDMA/detail/kernels/Kernels.hpp>
+#include <PascalTDMA/detail/kernels/LineSolver.hpp>
+#include <PascalTDMA/detail/kernels/gpu/Teams.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -79,7 +80,6 @@ struct ColumnTeam {
 /// those.
 struct TeamWork {
   Index items, workers, worker_bytes, work_bytes;
-  int columns;
 };
 
 /// Calls body(team, item, work, the worker's own memory). Where the work lies is a constant, since
@@ -103,7 +103,7 @@ struct BlockTeams {
     // A CPU's worker takes neighbouring lines, which may share cache lines.
     const Index each = divide_up(plan.items, plan.workers);
     for (Index turn = 0; turn < each; ++turn) {
-      const Index item = Teams<Exec>::exist ? turn * plan.workers + worker : worker * each + turn;
+      const Index item = has_teams<Exec> ? turn * plan.workers + worker : worker * each + turn;
       if (item < plan.items)
         body(team, item, reinterpret_cast<T*>(work), reinterpret_cast<T*>(own));
     }
@@ -115,27 +115,31 @@ struct BlockTeams {
   int threads, scratch_bytes;
 };
 
-template <class T, bool InScratch = false, class Exec, class Body>
-void run_block_teams(const std::string& label, const Kernels<Exec>& kernels, const TeamWork& plan,
-                     const Body& body) {
-  if constexpr (Teams<Exec>::exist && !InScratch) {
-    if (fits_scratch(kernels.device, plan.work_bytes))
-      return run_block_teams<T, true>(label, kernels, plan, body);
+template <class Exec, class T, bool InScratch = false, class Body>
+void run_block_teams(const Launch& given, const Body& body) {
+  const KernelChoice& choice = given.choice;
+  const KernelResources& own = given.resources;
+  const Index work_bytes = block_work_bytes(choice.problem);
+  if constexpr (has_teams<Exec> && !InScratch) {
+    if (fits_scratch(own.device, work_bytes)) return run_block_teams<Exec, T, true>(given, body);
   }
-
-  const auto threads =
-      static_cast<int>(std::min<Index>({round_up(plan.columns, 32), largest_block_team,
-                                        kernels.device.largest_team, kernels.tuning.largest_team}));
-  const int scratch = InScratch ? static_cast<int>(plan.work_bytes) : 0;
-  const BlockTeams<Exec, T, Body, InScratch> kernel{body, plan, kernels.workspace.data(), threads,
+  const Index items = given.pass.lines.count * choice.chunks;
+  const TeamWork plan{items, std::min<Index>(items, choice.workers),
+                      choice.workspace_bytes / choice.workers, work_bytes};
+  const int columns = (choice.is_bordered() ? 3 : 2) * choice.problem.type.size() + 1;
+  const int threads = std::min({static_cast<int>(round_up(columns, 32)), largest_block_team,
+                                own.device.largest_team, own.tuning.largest_team});
+  const int scratch = InScratch ? static_cast<int>(work_bytes) : 0;
+  const BlockTeams<Exec, T, Body, InScratch> kernel{body, plan, own.workspace.data, threads,
                                                     scratch};
-  if constexpr (Teams<Exec>::exist) {
-    launch(label,
+  if constexpr (has_teams<Exec>) {
+    launch(given.label(),
            ColumnTeam<Exec>::Context::template policy<BlockTeamBounds>(
-               kernels.exec, static_cast<int>(plan.workers), threads, scratch),
+               given.exec().as<typename Exec::execution_space>(), static_cast<int>(plan.workers),
+               threads, scratch),
            kernel);
   } else {
-    for_each_index(label, kernels.exec, plan.workers, kernel);
+    given.exec().run(given.label(), HostLoop::over(plan.workers, kernel));
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <PascalTDMA/detail/algebra/BlockRows.hpp>
 #include "kernels/blocks/BlockTeams.hpp"
-#include "structured/SegmentPass.hpp"
 
 #include <Kokkos_Core.hpp>
 
@@ -9,7 +9,7 @@
 // small, and a GPU multiplies ints faster
 namespace PascalTDMA::detail {
 
-/// The steps of Elimination.hpp on a Segment of m x m blocks, in place, laid out as SegmentRecords
+/// The steps of Elimination.hpp on a Segment of m x m blocks, in place, laid out as BlockWords
 /// has it. Without a border, the columns of a and the whole first row are left alone.
 template <class T, class Team>
 class SegmentInMemory {
@@ -28,8 +28,6 @@ class SegmentInMemory {
         notes_(reinterpret_cast<RowNote*>(product + Index{m} * short_)),
         faults_(faults),
         line_(line) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION T* last_row() const { return last_; }
 
   /// Makes it a run of its last row alone.
   KOKKOS_FORCEINLINE_FUNCTION void start() const {

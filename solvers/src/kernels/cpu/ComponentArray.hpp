@@ -9,12 +9,14 @@ namespace PascalTDMA::detail {
 template <class T, int N>
 class ComponentArray {
  public:
-  ComponentArray(const Lines<const T>& cells, int width, const KernelChoice& choice, Arena& arena)
+  ComponentArray() = default;
+  ComponentArray(const Lines<const T>& cells, int width, const KernelChoice& choice,
+                 const TileMemory::Array& memory)
       : cells_(cells),
         width_(width),
         pitch_(round_up(choice.lanes, N)),
-        buffer_(arena.take<T>(Index{choice.strip_rows} * width * pitch_)),
-        starts_(arena.take<const T*>(2 * pitch_)) {}
+        buffer_(reinterpret_cast<T*>(memory.strip)),
+        starts_(reinterpret_cast<const T**>(memory.starts)) {}
 
   void aim(const Tile& tile, const Tile& next) {
     lanes_ = tile.lanes;
@@ -80,10 +82,10 @@ class ComponentArray {
   }
 
   Lines<const T> cells_;
-  int width_;
-  Index pitch_;
-  T* buffer_;
-  const T** starts_;  // of each lane of this tile, and then of the next
+  int width_ = 0;
+  Index pitch_ = 0;
+  T* buffer_ = nullptr;
+  const T** starts_ = nullptr;  // of each lane of this tile, and then of the next
   int lanes_ = 0, rows_ = 0;
 };
 

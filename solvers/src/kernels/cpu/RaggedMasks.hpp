@@ -1,8 +1,7 @@
 #pragma once
 
-#include <PascalTDMA/detail/backend/Simd.hpp>
-#include <PascalTDMA/detail/input/RowMatrix.hpp>
-#include <PascalTDMA/detail/kernels/cpu/Tiling.hpp>
+#include <PascalTDMA/detail/input/Completion.hpp>
+#include <PascalTDMA/detail/input/LineSystem.hpp>
 
 #include <cstdint>
 
@@ -11,7 +10,7 @@
 namespace PascalTDMA::detail {
 
 /// Which lanes of a tile's rows lie outside their ragged lines. N lanes make a vector.
-template <int N>
+template <int N, int Reach>
 class RaggedMasks {
  public:
   /// Of one row, for each vector.
@@ -20,26 +19,26 @@ class RaggedMasks {
     std::uint16_t zero;  ///< those and the pinned ones, which all read x = 0
   };
 
-  RaggedMasks(bool exist, const KernelChoice& choice, Arena& arena)
-      : pitch_(divide_up(choice.lanes, N)),
-        masks_(exist ? arena.take<Masks>((choice.chunk_rows + 2) * pitch_) + pitch_ : nullptr) {}
+  RaggedMasks(bool exist, const TileMemory& memory)
+      : pitch_(memory.vectors),
+        masks_(exist ? memory.masks.as<Masks>() + Reach * pitch_ : nullptr) {}
 
   PASCALTDMA_INLINE bool exist() const { return masks_ != nullptr; }
 
   /// Marks where each lane changes, and then sums the changes along the rows.
-  template <class Matrix>
-  void aim(const Matrix& matrix, const Tile& tile) {
-    __builtin_memset(at(-1), 0, (tile.rows + 2) * pitch_ * sizeof(Masks));
+
+  void aim(const MatrixDescription& matrix, const Tile& tile) {
+    __builtin_memset(at(-Reach), 0, (tile.rows + 2 * Reach) * pitch_ * sizeof(Masks));
     const TileVectors<N> vectors(tile.lanes);
     for (int vector = 0; vector < vectors.count; ++vector) {
-      at(-1)[vector] = {all, all};
+      at(-Reach)[vector] = {all, all};
       for (int k = 0; k < N; ++k) {
         const int lane =
             vectors.start(vector) + k < tile.lanes ? vectors.start(vector) + k : tile.lanes - 1;
         mark_changes(matrix, tile, lane, vector, 1U << k);
       }
     }
-    for (int row = 0; row <= tile.rows; ++row) {
+    for (int row = 1 - Reach; row < tile.rows + Reach; ++row) {
       const Masks* __restrict const before = at(row - 1);
       Masks* __restrict const own = at(row);
       for (int vector = 0; vector < vectors.count; ++vector) {
@@ -49,22 +48,27 @@ class RaggedMasks {
     }
   }
 
-  /// From -1 to the tile's rows.
+  /// The tile's rows, and Reach more on either side.
   PASCALTDMA_INLINE Masks* at(Index row) const { return masks_ + row * pitch_; }
 
-  PASCALTDMA_INLINE RowRole<LaneMask> role(int row, int vector) const {
-    return {{at(row - 1)[vector].outside}, {at(row + 1)[vector].outside}, {at(row)[vector].zero}};
+  PASCALTDMA_INLINE RowRole<LaneMask, Reach> role(int row, int vector) const {
+    RowRole<LaneMask, Reach> own{.pinned = {at(row)[vector].zero}};
+#pragma GCC unroll 8
+    for (int k = 0; k < Reach; ++k) {
+      own.ignores_lower[k] = {at(row - 1 - k)[vector].outside};
+      own.ignores_upper[k] = {at(row + 1 + k)[vector].outside};
+    }
+    return own;
   }
 
  private:
-  template <class Matrix>
-  PASCALTDMA_INLINE void mark_changes(const Matrix& matrix, const Tile& tile, int lane, int vector,
-                                      unsigned bit) {
-    const LineEnds ends = matrix.ends_of(tile.line_of(lane));
+  PASCALTDMA_INLINE void mark_changes(const MatrixDescription& matrix, const Tile& tile, int lane,
+                                      int vector, unsigned bit) {
+    const LineEnds ends = matrix.bounds.narrow(matrix.ends, tile.line_of(lane));
     if (ends.line.is_empty()) return;
     const auto change = [&](Index row, std::uint16_t Masks::* which) {
       row -= tile.row_of(lane);
-      if (row <= tile.rows) at(row < 0 ? -1 : row)[vector].*which ^= bit;
+      if (row < tile.rows + Reach) at(row < -Reach ? -Reach : row)[vector].*which ^= bit;
     };
     const int pins = matrix.is_pinned(tile.line_of(lane)) ? 1 : 0;
     change(ends.line.begin, &Masks::outside);

@@ -2,76 +2,34 @@
 
 // The Operations on a CPU: what a sweep does with the rows of a run, for one vector of lines.
 //
-// `step` takes each row but the last, and leaves what is Kept for `substitute`. `close` takes the
-// last, and gives the run's Segment. An object serves one run.
+// `start` takes the first `lead` rows. Without a lead, `close` takes the last row. `step` takes
+// each other row, and leaves what is Kept of the row `lead` before it for `substitute`. An object
+// serves one run. These are for three diagonals, of numbers or of Blocks.
 
-#include <PascalTDMA/detail/algebra/Block.hpp>
-#include <PascalTDMA/detail/algebra/Substitution.hpp>
-#include <PascalTDMA/detail/backend/Simd.hpp>
+#include "kernels/cpu/Vectors.hpp"
+
 #include <PascalTDMA/detail/kernels/RowTable.hpp>
-
-#include <limits>
 
 namespace PascalTDMA::detail {
 
-/// In floating point, which is faster here and safe: these files are compiled without -ffast-math.
-/// It turns NaN for good once something is not finite.
-template <class T, int N>
-class Growth<Simd<T, N>> {
-  using Real = Simd<T, N>;
-
- public:
-  PASCALTDMA_INLINE Growth() : growth_(0) {}
-
-  PASCALTDMA_INLINE void observe(const Real& amplification) {
-    growth_ = larger(amplification, growth_);
-  }
-
-  PASCALTDMA_INLINE void require_finite(const Real& value) { growth_ = growth_ + Real(0) * value; }
-
-  PASCALTDMA_INLINE void require_finite(const SimdComplex<T, N>& value) {
-    require_finite(value.re);
-    require_finite(value.im);
-  }
-
-  template <class Number, int Rows, int Columns>
-  PASCALTDMA_INLINE void require_finite(const Block<Number, Rows, Columns>& block) {
-    for (int p = 0; p < Rows; ++p) {
-      Growth of_row;
-#pragma GCC unroll 8
-      for (int q = 0; q < Columns; ++q) of_row.require_finite(block.at[p][q]);
-      require_finite(of_row.growth_);
-    }
-  }
-
-  PASCALTDMA_INLINE bool is_reliable() const { return all_at_most(growth_, T(reliable_growth)); }
-
-  PASCALTDMA_INLINE Growth<T> operator[](int lane) const {
-    Growth<T> growth;
-    growth.observe(growth_[lane]);
-    return growth;
-  }
-
- private:
-  Real growth_;
-};
-
 /// The plain Thomas algorithm, for whole and open lines. A line is one run.
-template <class Coef, class Value>
+template <class CoefType, class ValueType>
 struct OpenElimination {
-  static constexpr int run_length = std::numeric_limits<int>::max();
-  static constexpr bool reads_matrix = true;
+  using Coef = CoefType;
+  using Value = ValueType;
+  static constexpr bool has_runs = false;
+  static constexpr int lead = 0;
 
   template <class Rhs>
   struct OpenPivot {
     Coef c;
     Rhs d;
   };
+
   using Kept = OpenPivot<Unknown<Value>>;
   using State = OpenPivot<Value>;
 
-  template <class Table>
-  PASCALTDMA_INLINE OpenElimination(const Table& /*table*/, Index /*first_row*/) {}
+  PASCALTDMA_INLINE OpenElimination(const Table& /*table*/, Index /*run*/) {}
 
   PASCALTDMA_INLINE static State start() { return {Coef(0), Value(0)}; }
 
@@ -100,7 +58,10 @@ struct OpenElimination {
   PASCALTDMA_INLINE static Row<Coef, Value> reduced(const State& previous,
                                                     const Row<Coef, Value>& row,
                                                     Growth<RealOf<Value>>& growth) {
-    return eliminate_before(row, pivot_of(previous), magnitude(previous.c), growth);
+    Row<Coef, Value> own = eliminate_before(row, pivot_of(previous));
+    own.a = Coef(0);  // the compiler would compute it
+    observe_step(growth, magnitude(previous.c), row, own);
+    return own;
   }
 
   template <class Rhs>
@@ -111,18 +72,20 @@ struct OpenElimination {
 
 /// The modified Thomas algorithm, which carries x_before along. It drops no coupling before that
 /// underflows, since a small one may multiply a large unknown.
-template <class Coef, class Value>
+template <class CoefType, class ValueType>
 struct BorderedElimination {
-  static constexpr int run_length = serial_run;
-  static constexpr bool reads_matrix = true;
+  using Coef = CoefType;
+  using Value = ValueType;
+  static constexpr bool has_runs = true;
+  static constexpr int lead = 0;
 
   using Kept = PivotRow<Coef, Unknown<Value>>;
+
   struct State {
     PivotRow<Coef, Value> first, previous;
   };
 
-  template <class Table>
-  PASCALTDMA_INLINE BorderedElimination(const Table& /*table*/, Index /*first_row*/) {}
+  PASCALTDMA_INLINE BorderedElimination(const Table& /*table*/, Index /*run*/) {}
 
   PASCALTDMA_INLINE static State start() {
     return {same_as_after<Coef, Value>(), same_as_before<Coef, Value>()};
@@ -154,25 +117,31 @@ struct BorderedElimination {
   }
 };
 
-/// With the factors of a RowTable, which are the same in all lanes.
-template <class Coef, class Value>
-class Substitution {
-  using Scalar = typename Coef::Scalar;
-
+/// With the factors of a Table, which are the same in all lanes.
+template <class Scalar, int Reach>
+class TableOfRun {
  public:
-  static constexpr int run_length = serial_run;
-  static constexpr bool reads_matrix = false;
+  static constexpr bool has_runs = true;
+
+  PASCALTDMA_INLINE TableOfRun(const Table& table, Index run)
+      : words(RowTable<Scalar, Reach>(table).run(run, 1)),
+        summary(RowTable<Scalar, Reach>(table).summaries + run) {}
+
+  RunWords<Scalar, Reach> words;
+  const RunSummary<Scalar, Reach>* summary;
+};
+
+template <class CoefType, class ValueType>
+struct Substitution : TableOfRun<typename CoefType::Scalar, 1> {
+  using Coef = CoefType;
+  using Value = ValueType;
+  static constexpr int lead = 0;
 
   using Kept = Value;
   using State = SegmentRhs<Value>;
 
-  PASCALTDMA_INLINE Substitution(const RowTable<Scalar>& table, Index first_row)
-      : words_(table.template run<1>(first_row / run_length)),
-        summary_(table.summaries + first_row / run_length) {}
-
-  PASCALTDMA_INLINE const RunGrowth<RealOf<Scalar>>& matrix_growth() const {
-    return summary_->growth;
-  }
+  PASCALTDMA_INLINE Substitution(const Table& table, Index run)
+      : TableOfRun<typename Coef::Scalar, 1>(table, run) {}
 
   PASCALTDMA_INLINE static State start() { return {Value(0), Value(0)}; }
 
@@ -186,7 +155,7 @@ class Substitution {
   PASCALTDMA_INLINE Segment<Coef, Value> close(State run, int k, const Value& d,
                                                Growth<RealOf<Value>>& /*growth*/) const {
     add(run, k, d);
-    const auto& [first, last] = summary_->segment;
+    const auto& [first, last] = this->summary->segment;
     const Segment<Coef, Coef> matrix{{Coef(first.a), Coef(first.c), Coef(0)},
                                      {Coef(last.a), Coef(last.b), Coef(last.c), Coef(0)}};
     return with_rhs(matrix, run);
@@ -196,18 +165,15 @@ class Substitution {
 
   PASCALTDMA_INLINE Value substitute(const Kept& y, int k, const Value& before,
                                      const Value& after) const {
-    const auto [a, c] = words_.backward(k);
+    const auto [a, c] = this->words.backward(k);
     return back_substitute(PivotRow<Coef, Value>{Coef(a), Coef(c), y}, before, after);
   }
 
  private:
   PASCALTDMA_INLINE void add(State& run, int k, const Value& d) const {
-    const auto [inverse, a, first_c] = words_.forward(k);
+    const auto [inverse, a, first_c] = this->words.forward(k);
     substitute_forward(run, ForwardFactors<Coef>{Coef(inverse), Coef(a), Coef(first_c)}, d);
   }
-
-  RunWords<Scalar> words_;
-  const RunSummary<Scalar>* summary_;
 };
 
 }  // namespace PascalTDMA::detail

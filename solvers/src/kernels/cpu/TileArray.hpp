@@ -3,10 +3,11 @@
 // One array of a tile as a sweep reads or writes it: strips of rows whose lanes lie side by side.
 // That is the array itself if its lines do, and otherwise a buffer in the level-1 cache.
 
+#include "kernels/cpu/Tiling.hpp"
+#include "tuning/TileMemory.hpp"
+
 #include <PascalTDMA/detail/backend/Simd.hpp>
-#include <PascalTDMA/detail/input/HostArray.hpp>
-#include <PascalTDMA/detail/kernels/cpu/Tiling.hpp>
-#include <PascalTDMA/detail/runtime/Arena.hpp>
+#include <PascalTDMA/detail/input/Evaluators.hpp>
 
 namespace PascalTDMA::detail {
 
@@ -66,25 +67,22 @@ class TileArray {
   using Cell = std::remove_const_t<T>;
 
  public:
-  TileArray(const Lines<T>& cells, const KernelChoice& choice, Arena& arena)
+  TileArray() = default;
+  TileArray(const Lines<T>& cells, const KernelChoice& choice, const TileMemory::Array& memory)
       : cells_(cells),
         pitch_(round_up(choice.lanes, N)),
-        buffer_(arena.take<Cell>(choice.strip_rows * pitch_)),
-        starts_(arena.take<T*>(pitch_)),
+        buffer_(reinterpret_cast<Cell*>(memory.strip)),
+        starts_(reinterpret_cast<T**>(memory.starts)),
         transposes_(choice.schedule == Schedule::transposed),
-        prefetched_bytes_(choice.structure == Structure::tridiagonal ? 4096 : 1024),
-        least_ahead_(choice.structure == Structure::tridiagonal ? visited_rows
-                                                                : choice.strip_rows) {}
+        prefetched_bytes_(choice.problem.type.size() == 1 ? 4096 : 1024),
+        least_ahead_(choice.problem.type.size() == 1 ? visited_rows : choice.strip_rows) {}
 
-  /// `array` must outlive this.
   TileArray(const Stored<Cell>& array, const Evaluator<Cell>* evaluator, const KernelChoice& choice,
-            Arena& arena)
-      : TileArray(array.cells, choice, arena) {
+            const TileMemory::Array& memory)
+      : TileArray(array.cells, choice, memory) {
+    number_ = array.number;
     evaluator_ = evaluator;
-    if (evaluator == nullptr && array.is_number()) cells_ = {&array.number, {}, 0};
-    if (evaluator != nullptr && transposes_) {
-      evaluated_ = arena.take<Cell>(pitch_ * (choice.chunk_rows + skew));
-    }
+    if (evaluator != nullptr && transposes_) evaluated_ = reinterpret_cast<Cell*>(memory.evaluated);
   }
 
   void aim(const Tile& tile, const Tile& next) {
@@ -96,6 +94,7 @@ class TileArray {
       if (transposes_) aim_at_evaluated_lanes();
       return;
     }
+    if (cells_.data == nullptr) cells_ = {&number_, {}, 0};
     first_ = cells_.at(tile.line, tile.first_row);
     next_first_ = cells_.at(next.line, next.first_row);
     const Index stride =
@@ -127,7 +126,7 @@ class TileArray {
 
   PASCALTDMA_INLINE bool has_evaluated_lanes() const { return evaluated_ != nullptr; }
   PASCALTDMA_INLINE Cell* evaluated_lane(int lane) const {
-    return evaluated_ + Index{lane} * (tile_->rows + skew);
+    return evaluated_ + Index{lane} * (tile_->rows + TileMemory::skew);
   }
 
   /// For a sweep towards later rows.
@@ -137,6 +136,7 @@ class TileArray {
   }
 
   PASCALTDMA_INLINE bool is_evaluated() const { return access_ == Access::evaluated; }
+  PASCALTDMA_INLINE const Evaluator<Cell>& evaluator() const { return *evaluator_; }
   PASCALTDMA_INLINE Cell* buffer() const { return buffer_; }
 
   PASCALTDMA_INLINE Patch patch(int row, int rows) const {
@@ -164,8 +164,6 @@ class TileArray {
  private:
   enum class Access { in_place, broadcast, gathered, evaluated };
 
-  /// Keeps evaluated lines of 2^k rows out of each other's cache sets.
-  static constexpr int skew = 8;
   /// Lines that are transposed are prefetched in panels of this many rows, line by line. Lines
   /// of up to two panels count as one, since a short panel would leave most of the next out.
   static constexpr int panel_rows = 256;
@@ -285,12 +283,13 @@ class TileArray {
   }
 
   Lines<T> cells_;
-  Index pitch_;
-  Cell* buffer_;
-  T** starts_;  // of each lane, if they are gathered
-  bool transposes_;
-  int prefetched_bytes_;  // how far ahead an array is prefetched in place
-  int least_ahead_;       // the rows that a sweep takes before the next vector
+  Cell number_{};
+  Index pitch_ = 0;
+  Cell* buffer_ = nullptr;
+  T** starts_ = nullptr;  // of each lane, if they are gathered
+  bool transposes_ = false;
+  int prefetched_bytes_ = 0;  // how far ahead an array is prefetched in place
+  int least_ahead_ = 0;       // the rows that a sweep takes before the next vector
   const Evaluator<Cell>* evaluator_ = nullptr;
   Cell* evaluated_ = nullptr;
 

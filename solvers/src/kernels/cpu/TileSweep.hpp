@@ -1,53 +1,68 @@
 #pragma once
 
-#include "kernels/cpu/RunOperations.hpp"
-#include "kernels/cpu/TileSource.hpp"
-#include "kernels/cpu/TileSteps.hpp"
-
-#include <PascalTDMA/detail/kernels/Pass.hpp>
+#include "kernels/cpu/HostKernels.hpp"
+#include "kernels/cpu/TileSink.hpp"
+#include "kernels/cpu/TileTerms.hpp"
 
 namespace PascalTDMA::detail {
 
-/// The CPU's schedule. A thread sweeps a tile row by row, with one line in each SIMD lane, and
-/// merges its runs one by one. What the way back needs stays in the cache.
+/// These two are apart from the sweeps, which share them.
+template <class Coef, class Value>
+PASCALTDMA_NOINLINE void merge_runs(Segment<Coef, Value>& all, const Segment<Coef, Value>& next,
+                                    PivotRow<Coef, Value>& pivot, Growth<RealOf<Value>>& growth) {
+  pivot = merge(all, next, growth);
+  all.first.c = without_subnormals(all.first.c);
+}
+
+template <class Coef, class Value>
+PASCALTDMA_NOINLINE void close_lines(const Segment<Coef, Value>& all, bool cyclic,
+                                     Ends<Value>& ends, Growth<RealOf<Value>>& growth) {
+  ends = close_line(all, cyclic, growth);
+}
+
+/// The CPU's schedule, for every structure. A thread sweeps a tile strip by strip, with one line in
+/// each SIMD lane, and merges its runs one by one. What the way back needs stays in the cache.
 ///
 /// The vectors of a row do not depend on each other, so the CPU overlaps their divisions.
-template <int Bytes, class System, template <class, class> class Operation>
+template <class Source, class Op>
 class TileSweep {
-  using V = VectorsOf<Bytes, System>;
-  using Coef = typename V::Coef;
-  using Value = typename V::Value;
-  using Solution = typename V::Solution;
+  using V = typename Source::V;
+  using Coef = typename Op::Coef;
+  using Value = typename Op::Value;
+  using Solution = Unknown<Value>;
   using LaneGrowth = Growth<RealOf<Value>>;
-  using Op = Operation<Coef, Value>;
-  using Source = TileSource<Bytes, System, Op::reads_matrix>;
-  using Sink = TileSink<Bytes, System>;
-  static constexpr bool has_runs = Op::run_length == serial_run;
+  using Rows = typename Source::Rows;
+  using Sink = TileSink<V, Source::components>;
+  using enum DiagonalOffsets;
+
+  static constexpr int reach = Source::reach;
+  /// A visit to a vector keeps its State in registers. A large one stays for a whole strip.
+  static constexpr bool visits_strips = rows_of<Coef> > 1;
+  static constexpr int unrolled = visits_strips ? 1 : visited_rows;
 
  public:
-  TileSweep(const System& system, const PassOver<System>& pass, const KernelChoice& choice,
-            Arena arena)
-      : system_(system),
-        pass_(pass),
-        strip_rows_(choice.strip_rows),
-        // Odd, so that the rows fall in different cache sets.
-        pitch_(divide_up(choice.lanes, V::lanes) | 1),
-        kept_pitch_(pass.writes_solution() ? pitch_ : 0),
-        source_(system, choice, arena),
-        sink_(system.output, system.matrix.bounds.exist, choice, arena),
-        states_(arena.take<typename Op::State>(pitch_)),
-        merged_(arena.take<Segment<Coef, Value>>(pitch_)),
-        ends_(arena.take<Ends<Value>>(pitch_)),
-        run_ends_(arena.take<Ends<Value>>(pitch_)),
-        merge_pivots_(arena.take<PivotRow<Coef, Value>>(
-            has_runs ? pitch_ * divide_up(choice.chunk_rows, serial_run) : 0)),
-        kept_(arena.take<typename Op::Kept>(pitch_ + kept_pitch_ * (choice.chunk_rows - 1))) {}
+  TileSweep(const TileWork& work, const TileMemory& memory)
+      : table_(work.table),
+        pass_(work.pass),
+        strip_rows_(work.choice.strip_rows),
+        pitch_(memory.vectors),
+        kept_pitch_(pass_.writes_solution() ? pitch_ : 0),
+        source_(work.system, work.choice, memory),
+        terms_(work.system.matrix, memory, Source::reads_matrix),
+        sink_(work.system, work.choice, memory),
+        states_(memory.states.as<typename Op::State>()),
+        merged_(memory.merged.as<Segment<Coef, Value>>()),
+        ends_(memory.ends.as<Ends<Value>>()),
+        run_ends_(memory.run_ends.as<Ends<Value>>()),
+        merge_pivots_(memory.merge_pivots.as<PivotRow<Coef, Value>>()),
+        kept_(memory.kept.as<typename Op::Kept>()) {}
 
   void solve(const Tile& tile, const Tile& next) {
     tile_ = tile;
     vectors_ = TileVectors<V::lanes>(tile.lanes);
     source_.aim(tile, next);
-    const int runs = has_runs ? (tile.rows + serial_run - 1) / serial_run : 1;
+    terms_.aim(tile);
+    const int runs = Op::has_runs ? (tile.rows + serial_run - 1) / serial_run : 1;
     for (int run = 0; run < runs; ++run) reduce(run);
     if (!pass_.writes_solution()) return;
     sink_.aim(tile, next);
@@ -60,153 +75,181 @@ class TileSweep {
     int strip_row, run_row, begin, end;
   };
 
-  PASCALTDMA_INLINE static int first_of(int run) { return has_runs ? run * serial_run : 0; }
-  PASCALTDMA_INLINE int end_of(int run) const {
-    return has_runs ? least((run + 1) * serial_run, tile_.rows) : tile_.rows;
+  PASCALTDMA_INLINE int first_of(int run) const {
+    if (!Op::has_runs) return run == 0 ? 0 : tile_.rows;
+    return cut_for_reach(least(run * serial_run, tile_.rows), tile_.rows, reach);
+  }
+
+  PASCALTDMA_INLINE Op operation(int run) const {
+    return Op(table_, tile_.first_row / serial_run + run);
+  }
+
+  template <bool HasRole, DiagonalOffsets Known = any>
+  PASCALTDMA_INLINE auto completed(const Rows& given, int strip_row, int k, int vector, int lane,
+                                   const typename V::Coef& shift) const {
+    if constexpr (HasRole) {
+      return given.template completed<Known>(k, lane, shift,
+                                             terms_.role(tile_, strip_row + k, vector));
+    } else {
+      return given.template completed<Known>(k, lane, shift, RowRole<bool, reach>());
+    }
+  }
+
+  PASCALTDMA_INLINE auto end_row(const Rows& given, int strip_row, int k, int vector) const {
+    return completed<true>(given, strip_row, k, vector, vectors_.start(vector),
+                           terms_.of_vectors()[vector].shift);
   }
 
   void reduce(int run) {
     const int first = first_of(run);
-    const int end = end_of(run);
-    const Op op(system_.table, tile_.first_row + first);
-    if constexpr (!Op::reads_matrix) {
-      if (!op.matrix_growth().is_reliable()) report_all(op.matrix_growth(), first);
+    const int end = first_of(run + 1);
+    const Op op = operation(run);
+    if constexpr (!Source::reads_matrix) {
+      if (!op.summary->growth.is_reliable()) report_all(op.summary->growth, first);
     }
-    for (int vector = 0; vector < vectors_.count; ++vector) states_[vector] = Op::start();
     for (int row = first; row < end; row += strip_rows_) {
       const int rows = least(strip_rows_, end - row);
-      const typename Source::Rows given = source_.read(row, rows);
-      const int steps = row + rows == end ? rows - 1 : rows;
-      const int begin = row == 0 ? least(steps, 1) : 0;
-      const Steps inner{row, first, begin, steps - (steps - begin) % visited_rows};
-      if (begin > 0) step<1, true>(op, given, {row, first, 0, begin});
-      const Diagonals known = given.diagonals();
-      if (source_.ragged().exist()) {
-        step<visited_rows, true>(op, given, inner);
-      } else if (known == Diagonals::like_rhs) {
-        step<visited_rows, false, Diagonals::like_rhs>(op, given, inner);
-      } else if (known == Diagonals::shared) {
-        step<visited_rows, false, Diagonals::shared>(op, given, inner);
-      } else {
-        step<visited_rows, false>(op, given, inner);
-      }
-      if (inner.end < steps) step<1, true>(op, given, {row, first, inner.end, steps});
-      if (steps < rows) close(op, given, steps, run);
+      const Rows given = source_.read(row, rows);
+      const bool closes = row + rows == end;
+      if (row == first) start(given, row);
+      sweep_strip(
+          op, given,
+          {row, first, row == first ? Op::lead : 0, closes && Op::lead == 0 ? rows - 1 : rows});
+      if (closes) close(op, given, row, run);
     }
   }
 
-  /// Each visit to a vector takes Count rows.
-  template <int Count, bool HasRole, Diagonals Known = Diagonals::any>
-  PASCALTDMA_NOINLINE void step(const Op op, const typename Source::Rows& rows, const Steps steps) {
-    // Copies, which the stores of the loop cannot alias.
-    const typename Source::Rows given = rows;
+  PASCALTDMA_INLINE void start([[maybe_unused]] const Rows& given, [[maybe_unused]] int row) {
+    for (int vector = 0; vector < vectors_.count; ++vector) {
+      if constexpr (Op::lead == 0) {
+        states_[vector] = Op::start();
+      } else {
+        decltype(end_row(given, row, 0, vector)) rows[Op::lead];
+        for (int k = 0; k < Op::lead; ++k) rows[k] = end_row(given, row, k, vector);
+        states_[vector] = Op::start(rows);
+      }
+    }
+  }
+
+  /// Only the rows near the ends of a tile have a role, unless its lines are ragged. Beside the
+  /// arithmetic of blocks, a role costs nothing.
+  PASCALTDMA_INLINE void sweep_strip(const Op& op, const Rows& given, const Steps& all) {
+    if constexpr (Source::components > 1) {
+      step<1, true>(op, given, all);
+    } else {
+      Steps inner = all;
+      inner.begin = least(std::max(reach - all.strip_row, all.begin), all.end);
+      inner.end = std::max(least(tile_.rows - reach - all.strip_row, all.end), inner.begin);
+      inner.end -= (inner.end - inner.begin) % unrolled;
+      if (all.begin < inner.begin)
+        step<1, true>(op, given, {all.strip_row, all.run_row, all.begin, inner.begin});
+      const DiagonalOffsets known = given.offsets();
+      if (terms_.ragged().exist()) {
+        step<unrolled, true>(op, given, inner);
+      } else if (Source::reads_matrix && known == like_rhs) {
+        step<unrolled, false, Source::reads_matrix ? like_rhs : any>(op, given, inner);
+      } else if (Source::reads_matrix && reach == 1 && known == shared) {
+        step<unrolled, false, Source::reads_matrix && reach == 1 ? shared : any>(op, given, inner);
+      } else {
+        step<unrolled, false>(op, given, inner);
+      }
+      if (inner.end < all.end)
+        step<1, true>(op, given, {all.strip_row, all.run_row, inner.end, all.end});
+    }
+  }
+
+  template <int Count, bool HasRole, DiagonalOffsets Known = any>
+  PASCALTDMA_NOINLINE void step(const Op op, const Rows& rows, const Steps steps) {
+    // Copies, which the stores of the loop cannot alias. A strip of blocks is too large for one.
+    const std::conditional_t<(Source::components > 1), const Rows&, Rows> given = rows;
     const TileVectors<V::lanes> vectors = vectors_;
     const Index pitch = kept_pitch_;
     typename Op::State* const states = states_;
-    const typename Source::LineTerms* const terms = source_.terms();
-    typename Op::Kept* kept = kept_ + (steps.strip_row + steps.begin) * pitch;
-    for (int k = steps.begin; k < steps.end; k += Count, kept += Count * pitch) {
-      const int row = steps.strip_row + k;
+    const auto* const terms = terms_.of_vectors();
+    typename Op::Kept* const all_kept = kept_;
+    const int visit = visits_strips ? steps.end - steps.begin : Count;
+    for (int first = steps.begin; first < steps.end; first += visit) {
       for (int vector = 0; vector < vectors.count; ++vector) {
         const int lane = vectors.start(vector);
         typename Op::State state = states[vector];
-        LaneGrowth growth[Count];
+        for (int k = first; k < first + visit; k += Count) {
+          const int row = steps.strip_row + k - Op::lead;
+          typename Op::Kept* const kept = all_kept + row * pitch + vector;
+          LaneGrowth growth[Count];
 #pragma GCC unroll 4
-        for (int j = 0; j < Count; ++j) {
-          if (j > 0) growth[j] = growth[j - 1];
-          const auto own = given.template completed<Known>(k + j, lane, terms[vector],
-                                                           role_of<HasRole>(row + j, vector));
-          kept[j * pitch + vector] = op.step(state, row + j - steps.run_row, own, growth[j]);
+          for (int j = 0; j < Count; ++j) {
+            if (j > 0) growth[j] = growth[j - 1];
+            const auto own = completed<HasRole, Known>(given, steps.strip_row, k + j, vector, lane,
+                                                       terms[vector].shift);
+            kept[j * pitch] = op.step(state, row + j - steps.run_row, own, growth[j]);
+          }
+          if (!visits_strips) states[vector] = state;
+          if (growth[Count - 1].is_reliable()) [[likely]]
+            continue;
+#pragma GCC unroll 4
+          for (int j = 0; j < Count; ++j) report(lane, growth[j], {row + j, FaultPlace::in_run});
         }
-        states[vector] = state;
-        if (growth[Count - 1].is_reliable()) [[likely]]
-          continue;
-#pragma GCC unroll 4
-        for (int j = 0; j < Count; ++j) report(lane, growth[j], {row + j, FaultPlace::in_run});
+        if (visits_strips) states[vector] = state;
       }
     }
   }
 
-  template <bool HasRole>
-  PASCALTDMA_INLINE auto role_of(int row, int vector) const {
-    if constexpr (HasRole) {
-      return source_.role(tile_, row, vector);
-    } else {
-      return RowRole<>{};
-    }
-  }
-
-  /// Ends a run with row k of a strip, and merges it into those before.
-  void close(const Op& op, const typename Source::Rows& given, int k, int run) {
+  /// Ends a run with its last strip, and merges it into those before.
+  void close(const Op& op, [[maybe_unused]] const Rows& given, [[maybe_unused]] int strip_row,
+             int run) {
     const int first = first_of(run);
-    const int row = end_of(run) - 1;
+    const int row = first_of(run + 1) - 1;
     for (int vector = 0; vector < vectors_.count; ++vector) {
       const int lane = vectors_.start(vector);
-      const auto last = given.template completed<Diagonals::any>(k, lane, source_.terms()[vector],
-                                                                 role_of<true>(row, vector));
       LaneGrowth growth;
-      Segment<Coef, Value> all = op.close(states_[vector], row - first, last, growth);
-      if (!growth.is_reliable()) report(lane, growth, {row, FaultPlace::in_run + 1});
-      kept_[row * kept_pitch_ + vector] = Op::last_row();
-      if (has_runs && run > 0) {
-        const Segment<Coef, Value> own = all;
-        growth = {};
-        merge_pivots_[run * pitch_ + vector] = merge(all = merged_[vector], own, growth);
-        all.first.c = without_subnormals(all.first.c);
-        if (!growth.is_reliable()) report(lane, growth, {first - 1, FaultPlace::in_run + 1});
-      }
-      if (row + 1 < tile_.rows) {
-        merged_[vector] = all;
+      Segment<Coef, Value> own;
+      if constexpr (Op::lead == 0) {
+        own = op.close(states_[vector], row - first,
+                       end_row(given, strip_row, row - strip_row, vector), growth);
       } else {
-        conclude(all, vector, lane);
+        own = op.close(states_[vector]);
+      }
+      if (!growth.is_reliable()) report(lane, growth, {row, FaultPlace::in_run + 1});
+      for (int k = 0; k < reach; ++k) kept_[(row - k) * kept_pitch_ + vector] = Op::last_row();
+      if (Op::has_runs && run > 0) {
+        growth = {};
+        merge_runs(merged_[vector], own, merge_pivots_[run * pitch_ + vector], growth);
+        if (!growth.is_reliable()) report(lane, growth, {first - 1, FaultPlace::in_run + 1});
+      } else {
+        merged_[vector] = own;
+      }
+      if (row + 1 == tile_.rows) conclude(merged_[vector], vector, lane);
+    }
+  }
+
+  PASCALTDMA_INLINE void conclude(const Segment<Coef, Value>& all, int vector, int first_lane) {
+    LaneGrowth growth;
+    if (!Op::has_runs || pass_.closes_lines()) {
+      close_lines(all, pass_.cyclic, ends_[vector], growth);
+    } else if (pass_.step == Step::reduce) {
+      const auto record = as_record(all, growth);
+      for (int k = 0; k < least(V::lanes, tile_.lanes); ++k)
+        pass_.reduced.set(tile_.line_of(first_lane + k), tile_.chunk_of(first_lane + k), record,
+                          Lane{k});
+    } else {
+      using Scalar = decltype(Lane()(all.last.d));
+      for (int k = 0; k < V::lanes; ++k) {
+        const int lane = least(first_lane + k, tile_.lanes - 1);
+        const Ends<Scalar>& given =
+            pass_.reduced.ends_at<Scalar>(tile_.line_of(lane), tile_.chunk_of(lane));
+        Lane{k}.set(ends_[vector].before, given.before);
+        Lane{k}.set(ends_[vector].last, given.last);
       }
     }
-  }
-
-  PASCALTDMA_INLINE void conclude(const Segment<Coef, Value>& all, int vector, int lane) {
-    LaneGrowth growth;
-    if (!has_runs || pass_.closes_lines()) {
-      ends_[vector] = close_line(all, has_runs && pass_.cyclic, growth);
-    } else if (pass_.step == Step::reduce) {
-      store_segments(pack(all, growth), lane);
-    } else {
-      load_ends(ends_[vector], lane);
-    }
-    if (!growth.is_reliable()) report(lane, growth, {tile_.rows - 1, FaultPlace::at_close});
-  }
-
-  void store_segments(const PackedSegment<Coef, Value>& segments, int first_lane) const {
-    const auto& [first, last] = segments;
-    for (int k = 0; k < least(V::lanes, tile_.lanes); ++k) {
-      pass_.reduced.set_segment(tile_.line_of(first_lane + k), tile_.chunk_of(first_lane + k),
-                                {{first.a[k], first.c[k], lane_of(first.d, k)},
-                                 {last.a[k], last.c[k], lane_of(last.d, k)}});
-    }
-  }
-
-  PASCALTDMA_INLINE static typename System::Value lane_of(const Value& value, int lane) {
-    if constexpr (has_sum<Value>) {
-      return {value.d[lane], value.sum[lane]};
-    } else {
-      return value[lane];
-    }
-  }
-
-  void load_ends(Ends<Value>& ends, int first_lane) const {
-    for (int k = 0; k < V::lanes; ++k) {
-      const int lane = least(first_lane + k, tile_.lanes - 1);
-      const auto& given = *pass_.reduced.ends.at(tile_.line_of(lane), tile_.chunk_of(lane));
-      ends.before.set(k, given.before);
-      ends.last.set(k, given.last);
-    }
+    if (!growth.is_reliable()) report(first_lane, growth, {tile_.rows - 1, FaultPlace::at_close});
   }
 
   /// Meanwhile run_ends_ holds the unknown before the run, and the latest one that was found.
   void finish(int run) {
     const int first = first_of(run);
-    const int end = end_of(run);
-    const Op op(system_.table, tile_.first_row + first);
-    for (int vector = 0; has_runs && vector < vectors_.count; ++vector) {
+    const int end = first_of(run + 1);
+    const Op op = operation(run);
+    for (int vector = 0; Op::has_runs && vector < vectors_.count; ++vector) {
       const Ends<Value>& chunk = ends_[vector];
       const Solution last = end == tile_.rows ? chunk.last : run_ends_[vector].before;
       run_ends_[vector] = {
@@ -218,52 +261,76 @@ class TileSweep {
          row -= strip_rows_) {
       const int rows = least(strip_rows_, end - row);
       const typename Sink::Rows output = sink_.open(row, rows);
+      const int visit = visits_strips ? rows : unrolled;
       int k = rows;
-      for (; k % visited_rows != 0; --k) substitute<1>(op, output, k - 1, row, first);
-      for (; k > 0 && (output.blend.scales || source_.ragged().exist()); k -= visited_rows)
-        substitute<visited_rows>(op, output, k - visited_rows, row, first);
-      for (; k > 0; k -= visited_rows)
-        substitute<visited_rows, false>(op, output, k - visited_rows, row, first);
+      for (; !visits_strips && k % unrolled != 0; --k)
+        substitute<1, true>(op, output, {row, first, k - 1, k});
+      for (; k > 0 && (output.blend.scales || terms_.ragged().exist()); k -= visit)
+        substitute<unrolled, true>(op, output, {row, first, k - visit, k});
+      for (; k > 0; k -= visit) substitute<unrolled, false>(op, output, {row, first, k - visit, k});
       sink_.flush(row, rows);
     }
   }
 
-  template <int Count, bool MayBlend = true>
-  PASCALTDMA_INLINE void substitute(const Op& op, const typename Sink::Rows output, int k,
-                                    int strip_row, int run_row) {
+  /// One visit to each vector.
+  template <int Count, bool MayBlend>
+  PASCALTDMA_INLINE void substitute(const Op& op, const typename Sink::Rows output,
+                                    const Steps steps) {
     const TileVectors<V::lanes> vectors = vectors_;
-    const int row = strip_row + k;
     const Index pitch = kept_pitch_;
-    const RaggedMasks<V::lanes> ragged = source_.ragged();
-    Ends<Value>* const ends = has_runs ? run_ends_ : ends_;
-    const typename Op::Kept* const kept = kept_ + row * pitch;
+    const auto ragged = terms_.ragged();
+    Ends<Value>* const ends = Op::has_runs ? run_ends_ : ends_;
+    const typename Op::Kept* const kept = kept_ + steps.strip_row * pitch;
+    const int in_run = steps.strip_row - steps.run_row;
     for (int vector = 0; vector < vectors.count; ++vector) {
       const int lane = vectors.start(vector);
       // The vector before has stored the lanes that the two share.
       const std::uint32_t stored = (1U << (vector * V::lanes - lane)) - 1;
       Solution x = ends[vector].last;
       LaneGrowth growth;
+      for (int first = visits_strips ? steps.end - Count : steps.begin; first >= steps.begin;
+           first -= Count) {
 #pragma GCC unroll 4
-      for (int j = Count - 1; j >= 0; --j) {
-        x = op.substitute(kept[j * pitch + vector], row + j - run_row, ends[vector].before, x);
-        const auto cells = convert<typename V::Cell>(x);
-        if constexpr (MayBlend) {
-          output.blend_in(k + j, lane, cells,
-                          {stored | (ragged.exist() ? ragged.at(row + j)[vector].outside : 0U)});
-        } else {
-          cells.store(output.cells.at(k + j, lane));
+        for (int j = Count - 1; j >= 0; --j) {
+          const int k = first + j;
+          x = op.substitute(kept[k * pitch + vector], in_run + k, ends[vector].before, x);
+          const LaneMask others{MayBlend && ragged.exist()
+                                    ? stored | ragged.at(steps.strip_row + k)[vector].outside
+                                    : stored};
+          // Anything that is not finite spreads to earlier rows, except an overflow in the
+          // rounding.
+          store<MayBlend>(output, k, lane, x, others, j == 0 || V::is_extended, growth);
         }
-        // Anything that is not finite spreads to earlier rows, except an overflow in this rounding.
-        if (j == 0 || is_extended<System>) growth.require_finite(convert<Solution>(cells));
       }
       ends[vector].last = x;
-      if ((row == run_row || is_extended<System>) && !growth.is_reliable())
+      if ((in_run + steps.begin == 0 || V::is_extended) && !growth.is_reliable())
         report(lane, growth, {});
     }
   }
 
+  template <bool MayBlend>
+  PASCALTDMA_INLINE static void store(const typename Sink::Rows& output, int k, int lane,
+                                      const Solution& x, LaneMask others, bool checks,
+                                      LaneGrowth& growth) {
+#pragma GCC unroll 8
+    for (int p = 0; p < Source::components; ++p) {
+      const auto cells = convert<typename V::Cell>(component(x, p));
+      if constexpr (MayBlend) {
+        output.blend_in(output.cells[p].at(k, lane), cells, others);
+      } else {
+        cells.store(output.cells[p].at(k, lane));
+      }
+      if (checks) growth.require_finite(convert<typename V::Solution>(cells));
+    }
+  }
+
+  /// `place` counts rows from the tile's first.
   PASCALTDMA_COLD void report(int first_lane, LaneGrowth growth, FaultPlace place) const {
-    report_lanes<V::lanes>(pass_.faults, tile_, first_lane, growth, place);
+    for (int k = 0; k < least(V::lanes, tile_.lanes); ++k) {
+      const Index row =
+          place.depth == FaultPlace::unknown ? 0 : tile_.row_of(first_lane + k) + place.row;
+      pass_.faults.report(tile_.line_of(first_lane + k), growth[k], {row, place.depth});
+    }
   }
 
   template <class Real>
@@ -273,13 +340,15 @@ class TileSweep {
       pass_.faults.report(tile_.line + lane, growth, place);
   }
 
-  const System& system_;
-  const PassOver<System>& pass_;
+  const Table& table_;
+  const Pass& pass_;
   int strip_rows_;
   Index pitch_;
   Index kept_pitch_;  // 0 if nothing is kept: both passes still run the same instructions
   Source source_;
+  TileTerms<V, reach> terms_;
   Sink sink_;
+
   // [vector], or [run][vector] and [row][vector]
   typename Op::State* states_;
   Segment<Coef, Value>* merged_;
@@ -291,42 +360,5 @@ class TileSweep {
   Tile tile_;
   TileVectors<V::lanes> vectors_{0};
 };
-
-template <int Bytes, template <class, class> class Operation, class System>
-void sweep_with(const System& system, const PassOver<System>& pass, const KernelChoice& choice,
-                int worker, const Arena& arena) {
-  sweep_own_tiles<TileSweep<Bytes, System, Operation>>(
-      Tiling(choice, {0, system.lines}, {system.first_row, system.length}), worker, system, pass,
-      choice, arena);
-}
-
-template <int Bytes, class System>
-// NOLINTNEXTLINE(misc-use-internal-linkage): HostKernels.hpp declares it
-void sweep_tiles(const System& system, const PassOver<System>& pass, const KernelChoice& choice,
-                 int worker, const Arena& arena) {
-  if constexpr (!has_sum<typename System::Value>) {
-    if (choice.operation == Operation::substitute) {
-      return sweep_with<Bytes, Substitution>(system, pass, choice, worker, arena);
-    }
-  }
-  if (pass.closes_lines() && !pass.cyclic) {
-    sweep_with<Bytes, OpenElimination>(system, pass, choice, worker, arena);
-  } else {
-    sweep_with<Bytes, BorderedElimination>(system, pass, choice, worker, arena);
-  }
-}
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define PASCALTDMA_SWEEP(Bytes, Entry, Value)                                                      \
-  template void sweep_tiles<Bytes>(const HostSystem<Entry, Value>&,                                \
-                                   const PassOver<HostSystem<Entry, Value>>&, const KernelChoice&, \
-                                   int, const Arena&);
-#define PASCALTDMA_SWEEPS(Bytes, Narrow, Wide)                            \
-  PASCALTDMA_SWEEP(Bytes, Narrow, Wide)                                   \
-  PASCALTDMA_SWEEP(Bytes, Narrow, Kokkos::complex<Wide>)                  \
-  PASCALTDMA_SWEEP(Bytes, Kokkos::complex<Narrow>, Kokkos::complex<Wide>) \
-  PASCALTDMA_SWEEP(Bytes, Narrow, WithSum<Wide>)                          \
-  PASCALTDMA_SWEEP(Bytes, Narrow, WithSum<Kokkos::complex<Wide>>)
-// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace PascalTDMA::detail

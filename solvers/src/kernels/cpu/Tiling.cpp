@@ -1,11 +1,17 @@
-#include <PascalTDMA/detail/kernels/cpu/Tiling.hpp>
+#include "kernels/cpu/Tiling.hpp"
 
 #include <algorithm>
 
 namespace PascalTDMA::detail {
 
 Tiling::Tiling(const KernelChoice& choice, const Share& lines, const Share& rows)
-    : choice_(choice), lines_(lines), rows_(rows) {}
+    : choice_(choice), lines_(lines), rows_(rows) {
+  if (lines.count == choice.problem.lines || choice.lanes_are_chunks) return;
+  const Index units = divide_up(lines.count, tile_unit);
+  choice_.span = lines.count;
+  choice_.tiles_per_span =
+      std::min(round_up(divide_up(units, choice.lanes / tile_unit), choice.workers), units);
+}
 
 Index Tiling::count() const {
   if (choice_.lanes_are_chunks) return lines_.count * choice_.tiles_per_span;

@@ -1,218 +1,221 @@
 #pragma once
 
-// A pentadiagonal system on the GPU's schedule. See ThreadRuns.hpp.
+// A band of more than three diagonals on the GPU's schedule. See ThreadRuns.hpp.
 
-#include "structured/FiveTable.hpp"
-#include "structured/SegmentPass.hpp"
-
-#include <PascalTDMA/detail/algebra/BandRows.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamKernel.hpp>
-#include <PascalTDMA/detail/structured/StructuredSystem.hpp>
-
-#include <Kokkos_Core.hpp>
 
 namespace PascalTDMA::detail {
 
-template <class CellType, class T>
-struct FiveSystem : TabledSystem<CellType, T, five_table_runs> {
+/// The typed form of a LineSystem of stored arrays.
+template <class CellType, class T, int R>
+struct BandSystem {
   using Word = T;
   using Cell = CellType;
-  using Coef = Block<T, 2>;
-  using Value = Pair<T>;
-  using Reduced = void;
+  using Coef = Block<T, R>;
+  using Value = Column<T, R>;
 
-  static constexpr Index first_row = 0;
+  static constexpr SystemType type = SystemType::of<Cell, T, T>(R);
+  static constexpr bool has_callable = false;
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_terms(Index line) const {
-    this->operands[Operands::shift].prefetch(line, {0, 1});
-    this->pinned.prefetch(line, {0, 1});
+  BandSystem(const LineSystem& given, const Table& factors)
+      : terms{given.matrix.shift.as<Cell>(), given.matrix.ends, given.matrix.pinned,
+              given.matrix.pins_zero_shift},
+        rhs(given.rhs.as<Cell>()),
+        output(Output<Cell>::of(given.x)),
+        table(factors) {
+    for (int k = 0; k <= 2 * R; ++k) diagonals[k] = given.matrix.diagonal(k - R).as<Cell>();
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_terms(Index line) const { terms.prefetch_terms(line); }
 
   template <int Most>
   KOKKOS_FORCEINLINE_FUNCTION void store(Index line, const Run& run, Cell (&x)[Most]) const {
-    this->output.store(line, run, AllRows(), x);
+    output.store(line, run, AllRows(), x);
   }
-};
 
-template <class Cell, class T>
-struct PassOf<FiveSystem<Cell, T>> {
-  using type = SegmentPass<T>;
+  Stored<Cell> diagonals[2 * R + 1];
+  LineTerms<Stored<Cell>> terms;
+  Stored<Cell> rhs;
+  Output<Cell> output;
+  RowTable<T, R> table;
 };
 
 /// In place of a branch for each row, past which the loads of a table could not start early.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Pair<T> select_pair(bool condition, Pair<T> if_true,
-                                                const Pair<T>& if_false) {
-  if_true.at[0][0] = select(condition, if_true.at[0][0], if_false.at[0][0]);
-  if_true.at[1][0] = select(condition, if_true.at[1][0], if_false.at[1][0]);
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION Column<T, R> select_column(bool condition, Column<T, R> if_true,
+                                                       const Column<T, R>& if_false) {
+  PASCALTDMA_UNROLL
+  for (int p = 0; p < R; ++p)
+    if_true.at[p][0] = select(condition, if_true.at[p][0], if_false.at[p][0]);
   return if_true;
 }
 
 /// Fills x from the run's Ends and pivot(k), and tells whether all of it is finite.
-template <class Cell, int Length, class T, class Pivot>
-KOKKOS_FORCEINLINE_FUNCTION bool finish_five(const Run& run, const BlockEnds<T, 2>& ends,
+template <class Cell, int Length, class T, int R, class Pivot>
+KOKKOS_FORCEINLINE_FUNCTION bool finish_band(const Run& run, const Ends<Column<T, R>>& ends,
                                              const Pivot& pivot, Cell (&x)[Length]) {
   Growth<RealOf<Cell>> growth;
-  Pair<T> after = ends.last;
+  Column<T, R> after = ends.last;
   PASCALTDMA_UNROLL
   for (int k = Length - 1; k >= 0; --k) {
-    if (k + 2 < Length)
-      after = select_pair(run.has(k + 2), back_substitute(pivot(k), ends.before, after), after);
-    round_to_cell(select(run.has(k + 1), after.at[0][0], after.at[1][0]), x[k], k, growth);
+    if (k + R < Length)
+      after = select_column(run.has(k + R), back_substitute(pivot(k), ends.before, after), after);
+    // The last R rows are the Ends themselves.
+    T own = after.at[R - 1][0];
+    PASCALTDMA_UNROLL
+    for (int later = 1; later < R; ++later)
+      own = select(run.has(k + later), after.at[R - 1 - later][0], own);
+    round_to_cell(own, x[k], k, growth);
   }
   return growth.is_finite();
 }
 
 /// Each row gives way to its pivot row.
 template <class System, int Length>
-struct EliminateFiveRun {
+struct EliminateBandRun {
   using T = typename System::Word;
   using Cell = typename System::Cell;
-
+  static constexpr int reach = System::type.reach;
   static constexpr bool loads_in_turn = false;
 
   KOKKOS_FORCEINLINE_FUNCTION static void prefetch(const System& system, Index line,
                                                    const Run& run) {
     PASCALTDMA_UNROLL
-    for (int which = 0; which < Operands::count; ++which) {
-      if (which != Operands::shift) system.operands[which].prefetch(line, run);
-    }
+    for (int j = 0; j <= 2 * reach; ++j) system.diagonals[j].prefetch(line, run);
+    system.rhs.prefetch(line, run);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void load(const System& system, Index line, const Run& run) {
-    const auto read = [&](int which, T FiveRow<T>::* entry) {
-      system.operands[which].template read<Length>(
-          line, run, [&](int k, const Cell& cell) { rows[k].*entry = convert<T>(cell); });
-    };
-    read(Operands::lower2, &FiveRow<T>::a2);
-    read(Operands::lower, &FiveRow<T>::a);
-    read(Operands::diagonal, &FiveRow<T>::b);
-    read(Operands::upper, &FiveRow<T>::c);
-    read(Operands::upper2, &FiveRow<T>::c2);
-    read(Operands::rhs, &FiveRow<T>::d);
+    PASCALTDMA_UNROLL
+    for (int j = 0; j <= 2 * reach; ++j)
+      system.diagonals[j].template read<Length>(
+          line, run, [&](int k, const Cell& cell) { rows[k].at[j] = convert<T>(cell); });
+    system.rhs.template read<Length>(
+        line, run, [&](int k, const Cell& cell) { rows[k].d = convert<T>(cell); });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION BlockSegment<T, 2> reduce(const System& system, Index line,
-                                                        const Run& run,
-                                                        RunGrowth<RealOf<T>>& growth) {
-    const T shift = convert<T>(system.operands[Operands::shift].at(line, 0));
+  KOKKOS_FORCEINLINE_FUNCTION BlockSegment<T, reach> reduce(const System& system, Index line,
+                                                            const Run& run,
+                                                            RunGrowth<RealOf<T>>& growth) {
+    complete_rows(system.terms, line, run);
+    BlockSegment<T, reach> segment = as_band_segment(rows);
     PASCALTDMA_UNROLL
-    for (int k = 0; k < Length; ++k) rows[k].b += shift;
-    if (system.starts_line(run)) complete_start(system.ends.is_open, system.pins_first(line, run));
-    if (system.ends_line(run))
-      complete_end(system.ends.is_open, system.pins_last(line, run), run.count);
-    BlockSegment<T, 2> segment = as_segment(rows[0], rows[1]);
-    PASCALTDMA_UNROLL
-    for (int k = 2; k < Length; ++k) {
-      if (!run.has(k)) break;
-      const auto [a2, a, c, c2, d] = merge(segment, rows[k], growth);
-      growth.end_row(k - 2);
-      rows[k - 2] = {a2, a, rows[k - 2].b, c, c2, d};
+    for (int k = 0; k + reach < Length; ++k) {
+      if (!run.has(k + reach)) break;
+      const BandPivot<T, reach> pivot = merge(segment, rows[k + reach], growth);
+      growth.end_row(k);
+      rows[k].d = pivot.d;
+      PASCALTDMA_UNROLL
+      for (int q = 0; q < reach; ++q) {
+        rows[k].at[q] = pivot.a[q];
+        rows[k].at[reach + 1 + q] = pivot.c[q];
+      }
     }
-
     return segment;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool finish(const System& /*system*/, Index /*line*/, const Run& run,
-                                          const BlockEnds<T, 2>& ends) {
+                                          const BlockEnds<T, reach>& ends) {
     const auto pivot = [&](int k) {
-      return FivePivot<T>{rows[k].a2, rows[k].a, rows[k].c, rows[k].c2, rows[k].d};
+      BandPivot<T, reach> own;
+      own.d = rows[k].d;
+      PASCALTDMA_UNROLL
+      for (int q = 0; q < reach; ++q) {
+        own.a[q] = rows[k].at[q];
+        own.c[q] = rows[k].at[reach + 1 + q];
+      }
+      return own;
     };
-    return finish_five(run, ends, pivot, x);
+    return finish_band(run, ends, pivot, x);
   }
 
-  FiveRow<T> rows[Length];
+  BandRow<T, reach> rows[Length];
   Cell x[Length];
   AllRows solved;
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION static void clear_if(bool condition, T& entry) {
-    entry = select(condition, T(0), entry);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void pin_if(bool condition, FiveRow<T>& row) {
-    clear_if(condition, row.a2);
-    clear_if(condition, row.a);
-    row.b = select(condition, T(1), row.b);
-    clear_if(condition, row.c);
-    clear_if(condition, row.c2);
-    clear_if(condition, row.d);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void complete_start(bool is_open, bool pins) {
-    clear_if(is_open, rows[0].a2);
-    clear_if(is_open, rows[0].a);
-    clear_if(is_open, rows[1].a2);
-    pin_if(pins, rows[0]);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void complete_end(bool is_open, bool pins, int count) {
+  /// Few runs end a line or pin its last row, and only those pay for a choice in every row.
+  template <class Terms>
+  KOKKOS_FORCEINLINE_FUNCTION void complete_rows(const Terms& terms, Index line, const Run& run) {
+    const T shift = convert<T>(terms.shift.at(line, 0));
+    const RunEnds ends = terms.ends_of_run(line, run);
     PASCALTDMA_UNROLL
     for (int k = 0; k < Length; ++k) {
-      clear_if(is_open && k + 1 >= count, rows[k].c);
-      clear_if(is_open && k + 2 >= count, rows[k].c2);
+      RowRole<bool, reach> role{.pinned = k == 0 && ends.pins_first};
+      PASCALTDMA_UNROLL
+      for (int j = k; j < reach; ++j) role.ignores_lower[j] = ends.starts_open;
+      rows[k] = complete(rows[k], shift, role);
     }
-    if (!pins) return;
+    if (ends.stops_open) {
+      PASCALTDMA_UNROLL
+      for (int k = 0; k < Length; ++k) {
+        PASCALTDMA_UNROLL
+        for (int j = 1; j <= reach; ++j)
+          rows[k].at[reach + j] = complete_entry<T>(rows[k].at[reach + j], !run.has(k + j), false);
+      }
+    }
+    if (!ends.pins_last) return;
     PASCALTDMA_UNROLL
-    for (int k = 1; k < Length; ++k) pin_if(k + 1 == count, rows[k]);
+    for (int k = 1; k < Length; ++k)
+      rows[k] = complete(rows[k], T(0), RowRole<bool, reach>{.pinned = k + 1 == run.count});
   }
 };
 
-/// With a FiveTable a thread keeps only right-hand sides.
+/// With a Table a thread keeps only right-hand sides.
 template <class System, int Length>
-struct SubstituteFiveRun {
+struct SubstituteBandRun {
   using T = typename System::Word;
   using Cell = typename System::Cell;
-
+  static constexpr int reach = System::type.reach;
   static constexpr bool loads_in_turn = true;
 
   KOKKOS_FORCEINLINE_FUNCTION static void prefetch(const System& system, Index line,
                                                    const Run& run) {
-    system.operands[Operands::rhs].prefetch(line, run);
+    system.rhs.prefetch(line, run);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void load(const System& system, Index line, const Run& run) {
-    system.operands[Operands::rhs].template read<Length>(
-        line, run, [&](int k, const Cell& cell) { d[k] = convert<T>(cell); });
+    system.rhs.template read<Length>(line, run,
+                                     [&](int k, const Cell& cell) { d[k] = convert<T>(cell); });
   }
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION static void for_each_word(const Visit& visit) {
-    visit([](SubstituteFiveRun& own, int k) -> auto& { return own.d[k]; });
+    visit([](SubstituteBandRun& own, int k) -> auto& { return own.d[k]; });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION BlockSegment<T, 2> reduce(const System& system, Index line,
-                                                        const Run& run,
-                                                        RunGrowth<RealOf<T>>& growth) {
-    const auto steps = system.table.steps(index_of(run), Length);
-    Pair<T> first(0);
-    Pair<T> last;
-    last.at[0][0] = select(system.pins_first(line, run), T(0), d[0]);
-    last.at[1][0] = d[1];
+  KOKKOS_FORCEINLINE_FUNCTION BlockSegment<T, reach> reduce(const System& system, Index line,
+                                                            const Run& run,
+                                                            RunGrowth<RealOf<T>>& growth) {
+    const auto words = system.table.run(index_of(run), runs_side_by_side<reach>);
+    const RunEnds ends = system.terms.ends_of_run(line, run);
+    Column<T, reach> first(0);
+    Column<T, reach> last;
     PASCALTDMA_UNROLL
-    for (int k = 0; k + 2 < Length; ++k) {
-      const FiveMultipliers<T> by = steps.template multipliers<T>(k);
-      Pair<T> new_first = first;
-      Pair<T> new_last = last;
-      d[k] = by.template apply<0>(new_first, new_last, d[k + 2]);
-      first = select_pair(run.has(k + 2), new_first, first);
-      last = select_pair(run.has(k + 2), new_last, last);
+    for (int k = 0; k < reach; ++k)
+      last.at[k][0] = complete_rhs<T>(d[k], k == 0 && ends.pins_first);
+    PASCALTDMA_UNROLL
+    for (int k = 0; k + reach < Length; ++k) {
+      Column<T, reach> new_first = first;
+      Column<T, reach> new_last = last;
+      d[k] = words.template multipliers<T>(k).apply(new_first, new_last, 0, d[k + reach]);
+      first = select_column(run.has(k + reach), new_first, first);
+      last = select_column(run.has(k + reach), new_last, last);
     }
-    if (system.pins_last(line, run)) last.at[1][0] = T(0);
+    last.at[reach - 1][0] = complete_rhs<T>(last.at[reach - 1][0], ends.pins_last);
     const auto& summary = system.table.summaries[index_of(run)];
     growth = summary.growth;
     growth.require_finite(last);
-    BlockSegment<T, 2> segment = summary.segment;
+    BlockSegment<T, reach> segment = summary.segment;
     segment.first.d = first;
     segment.last.d = last;
     return segment;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool finish(const System& system, Index /*line*/, const Run& run,
-                                          const BlockEnds<T, 2>& ends) {
-    const auto steps = system.table.steps(index_of(run), Length);
-    const auto pivot = [&](int k) { return steps.pivot(k, d[k]); };
-    return finish_five(run, ends, pivot, x);
+                                          const BlockEnds<T, reach>& ends) {
+    const auto words = system.table.run(index_of(run), runs_side_by_side<reach>);
+    return finish_band(run, ends, [&](int k) { return words.pivot(k, d[k]); }, x);
   }
 
   T d[Length];
@@ -220,26 +223,17 @@ struct SubstituteFiveRun {
   AllRows solved;
 
  private:
-  /// The last run may start a row early.
+  /// The last run may start a few rows early.
   KOKKOS_FORCEINLINE_FUNCTION static Index index_of(const Run& run) {
-    return (run.first + 1) / Length;
+    return (run.first + reach - 1) / Length;
   }
 };
 
-template <Operation Which, class Cell, class T, int Length, TableScratch Scratch>
-struct ThreadRunOf<Which, FiveSystem<Cell, T>, Length, Scratch> {
+template <Operation Which, class Cell, class T, int R, int Length, TableScratch Scratch>
+struct ThreadRunOf<Which, BandSystem<Cell, T, R>, Length, Scratch> {
   using type = std::conditional_t<Which == Operation::substitute,
-                                  SubstituteFiveRun<FiveSystem<Cell, T>, Length>,
-                                  EliminateFiveRun<FiveSystem<Cell, T>, Length>>;
+                                  SubstituteBandRun<BandSystem<Cell, T, R>, Length>,
+                                  EliminateBandRun<BandSystem<Cell, T, R>, Length>>;
 };
-
-template <class Exec, class Cell, class T>
-void run_five_on_teams(const Kernels<Exec>& kernels, const FiveSystem<Cell, T>& system,
-                       const SegmentPass<T>& pass, const KernelChoice& choice) {
-  const TeamLinks links = kernels.links(system.lines);
-  if (choice.operation != Operation::substitute)
-    return run_on_teams<Exec, Operation::eliminate>(kernels.exec, system, pass, choice, links);
-  run_on_teams<Exec, Operation::substitute>(kernels.exec, system, pass, choice, links);
-}
 
 }  // namespace PascalTDMA::detail

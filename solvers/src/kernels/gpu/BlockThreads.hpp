@@ -1,8 +1,9 @@
 #pragma once
 
-#include "structured/SegmentPass.hpp"
+#include "kernels/blocks/BlockSystem.hpp"
+#include "tuning/BlockWords.hpp"
 
-#include <PascalTDMA/detail/structured/StructuredSystem.hpp>
+#include <PascalTDMA/detail/kernels/LineSolver.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -21,14 +22,14 @@ struct BlockThreads {
       const Index chunk = item / pass.lines.count;
       const Index line = pass.lines.first + item - chunk * pass.lines.count;
       const Index first = chunk * chunk_rows;
-      const Run run{first, static_cast<int>(Kokkos::min(chunk_rows, system.length - first))};
+      const Run run{first, static_cast<int>(Kokkos::min(chunk_rows, pass.rows.count - first))};
       const BlockEnds<T, N> ends = reduce(worker, line, chunk, run);
       if (pass.writes_solution()) finish(worker, line, run, ends);
     }
   }
 
-  StructuredSystem<T> system;
-  SegmentPass<T> pass;
+  BlockSystem<T> system;
+  Pass pass;
   Index chunk_rows, chunks, workers;
   T* kept;  ///< [row][word][worker]
 
@@ -37,13 +38,10 @@ struct BlockThreads {
 
   template <int Columns>
   KOKKOS_FORCEINLINE_FUNCTION Block<T, N, Columns> load(int which, Index line, Index row) const {
-    const Operand<T>& operand = system.operands[which];
+    const Operand& operand = system.operands[which];
+    const T* const first = system.cells(which, line, row);
     Block<T, N, Columns> block(0);
-    const bool is_ignored =
-        Columns == N ? which != Operands::rhs && system.ignores(row, which - Operands::diagonal)
-                     : false;
-    if (is_ignored || operand.is_number()) return block;
-    const T* const first = operand.cells.at(line, row);
+    if (first == nullptr) return block;
     PASCALTDMA_UNROLL
     for (int k = 0; k < N * Columns; ++k) {
       block.at[k / Columns][k % Columns] =
@@ -53,8 +51,8 @@ struct BlockThreads {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION BlockRow<T, N> row_at(Index line, Index row) const {
-    return {load<N>(Operands::lower, line, row), load<N>(Operands::diagonal, line, row),
-            load<N>(Operands::upper, line, row), load<1>(Operands::rhs, line, row)};
+    return {load<N>(system.lower, line, row), load<N>(system.diagonal, line, row),
+            load<N>(system.upper, line, row), load<1>(system.rhs, line, row)};
   }
 
   /// Calls visit(entry, its place in memory).
@@ -127,5 +125,21 @@ struct BlockThreads {
     pass.faults.report(line, growth, {});
   }
 };
+
+template <class Exec, int N = 2, class T>
+void run_block_threads(const Launch& launch, const BlockSystem<T>& system) {
+  const KernelChoice& choice = launch.choice;
+  if constexpr (N < largest_tuned_block) {
+    if (choice.problem.type.block > N) return run_block_threads<Exec, N + 1>(launch, system);
+  }
+  const Index workers = std::min<Index>(launch.pass.lines.count * choice.chunks, choice.workers);
+  const auto run = [&]<bool IsBordered>() {
+    for_each_index(launch.label(), launch.exec().as<typename Exec::execution_space>(), workers,
+                   BlockThreads<T, N, IsBordered>{
+                       system, launch.pass, choice.chunk_rows, choice.chunks, workers,
+                       reinterpret_cast<T*>(launch.resources.workspace.data)});
+  };
+  choice.is_bordered() ? run.template operator()<true>() : run.template operator()<false>();
+}
 
 }  // namespace PascalTDMA::detail

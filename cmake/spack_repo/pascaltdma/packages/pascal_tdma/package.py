@@ -21,7 +21,6 @@ class PascalTdma(CMakePackage):
     version("main", branch="main")
 
     variant("mpi", default=True, description="Plans across ranks, and the 2.1 interface")
-    variant("pivoting", default=True, description="Partial pivoting, with Kokkos Kernels")
     variant("fortran", default=True, description="The Fortran modules")
     variant("benchmark", default=False, when="+mpi", description="pascal_tdma_bench")
     variant("nccl", default=False, when="+mpi", description="Transport::nccl, with NCCL or RCCL")
@@ -39,7 +38,6 @@ class PascalTdma(CMakePackage):
     depends_on("cli11@2:", when="+gramsci", type="build")
     depends_on("cfitsio", when="+fits")
     depends_on("nlohmann-json@3.9:", when="+benchmark", type="build")
-    depends_on("kokkos-kernels@5:", when="+pivoting")
     depends_on("mpi", when="+mpi")
     depends_on("nccl", when="+nccl ^kokkos+cuda")
     depends_on("rccl", when="+nccl ^kokkos+rocm")
@@ -49,9 +47,10 @@ class PascalTdma(CMakePackage):
             self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx),
             self.define("BUILD_TESTING", False),
             self.define("PascalTDMA_BUILD_EXAMPLES", False),
+            # A package may run on other nodes than the one that builds it.
+            self.define("PascalTDMA_X86_SWEEPS", ["AVX2", "AVX512"]),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("PascalTDMA_ENABLE_MPI", "mpi"),
-            self.define_from_variant("PascalTDMA_ENABLE_KOKKOS_KERNELS", "pivoting"),
             self.define_from_variant("PascalTDMA_ENABLE_FORTRAN", "fortran"),
             self.define("PascalTDMA_BUILD_BENCHMARK", self.spec.satisfies("+benchmark")),
             self.define("PascalTDMA_ENABLE_NCCL", self.spec.satisfies("+nccl")),

@@ -8,7 +8,7 @@ namespace PascalTDMA::detail {
 
 /// A thread's view of the scratch through which a line's contiguous rows pass. In memory the line's
 /// threads take rows in turn, so that a warp's accesses coalesce; in registers each has a run.
-template <class Word, int Length, bool NeedsPairs = false>
+template <class Word, int Length, int Reach>
 struct RowStage {
   /// Odd, so that the threads' runs start in different memory banks.
   static constexpr int words_per_thread = Length + 1;
@@ -31,13 +31,14 @@ struct RowStage {
   KOKKOS_FORCEINLINE_FUNCTION void in_run(const Visit& visit) const {
     Word* const own = line + run * words_per_thread;
     const int left = rows - run * Length;
-    // A last run of one row takes another from the run before.
-    const bool takes = NeedsPairs && left == 1;
-    const bool gives = NeedsPairs && left == Length + 1;
+    // A last run of too few rows takes some from the run before.
+    const int taken = Reach > 1 && left > 0 && left < Reach ? Reach - left : 0;
+    const int given =
+        Reach > 1 && left > Length && left < Length + Reach ? Length + Reach - left : 0;
     PASCALTDMA_UNROLL
     for (int k = 0; k < Length; ++k) {
-      const int place = takes && k < 2 ? 2 * k - 2 : k;
-      visit(k, own[gives && k + 1 == Length ? Length : place]);
+      const int place = k < Reach ? k - taken - (k < taken ? 1 : 0) : k;
+      visit(k, own[k + Reach > Length && k + given >= Length ? Length : place]);
     }
   }
 };

@@ -87,7 +87,7 @@ struct TableRun {
 
   KOKKOS_FORCEINLINE_FUNCTION RunWords<Coef> words_of(const System& system, const Run& run) const {
     if constexpr (Scratch.row_words > 0) return {copy, 1, Scratch.row_words};
-    return system.table.template run<table_block>(run.first / Length);
+    return system.table.run(run.first / Length, runs_side_by_side<1>);
   }
 
   AllRows solved;

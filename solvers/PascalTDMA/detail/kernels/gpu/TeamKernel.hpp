@@ -1,7 +1,7 @@
 #pragma once
 
 #include <PascalTDMA/detail/algebra/SegmentTree.hpp>
-#include <PascalTDMA/detail/kernels/Pass.hpp>
+#include <PascalTDMA/detail/kernels/LineSolver.hpp>
 #include <PascalTDMA/detail/kernels/gpu/RowStage.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamLinks.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamTile.hpp>
@@ -22,16 +22,15 @@ class TeamKernel {
   using Value = typename System::Value;
   using Cell = typename System::Cell;
 
-  static constexpr TeamBudget budget{Which, ScalarBytes::of<Coef, Value, Cell>(), AlongRows,
-                                     has_callable<System>};
+  static constexpr TeamBudget budget{Which, System::type, AlongRows, System::has_callable};
   static constexpr int run_length = budget.run_length;
   static constexpr int table_run_words = budget.table.run_words(run_length);
   static constexpr int stored_inverses = budget.table.inverses;
   static constexpr bool has_rows = !is_reduced<System>;
 
   using Rows = typename ThreadRunOf<Which, System, run_length, budget.table>::type;
-  /// A run of five diagonals needs two rows, so a line's last run may start a row early.
-  static constexpr bool needs_pairs = rows_of<Coef> > 1;
+  /// A run needs so many rows, so a line's last run may start early.
+  static constexpr int reach = System::type.reach;
 
   struct Registers : ThreadIndex, Rows {
     ThreadIndex in_tree;  // where lanes are always fastest
@@ -39,22 +38,24 @@ class TeamKernel {
 
   using Member = typename Teams<Exec>::Member;
   using Team = typename Teams<Exec>::template Context<Registers>;
-  using Grid = TeamGrid<AlongRows, run_length, budget.shortens_runs, needs_pairs>;
+  using Grid = TeamGrid<AlongRows, run_length, budget.shortens_runs, reach>;
   struct PaddedSegment : Segment<Coef, Value> {
-    std::byte padding[sizeof(Value) / 2];
+    std::byte padding[sizeof(Value) / reach];
   };
-  using Slot = std::conditional_t<needs_pairs, PaddedSegment, Segment<Coef, Value>>;
+  using Slot = std::conditional_t<(reach > 1), PaddedSegment, Segment<Coef, Value>>;
   using Tree = SegmentTree<Coef, Value, true, Slot>;
   using Packed = PackedSegment<Coef, Value>;
 
  public:
-  static void run(const typename Exec::execution_space& exec, const System& system,
-                  const PassOver<System>& pass, const KernelChoice& choice,
-                  const TeamLinks& links) {
+  static void run(const Launch& given, const System& system) {
     using Limits = ResidentThreads<budget.resident_threads>;
-    const TeamKernel kernel(system, pass, choice, links);
-    launch(kernel_label(pass.step, choice),
-           Team::template policy<Limits>(exec, kernel.grid_.teams, kernel.grid_.threads(),
+    const KernelResources& own = given.resources;
+    const TeamKernel kernel(system, given.pass, given.choice,
+                            {reinterpret_cast<LinkState*>(own.link_states.data), own.workspace.data,
+                             given.choice.problem.lines, own.tuning.link_polls});
+    launch(given.label(),
+           Team::template policy<Limits>(given.exec().as<typename Exec::execution_space>(),
+                                         kernel.grid_.teams, kernel.grid_.threads(),
                                          kernel.scratch_bytes_),
            kernel);
   }
@@ -90,18 +91,17 @@ class TeamKernel {
   }
 
  private:
-  TeamKernel(const System& system, const PassOver<System>& pass, const KernelChoice& choice,
+  TeamKernel(const System& system, const Pass& pass, const KernelChoice& choice,
              const TeamLinks& links)
       : system_(system),
         pass_(pass),
         // The second pass starts where the first ended, on data that is still in the cache.
-        grid_(choice, pass.lines, {system.first_row, system.length},
-              pass.step == Step::reconstruct),
+        grid_(choice, pass.lines, pass.rows, pass.step == Step::reconstruct),
         links_(links),
         tiles_ahead_(pass.step == Step::reconstruct ? -choice.tiles_ahead : choice.tiles_ahead),
         tree_bytes_(budget.tree_bytes(choice.lanes, choice.runs, choice.linked_chunks())),
         scratch_bytes_(budget.scratch_bytes(choice.lanes, choice.runs, choice.linked_chunks())) {
-    static_assert(sizeof(Slot) <= budget.bytes.segment());
+    static_assert(sizeof(Slot) <= budget.segment_bytes());
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_linked() const { return has_rows && grid_.linked; }
@@ -121,7 +121,7 @@ class TeamKernel {
   }
 
   template <class Word>
-  KOKKOS_FORCEINLINE_FUNCTION RowStage<Word, run_length, needs_pairs> stage(
+  KOKKOS_FORCEINLINE_FUNCTION RowStage<Word, run_length, reach> stage(
       const Team& team, const TeamTile& tile, const ThreadIndex& own) const {
     return {reinterpret_cast<Word*>(team.scratch()) + own.lane * grid_.runs * (run_length + 1),
             own.run, tile.runs, tile.rows};
@@ -293,9 +293,10 @@ class TeamKernel {
       if (chunk >= chunks.runs || lane >= tile.lanes) return;
       chunks.slot(chunk, lane) = as_segment(links_.segment<Packed>(tile.first_line + lane, chunk));
     });
-    merge_all(team, tile, chunks, system_.first_row, grid_.runs * grid_.run_rows(), link_depth,
+    merge_all(team, tile, chunks, pass_.rows.first, grid_.runs * grid_.run_rows(), link_depth,
               true);
-    conclude(team, tile, chunks, 0, {system_.first_row + system_.length - 1, FaultPlace::at_close});
+    conclude(team, tile, chunks, 0,
+             {pass_.rows.first + pass_.rows.count - 1, FaultPlace::at_close});
     split_all(team, tile, chunks);
     team.each([&](int, const Registers& own) {
       const int lane = own.in_tree.lane;
@@ -335,22 +336,19 @@ class TeamKernel {
   static constexpr int link_depth = 16;
 
   System system_;
-  PassOver<System> pass_;
+  Pass pass_;
   Grid grid_;
   TeamLinks links_;
   int tiles_ahead_, tree_bytes_, scratch_bytes_;
 };
 
 template <class Exec, Operation Which, class System>
-void run_on_teams(const typename Exec::execution_space& exec, const System& system,
-                  const PassOver<System>& pass, const KernelChoice& choice,
-                  const TeamLinks& links) {
+void run_on_teams(const Launch& launch, const System& system) {
   if constexpr (!is_reduced<System>) {
-    if (choice.schedule == Schedule::teams_along_rows) {
-      return TeamKernel<Exec, System, Which, true>::run(exec, system, pass, choice, links);
-    }
+    if (launch.choice.schedule == Schedule::teams_along_rows)
+      return TeamKernel<Exec, System, Which, true>::run(launch, system);
   }
-  TeamKernel<Exec, System, Which, false>::run(exec, system, pass, choice, links);
+  TeamKernel<Exec, System, Which, false>::run(launch, system);
 }
 
 }  // namespace PascalTDMA::detail

@@ -6,7 +6,7 @@
 // with the same instructions and so to the same bits, and posts that.
 
 #include <PascalTDMA/detail/backend/DeviceHints.hpp>
-#include <PascalTDMA/detail/numbers/Index.hpp>
+#include <PascalTDMA/detail/tuning/TeamBudget.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -14,8 +14,6 @@
 #include <cstdint>
 
 namespace PascalTDMA::detail {
-
-inline constexpr int most_linked_chunks = 64;
 
 /// Of the teams of the same lines. It is zero between launches.
 struct LinkState {

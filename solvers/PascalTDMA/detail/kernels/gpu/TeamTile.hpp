@@ -25,7 +25,7 @@ struct TeamIndex {
 };
 
 /// Deals out chunks to teams, and a chunk's runs to threads.
-template <bool AlongRows, int RunLength, bool ShortensRuns, bool NeedsPairs>
+template <bool AlongRows, int RunLength, bool ShortensRuns, int Reach>
 class TeamGrid {
  public:
   TeamGrid(const KernelChoice& choice, const Share& swept_lines, const Share& swept_rows,
@@ -112,9 +112,9 @@ class TeamGrid {
   KOKKOS_FORCEINLINE_FUNCTION static Piece<Integer> piece(Integer first, Integer most,
                                                           Integer all) {
     const Integer count = Kokkos::min(all - first, most);
-    if constexpr (!NeedsPairs) return {first, static_cast<int>(count)};
-    const Integer moved = cut_before_two(first, all);
-    return {moved, static_cast<int>(cut_before_two(first + count, all) - moved)};
+    if constexpr (Reach == 1) return {first, static_cast<int>(count)};
+    const Integer moved = cut_for_reach(first, all, Reach);
+    return {moved, static_cast<int>(cut_for_reach(first + count, all, Reach) - moved)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool chunks_are_fastest() const { return AlongRows || linked; }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <PascalTDMA/detail/runtime/Spaces.hpp>
+#include <PascalTDMA/detail/runtime/Instance.hpp>
 #include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -12,8 +12,6 @@ namespace PascalTDMA::detail {
 /// All that the team kernels know of an execution space.
 template <class Exec>
 struct Teams {
-  static constexpr bool exist = !runs_on_host<Exec>;
-
   using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
 
   struct Idle {
@@ -21,7 +19,8 @@ struct Teams {
   };
 
   /// A kernel's registers do not lower the largest team, since its launch bounds limit them.
-  static DeviceTraits prepare(const Exec& exec) {
+  static DeviceTraits prepare(const Instance& instance) {
+    const Exec& exec = instance.as<Exec>();
     // Until an instance has some level-1 scratch, Kokkos' Cuda back end allocates 0 bytes of it in
     // every team launch.
     Kokkos::TeamPolicy<Exec> policy(exec, 1, 1);

@@ -21,7 +21,7 @@ struct EliminateRun {
   using Cell = typename System::Cell;
 
   /// A callable reads its fields well only if neighbouring threads take neighbouring rows.
-  static constexpr bool loads_in_turn = has_callable<System>;
+  static constexpr bool loads_in_turn = System::has_callable;
 
   KOKKOS_FORCEINLINE_FUNCTION static void prefetch(const System& system, Index line,
                                                    const Run& run) {
@@ -84,7 +84,7 @@ struct EliminateRun {
 
   template <class Terms>
   KOKKOS_FORCEINLINE_FUNCTION Row<Coef, Value> completed(const Terms& terms, int k) const {
-    return complete<Value>(rows[k], terms.shift, terms.early_role(k));
+    return complete<Value>(rows[k], terms.shift, terms.role(k));
   }
 
   /// With x_before put in, so that a pivot row is only c and d. Pivot rows in double would not fit
@@ -119,7 +119,8 @@ struct MergeRun {
   KOKKOS_FORCEINLINE_FUNCTION void load(const System& system, Index line, const Run& run) {
     PASCALTDMA_UNROLL
     for (int k = 0; k < Length; ++k) {
-      segments[k] = run.has(k) ? system.segment(line, run.first + k) : typename System::Element{};
+      segments[k] = run.has(k) ? system.template segment<Coef, Value>(line, run.first + k)
+                               : PackedSegment<Coef, Value>{};
     }
   }
 
@@ -141,14 +142,14 @@ struct MergeRun {
     for (int k = Length - 1; k > 0; --k) {
       if (!run.has(k)) continue;
       const Unknown<Value> before = back_substitute(segments[k].first, ends.before, last);
-      *system.ends.at(line, run.first + k) = {before, last};
+      system.template ends_at<Value>(line, run.first + k) = {before, last};
       last = before;
     }
-    *system.ends.at(line, run.first) = {ends.before, last};
+    system.template ends_at<Value>(line, run.first) = {ends.before, last};
     return is_finite(last);
   }
 
-  typename System::Element segments[Length];
+  PackedSegment<Coef, Value> segments[Length];
 };
 
 template <Operation Which, class System, int Length, TableScratch Scratch>

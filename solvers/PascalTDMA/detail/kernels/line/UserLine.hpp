@@ -54,18 +54,15 @@ class UserLine {
   static constexpr bool diffuses = count_of<Diffusion, Matrix> > 0;
   static constexpr bool transposes = count_of<Transposed, Matrix> % 2 == 1;
   static_assert(!diffuses || !transposes, "PascalTDMA: a Diffusion cannot be transposed");
-  using Diagonals = decltype(diagonals_of(std::declval<const Matrix&>()));
+  static_assert(structure_of<Matrix> == Structure::tridiagonal,
+                "PascalTDMA: on a single line, A must be tridiagonal");
 
  public:
   using Cell = typename Field::value_type;
   static_assert(FieldScalar<Cell>,
                 "PascalTDMA: x must hold float, double or a Kokkos::complex of either, not const");
   using Real = RealOf<Cell>;
-  template <class Form>
-  using EntryOf = decltype(line_entry<Real>(std::declval<Form>(), 0));
-  static constexpr bool complex = Complex<EntryOf<decltype(Diagonals::lower)>> ||
-                                  Complex<EntryOf<decltype(Diagonals::diagonal)>> ||
-                                  Complex<EntryOf<decltype(Diagonals::upper)>>;
+  static constexpr bool complex = has_complex_entries<Matrix, 1>();
   static_assert(Complex<Cell> || !complex, "PascalTDMA: a complex matrix needs a complex x");
   static_assert(!diffuses || !complex, "PascalTDMA::Diffusion: mass, below and above must be real");
   using Coef = std::conditional_t<complex, Cell, Real>;
@@ -97,13 +94,12 @@ class UserLine {
     const auto entry = [&](const auto& form, int row) {
       return Coef(line_entry<Real>(form, begin_ + row));
     };
-    Row<Coef, T> given{Coef(0), entry(given_.diagonal, k), Coef(0), d};
+    Row<Coef, T> given{Coef(0), entry(diagonal(), k), Coef(0), d};
     if (cyclic_ || k > 0) {
-      given.a = transposes ? entry(given_.upper, (k > 0 ? k : rows()) - 1) : entry(given_.lower, k);
+      given.a = transposes ? entry(upper(), (k > 0 ? k : rows()) - 1) : entry(lower(), k);
     }
     if (cyclic_ || k + 1 < rows()) {
-      given.c =
-          transposes ? entry(given_.lower, k + 1 < rows() ? k + 1 : 0) : entry(given_.upper, k);
+      given.c = transposes ? entry(lower(), k + 1 < rows() ? k + 1 : 0) : entry(upper(), k);
     }
     return in_algebra<InAlgebra<T>, Coef>(given);
   }
@@ -126,6 +122,10 @@ class UserLine {
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION const auto& lower() const { return given_.template get<0>(); }
+  KOKKOS_FORCEINLINE_FUNCTION const auto& diagonal() const { return given_.template get<1>(); }
+  KOKKOS_FORCEINLINE_FUNCTION const auto& upper() const { return given_.template get<2>(); }
+
   KOKKOS_FORCEINLINE_FUNCTION bool is_pinned(int k) const {
     return count_of<Pinned, Matrix> > 0 && is_singular_ && k == (pins_last_ ? rows() - 1 : 0);
   }
@@ -155,8 +155,8 @@ class UserLine {
       static_assert(Complex<Cell> || !Complex<CallResult<Rhs, rank>>,
                     "PascalTDMA: a complex rhs needs a complex x");
     }
-    if (has_rows(rhs_, end_) && has_rows(given_.lower, end_) && has_rows(given_.diagonal, end_) &&
-        has_rows(given_.upper, end_)) {
+    if (has_rows(rhs_, end_) && has_rows(lower(), end_) && has_rows(diagonal(), end_) &&
+        has_rows(upper(), end_)) {
       return;
     }
     Kokkos::abort("PascalTDMA: rhs and the coefficient Views must have as many rows as x");
@@ -167,7 +167,7 @@ class UserLine {
     if constexpr (is_a<Form, Pinned>) {
       pins_last_ = A.pin == Pin::last_row;
       if constexpr (std::same_as<decltype(A.singular), ZeroShift>) {
-        is_singular_ = size_is_zero(line_entry<Real>(given_.diagonal.shift, 0));
+        is_singular_ = size_is_zero(line_entry<Real>(diagonal().shift, 0));
       } else {
         static_assert(
             std::same_as<decltype(A.singular), bool>,
@@ -186,7 +186,7 @@ class UserLine {
     if constexpr (Adaptor<Form>) read_adaptors(A.matrix);
   }
 
-  Diagonals given_;
+  DiagonalsOf<Matrix> given_;
   const Rhs& rhs_;
   const Target& x_;
   int begin_ = 0;

@@ -1,0 +1,211 @@
+#include <PascalTDMA/detail/distributed/AcrossRanks.hpp>
+
+#include "distributed/NeighbourSolve.hpp"
+
+namespace PascalTDMA::detail {
+namespace {
+
+/// Word by word. Lines that share a place write the same.
+struct KeepCouplings {
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    const Index record = words.into(item);
+    const Index holder = lines.into(record);
+    const Index line = record - holder * lines.value;
+    const Index word = item - record * words.value;
+    kept.couplings_at<std::uint32_t>(line, holder)[word] =
+        given.couplings_at<std::uint32_t>(line, holder)[word];
+  }
+
+  Records given, kept;
+  Divisor words, lines;
+};
+
+/// The lines go LineGroup by LineGroup, so that a GPU sweeps one while MPI moves another's
+/// Segments. Groups go by line number, and kernels by the order in memory. Where those differ, and
+/// on a CPU, the first group's `reduce` and the last one's `reconstruct` sweep all lines.
+class FiveSteps {
+ public:
+  FiveSteps(const SolveContext& context, const RoundExchange& exchange, const Levels& levels,
+            std::span<const LineGroup> groups, const FactorState* factors)
+      : context_(context),
+        exchange_(exchange),
+        levels_(levels),
+        groups_(groups),
+        factors_(factors),
+        request_(factors != nullptr ? 2 * levels.type().rhs() : levels.type().record()),
+        pitch_(static_cast<Index>(exchange.request_pitch(request_))) {}
+
+  /// A group that does not exist is no work.
+  void reduce(Index group) const {
+    const Share lines = lines_of(group, 0);
+    if (lines.count == 0) return;
+    const auto phase = context_.enter(Phase::reduce);
+    const Records held = own_records();
+    levels_.sweep({Step::reduce, &held}, lines);
+    context_.faults.spoil(
+        {exchange_.held(0) + lines.first * pitch_, static_cast<std::size_t>(pitch_), lines});
+  }
+
+  /// Once the first group is reduced.
+  void finish() const {
+    for (Index group = 0; group < std::ssize(groups_); ++group) {
+      const auto meanwhile = [&] {
+        reduce(group + 1);
+        reconstruct(group - 1);
+      };
+      answer(groups_[group].rounds, 0,
+             groups_.size() > 1 ? std::function<void()>(std::cref(meanwhile)) : nullptr);
+    }
+    reconstruct(std::ssize(groups_) - 1);
+  }
+
+  void keep_couplings(const FactorState& factors) const {
+    const Rounds& rounds = exchange_.rounds();
+    for (int round = 0; round < std::ssize(rounds); ++round) {
+      const Round& step = rounds[round];
+      send_requests(round, step, nullptr);
+      if (step.owned_records() == 0) continue;
+      const Records given = owned(round, step);
+      Records kept = given;
+      factors.couplings[round].lend_to(kept);
+      const Index words = levels_.type().couplings() / Index{sizeof(std::uint32_t)};
+      for_each_index("PascalTDMA::keep couplings", context_.exec(), step.owned_records() * words,
+                     KeepCouplings{given, kept, words, step.owned.count});
+      merge(rounds, round, round + 1 == std::ssize(rounds) ? Step::inspect : Step::reduce);
+    }
+  }
+
+ private:
+  Share lines_of(Index group, Index group_for_all) const {
+    const Call& call = levels_.call();
+    if (group < 0 || group >= std::ssize(groups_) || !call.has_cells()) return {};
+    if (levels_.kernels().device.has_teams() && call.line_number.is_identity())
+      return groups_[group].lines;
+    return {0, group == group_for_all ? call.lines : 0};
+  }
+
+  void reconstruct(Index group) const {
+    const Share lines = lines_of(group, std::ssize(groups_) - 1);
+    if (lines.count == 0) return;
+    const auto phase = context_.enter(Phase::reconstruct);
+    const Records held = own_records();
+    levels_.sweep({Step::reconstruct, &held, true}, lines);
+  }
+
+  /// Turns the Segments that the ranks hold into their Ends. In each Round the owners merge their
+  /// holders' Segments, and hold the result for the next.
+  void answer(const Rounds& rounds, int round, const std::function<void()>& meanwhile) const {
+    if (round == std::ssize(rounds)) return;
+    const Round& step = rounds[round];
+    send_requests(round, step, meanwhile);
+    if (round + 1 == std::ssize(rounds)) {
+      merge(rounds, round, Step::whole);
+    } else {
+      // Two holders are one chunk, so this leaves no level for later Rounds to overwrite.
+      merge(rounds, round, Step::reduce);
+      context_.faults.spoil(
+          {exchange_.held(round + 1), static_cast<std::size_t>(pitch_), step.owned});
+      answer(rounds, round + 1, nullptr);
+      merge(rounds, round, Step::reconstruct);
+    }
+    context_.faults.spoil(
+        {exchange_.owned_replies(round), exchange_.reply_bytes(), step.owned, step.holders()});
+    const auto phase = context_.enter(Phase::exchange_back);
+    exchange_.send_replies(round, step);
+  }
+
+  void merge(const Rounds& rounds, int round, Step step) const {
+    const Round& own = rounds[round];
+    if (own.owned_records() == 0) return;
+    const auto phase = context_.enter(Phase::reduced_solve);
+    const bool is_last = round + 1 == std::ssize(rounds);
+    const Records next = is_last ? Records()
+                                 : in_buffers(exchange_.held(round + 1), exchange_.held(round + 1),
+                                              own.owned.count, 1);
+    levels_.merge({step, is_last ? nullptr : &next, step == Step::reconstruct}, owned(round, own),
+                  context_.faults.owner_flags(own.owned.first));
+  }
+
+  /// `meanwhile`, if there is one, queues kernels to run while the requests travel.
+  void send_requests(int round, const Round& step, const std::function<void()>& meanwhile) const {
+    std::optional<PhaseScope> phase;
+    const auto enter = [&] {
+      phase.emplace(context_.exec(), Phase::exchange, context_.phase_seconds);
+    };
+    const auto between = [&] {
+      phase.reset();
+      meanwhile();
+      enter();
+    };
+    enter();
+    exchange_.send_requests(round, step, request_,
+                            meanwhile ? std::function<void()>(std::cref(between)) : nullptr);
+  }
+
+  Records in_buffers(std::byte* requests, std::byte* replies, Index lines, Index length,
+                     const LineMap& map = {.inner_stride = 1}) const {
+    return Records::in(levels_.type(), requests, pitch_, factors_ != nullptr, replies, lines,
+                       length, map);
+  }
+
+  Records own_records() const {
+    return in_buffers(exchange_.held(0), exchange_.held(0), levels_.call().lines, 1,
+                      levels_.call().line_number);
+  }
+
+  Records owned(int round, const Round& step) const {
+    Records records = in_buffers(exchange_.owned_requests(round), exchange_.owned_replies(round),
+                                 step.owned.count, step.holders());
+    if (factors_ != nullptr) factors_->couplings[round].lend_to(records);
+    return records;
+  }
+
+  const SolveContext& context_;
+  const RoundExchange& exchange_;
+  const Levels& levels_;
+  std::span<const LineGroup> groups_;
+  const FactorState* factors_;
+  Index request_, pitch_;  // in bytes
+};
+
+/// A Diffusion promises every cell, and a coupling that is dropped may matter to a small one.
+bool may_drop_couplings(const SolveContext& context, const Levels& levels) {
+  return context.distribution.tries_neighbours() && !levels.type().has_sums;
+}
+
+}  // namespace
+
+void solve_across_ranks(const SolveContext& context, Exchanges& exchanges, Agreement& agreement,
+                        const Levels& levels, const SolveKind& kind, const FactorState* factors) {
+  const RoundExchange& rounds = *exchanges.rounds;
+  const FiveSteps steps(context, rounds, levels,
+                        factors != nullptr ? rounds.together() : rounds.in_groups(), factors);
+  const NeighbourSolve neighbours(context, exchanges, levels);
+  const bool has_decayed =
+      may_drop_couplings(context, levels) && neighbours.reduce(factors).has_value();
+  if (!has_decayed) steps.reduce(0);
+
+  const Verdict verdict = agreement.settle(kind, has_decayed);
+  if (verdict == Verdict::stop) return;
+  if (verdict == Verdict::neighbours_suffice) {
+    exchanges.last = Exchange::neighbour;
+    neighbours.solve();
+    return context.faults.share_failures(context.comm);
+  }
+  exchanges.last = context.distribution.route;
+  if (has_decayed) steps.reduce(0);
+  steps.finish();
+}
+
+void factor_across_ranks(const SolveContext& context, const Exchanges& exchanges,
+                         const Levels& levels, FactorState& factors) {
+  if (may_drop_couplings(context, levels)) {
+    const std::optional<Index> window = NeighbourSolve(context, exchanges, levels).reduce(nullptr);
+    factors.window = context.comm.minimum(window ? 1 : 0) == 1 ? window.value_or(0) : 0;
+  }
+  const FiveSteps steps(context, *exchanges.rounds, levels, exchanges.rounds->together(), nullptr);
+  steps.reduce(0);
+  steps.keep_couplings(factors);
+}
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+// The LineSolvers. CMake makes a file for each few of them.
+
+#include "kernels/blocks/AnyBlockSweep.hpp"
+#include "kernels/cpu/HostKernels.hpp"
+#include "kernels/gpu/BandRuns.hpp"
+#include "kernels/gpu/BlockThreads.hpp"
+
+#include <PascalTDMA/detail/kernels/gpu/TridiagonalTeams.hpp>
+
+namespace PascalTDMA::detail {
+
+template <class Exec, class T>
+void merge_blocks(const Launch& launch, const Records& records) {
+  sweep_any_blocks<Exec, T>(launch, BlockSegmentSource<T>{records});
+}
+
+template <class Exec, class Entry, class Value, int Reach>
+class BandSolver final : public LineSolver {
+  using Cell = InPrecisionOf<Entry, Value>;
+  using Coef = InPrecisionOf<Value, Entry>;
+
+ public:
+  void sweep(const Launch& launch, const LineSystem& system, const Table& table) const override {
+    if constexpr (!has_teams<Exec>) {
+      run_tiles(launch, system, table,
+                []<int Bytes>() { return sweep_band_tiles<Bytes, Entry, Value, Reach>; });
+    } else if constexpr (Reach == 1) {
+      const Described stored;
+      sweep_on_teams<Exec, KnownForm::unknown, Value>(
+          launch, system, table,
+          adapted_matrix<Entry>(system.matrix, stored, stored, stored, stored),
+          system.rhs.as<Cell>());
+    } else if (launch.choice.operation == Operation::substitute) {
+      run_on_teams<Exec, Operation::substitute>(launch,
+                                                BandSystem<Cell, Value, Reach>(system, table));
+    } else {
+      run_on_teams<Exec, Operation::eliminate>(launch,
+                                               BandSystem<Cell, Value, Reach>(system, table));
+    }
+  }
+
+  void merge(const Launch& launch, const Records& records) const override {
+    if constexpr (Reach > 1) {
+      merge_blocks<Exec, Value>(launch, records);
+    } else if constexpr (has_teams<Exec>) {
+      run_on_teams<Exec, Operation::merge>(launch, ReducedSystem<Coef, Value>{records});
+    } else {
+      launch.exec().run(launch.label(),
+                        HostLoop::over(records.lines * launch.choice.chunks,
+                                       SerialKernel<Coef, Value>{records, launch.pass}));
+    }
+  }
+};
+
+template <class Exec, class Cell, class Value>
+class BlockSolver final : public LineSolver {
+ public:
+  void sweep(const Launch& launch, const LineSystem& system,
+             [[maybe_unused]] const Table& table) const override {
+    if (launch.choice.schedule == Schedule::block_teams)
+      return sweep_any_blocks<Exec, Value>(launch,
+                                           BlockRowSource<Cell, Value>{BlockSystem<Cell>(system)});
+    if constexpr (has_tuned_blocks(SystemType::of<Cell, Value, Value>())) {
+      if constexpr (has_teams<Exec>) {
+        run_block_threads<Exec>(launch, BlockSystem<Cell>(system));
+      } else {
+        run_tiles(launch, system, table,
+                  []<int Bytes>() { return sweep_block_tiles<Bytes, Value>; });
+      }
+    }
+  }
+
+  void merge(const Launch& launch, const Records& records) const override {
+    merge_blocks<Exec, Value>(launch, records);
+  }
+};
+
+template <class Exec, class Entry, class Value, int Reach>
+const LineSolver& band_solver() {
+  static const BandSolver<Exec, Entry, Value, Reach> solver;
+  return solver;
+}
+
+template <class Exec, class Cell, class Value>
+const LineSolver& block_solver() {
+  static const BlockSolver<Exec, Cell, Value> solver;
+  return solver;
+}
+
+}  // namespace PascalTDMA::detail

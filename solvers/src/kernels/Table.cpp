@@ -1,0 +1,156 @@
+#include <PascalTDMA/detail/kernels/RowTable.hpp>
+
+#include <PascalTDMA/detail/input/SolvedLine.hpp>
+#include <PascalTDMA/detail/tuning/TeamBudget.hpp>
+
+namespace PascalTDMA::detail {
+namespace {
+
+/// Calls work<Coef, Reach>().
+template <int Reach = 1, class Work>
+void with_band(const SystemType& type, const Work& work) {
+  if constexpr (Reach < most_reach && is_structure_built(Structure::pentadiagonal)) {
+    if (type.reach > Reach) return with_band<Reach + 1>(type, work);
+  }
+  with_scalar(type.coef, [&]<class Coef>() {
+    if constexpr (has_kernels<Coef, Coef>) work.template operator()<Coef, Reach>();
+  });
+}
+
+KOKKOS_FUNCTION Run table_run(Index index, int length, Index rows, int reach) {
+  const Index first = cut_for_reach(index * length, rows, reach);
+  return {first, static_cast<int>(
+                     cut_for_reach(Kokkos::min((index + 1) * length, rows), rows, reach) - first)};
+}
+
+/// A thread for each row. Past a run's end it writes zeros.
+template <class Coef, int Reach>
+struct CopyTableRow {
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    const Index index = item / table.run_length;
+    const auto k = static_cast<int>(item - index * table.run_length);
+    const Run run = table_run(index, table.run_length, system.rows(), Reach);
+    const SolvedLine line(system, 0);
+    Coef entries[2 * Reach + 1] = {};
+    for (int word = 0; word <= 2 * Reach && run.has(k); ++word)
+      entries[word] = line.entry<Coef>(run.row(k), word - Reach, 0, 0);
+    for (int word = 0; word <= 2 * Reach; ++word)
+      table.run(index, side_by_side).at(k, word) = entries[word];
+  }
+
+  LineSystem system;
+  RowTable<Coef, Reach> table;
+  int side_by_side;
+};
+
+/// Turns the rows of a run into its factors.
+template <class Coef>
+KOKKOS_FUNCTION RunSummary<Coef> factor_run(const RunWords<Coef>& words, int count) {
+  RunSummary<Coef> run{as_segment(words.row(0, Coef(0))), {}};
+  const auto write = [&](int k, const RowFactors<Coef>& row) {
+    const Coef all[] = {row.forward.inverse, row.forward.a, row.forward.first_c, row.backward.a,
+                        row.backward.c};
+    for (int word = 0; word < words.per_row; ++word) words.at(k, word) = all[word];
+  };
+  Coef a(0);
+  for (int k = 0; k + 1 < count; ++k) {
+    const Row<Coef, Coef> next = words.row(k + 1, Coef(0));
+    write(k, factor_row(run.segment, a, next, run.growth));
+    run.growth.end_row(k);
+    a = next.a;
+  }
+  write(count - 1, factor_last_row(a));
+  return run;
+}
+
+template <class T, int R>
+  requires(R > 1)
+KOKKOS_FUNCTION RunSummary<T, R> factor_run(const RunWords<T, R>& words, int count) {
+  const auto row = [&](int k) {
+    BandRow<T, R> own{};
+    for (int word = 0; word <= 2 * R; ++word) own.at[word] = words.at(k, word);
+    return own;
+  };
+  BandRow<T, R> first[R];
+  for (int k = 0; k < R; ++k) first[k] = row(k);
+  RunSummary<T, R> run{as_band_segment(first), {}};
+  for (int k = 0; k < count; ++k) {
+    BandMultipliers<T, R> by{};
+    BandPivot<T, R> pivot = rotating_pivot<T, R>();
+    if (k + R < count) {
+      by = by.of(run.segment, row(k + R));
+      pivot = merge(run.segment, row(k + R), run.growth);
+      run.growth.end_row(k);
+    }
+    words.at(k, 0) = by.inverse;
+    for (int p = 0; p < R; ++p) {
+      const T all[] = {by.below[p], by.first[p], pivot.a[p], pivot.c[p]};
+      for (int part = 0; part < 4; ++part) words.at(k, 1 + part * R + p) = all[part];
+    }
+  }
+  return run;
+}
+
+template <class Coef, int Reach>
+struct FactorTableRun {
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    table.summaries[index] = factor_run(table.run(index, side_by_side),
+                                        table_run(index, table.run_length, rows, Reach).count);
+  }
+
+  RowTable<Coef, Reach> table;
+  int side_by_side;
+  Index rows;
+};
+
+}  // namespace
+
+TableLayout TableLayout::of(Index rows, const SystemType& type, bool on_teams,
+                            bool rows_are_fastest) {
+  if (!on_teams) return {divide_up(rows, serial_run), serial_run};
+  const int length = TeamBudget(Operation::substitute, type, rows_are_fastest, false).run_length;
+  if (type.reach > 1) return {divide_up(rows, length), length, runs_side_by_side<most_reach>};
+  return {divide_up(rows, length), length, rows_are_fastest ? runs_side_by_side<1> : 1};
+}
+
+Table Table::carve(Arena& arena, MatrixKind kind, const TableLayout& layout,
+                   const SystemType& type) {
+  Table table{kind, layout};
+  with_band(type, [&]<class Coef, int Reach>() {
+    const Index rows = round_up(layout.runs, layout.side_by_side) * layout.run_length;
+    table.words = arena.take(rows * RunWords<Coef, Reach>::per_row * Index{sizeof(Coef)});
+    table.summaries = arena.take(layout.runs * Index{sizeof(RunSummary<Coef, Reach>)});
+  });
+  return table;
+}
+
+void Table::fill(const Instance& exec, const LineSystem& system, const SystemType& type) const {
+  LineSystem shared = system;
+  if (kind == MatrixKind::shifted) {
+    shared.matrix.shift = {};
+    shared.matrix.pinned = {};
+    shared.matrix.pins_zero_shift = false;
+  }
+  with_band(type, [&]<class Coef, int Reach>() {
+    const RowTable<Coef, Reach> table(*this);
+    for_each_index("PascalTDMA::copy rows", exec, layout.runs * layout.run_length,
+                   CopyTableRow<Coef, Reach>{shared, table, layout.side_by_side});
+    if (kind == MatrixKind::shifted) return;
+    for_each_index("PascalTDMA::factor rows", exec, layout.runs,
+                   FactorTableRun<Coef, Reach>{table, layout.side_by_side, system.rows()});
+  });
+}
+
+MatrixKind kind_of(const MatrixDescription& matrix, bool on_teams) {
+  bool shares_rows = matrix.block == 1 && !matrix.is_adapted();
+  for (int k = -matrix.reach; k <= matrix.reach; ++k)
+    shares_rows = shares_rows && matrix.diagonal(k).line_offset.is_constant();
+  if (!shares_rows) return MatrixKind::per_line;
+  // The factors of three diagonals can pin only a first row.
+  if (matrix.shift.line_offset.is_constant() && matrix.pinned.cells.line_offset.is_constant() &&
+      (matrix.reach > 1 || !matrix.ends.pins_last))
+    return MatrixKind::shared;
+  return on_teams && matrix.reach == 1 ? MatrixKind::shifted : MatrixKind::per_line;
+}
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+// The Operations of RunOperations.hpp for a band that reaches R rows.
+
+#include "kernels/cpu/RunOperations.hpp"
+
+namespace PascalTDMA::detail {
+
+template <class T, int R>
+struct BandOperation {
+  using Coef = Block<T, R>;
+  using Value = Column<T, R>;
+  static constexpr int lead = R;
+};
+
+/// Plain Gaussian elimination, at under half the arithmetic of a run with a border.
+template <class T, int R>
+struct OpenBand : BandOperation<T, R> {
+  static constexpr bool has_runs = false;
+
+  using Kept = OpenBandPivot<T, R>;
+
+  struct State {
+    Block<T, R> b, c;
+    Column<T, R> d;
+  };
+
+  PASCALTDMA_INLINE OpenBand(const Table& /*table*/, Index /*run*/) {}
+
+  PASCALTDMA_INLINE static State start(const BandRow<T, R>* rows) {
+    const BlockRow<T, R> last = as_band_segment(rows).last;
+    return {last.b, last.c, last.d};
+  }
+
+  PASCALTDMA_INLINE static Kept step(State& run, int /*k*/, const BandRow<T, R>& row,
+                                     Growth<RealOf<T>>& growth) {
+    BlockRow<T, R> last{Block<T, R>(0), run.b, run.c, run.d};
+    const Kept pivot = extend_open(last, row, growth);
+    run = {last.b, last.c, last.d};
+    return pivot;
+  }
+
+  PASCALTDMA_INLINE static BlockSegment<T, R> close(const State& run) {
+    return as_segment(BlockRow<T, R>{Block<T, R>(0), run.b, run.c, run.d});
+  }
+
+  PASCALTDMA_INLINE static Kept last_row() { return rotating_pivot<T, R>(); }
+
+  PASCALTDMA_INLINE static Column<T, R> substitute(const Kept& kept, int /*k*/,
+                                                   const Column<T, R>& /*before*/,
+                                                   const Column<T, R>& after) {
+    return back_substitute(kept, after);
+  }
+};
+
+template <class T, int R>
+struct BorderedBand : BandOperation<T, R> {
+  static constexpr bool has_runs = true;
+
+  using Kept = BandPivot<T, R>;
+  using State = BlockSegment<T, R>;
+
+  PASCALTDMA_INLINE BorderedBand(const Table& /*table*/, Index /*run*/) {}
+
+  PASCALTDMA_INLINE static State start(const BandRow<T, R>* rows) { return as_band_segment(rows); }
+
+  PASCALTDMA_INLINE static Kept step(State& run, int /*k*/, const BandRow<T, R>& row,
+                                     Growth<RealOf<T>>& growth) {
+    const Kept pivot = merge(run, row, growth);
+    run.first.c = without_subnormals(run.first.c);
+    run.last.a = without_subnormals(run.last.a);
+    return pivot;
+  }
+
+  PASCALTDMA_INLINE static BlockSegment<T, R> close(const State& run) { return run; }
+
+  PASCALTDMA_INLINE static Kept last_row() { return rotating_pivot<T, R>(); }
+
+  PASCALTDMA_INLINE static Column<T, R> substitute(const Kept& kept, int /*k*/,
+                                                   const Column<T, R>& before,
+                                                   const Column<T, R>& after) {
+    return back_substitute(kept, before, after);
+  }
+};
+
+template <class T, int R>
+struct BandSubstitution : BandOperation<T, R>, TableOfRun<typename T::Scalar, R> {
+  using Kept = T;
+  using State = SegmentRhs<Column<T, R>>;
+
+  PASCALTDMA_INLINE BandSubstitution(const Table& table, Index run)
+      : TableOfRun<typename T::Scalar, R>(table, run) {}
+
+  PASCALTDMA_INLINE static State start(const T* rhs) {
+    State run{Column<T, R>(0), Column<T, R>(0)};
+    for (int k = 0; k < R; ++k) run.last.at[k][0] = rhs[k];
+    return run;
+  }
+
+  PASCALTDMA_INLINE Kept step(State& run, int k, const T& d, Growth<RealOf<T>>& /*growth*/) const {
+    return this->words.template multipliers<T>(k).apply(run.first, run.last, 0, d);
+  }
+
+  PASCALTDMA_INLINE BlockSegment<T, R> close(const State& run) const {
+    using Lanes = Block<T, R>;
+    const auto& [first, last] = this->summary->segment;
+    return {{Lanes(first.a), Lanes(first.c), run.first},
+            {Lanes(last.a), Lanes(last.b), Lanes(last.c), run.last}};
+  }
+
+  PASCALTDMA_INLINE static Kept last_row() { return T(0); }
+
+  PASCALTDMA_INLINE Column<T, R> substitute(const Kept& kept, int k, const Column<T, R>& before,
+                                            const Column<T, R>& after) const {
+    return back_substitute(this->words.pivot(k, kept), before, after);
+  }
+};
+
+}  // namespace PascalTDMA::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <pascal_tdma_config.h>
+
+#include <PascalTDMA/detail/kernels/LineSolver.hpp>
+
+#include <array>
+
+namespace PascalTDMA::detail {
+
+/// One worker's part of a launch.
+struct TileWork {
+  const LineSystem& system;
+  const Table& table;
+  const Pass& pass;
+  const KernelChoice& choice;
+  int worker;
+  Arena arena;
+};
+
+/// The library holds these compiled for each instruction set.
+template <int VectorBytes, class Entry, class Value, int Reach>
+void sweep_band_tiles(const TileWork& work);
+
+template <int VectorBytes, class T>
+void sweep_block_tiles(const TileWork& work);
+
+/// sweep_for<Bytes>() gives one of those.
+template <class SweepFor>
+void run_tiles(const Launch& launch, const LineSystem& system, const Table& table,
+               const SweepFor& sweep_for) {
+  const KernelChoice& choice = launch.choice;
+  void (*sweep)(const TileWork&) = nullptr;
+#ifdef PASCALTDMA_DETAIL_SWEEPS_16
+  if (choice.vector_bytes == 16) sweep = sweep_for.template operator()<16>();
+#endif
+#ifdef PASCALTDMA_DETAIL_SWEEPS_32
+  if (choice.vector_bytes == 32) sweep = sweep_for.template operator()<32>();
+#endif
+#ifdef PASCALTDMA_DETAIL_SWEEPS_64
+  if (choice.vector_bytes == 64) sweep = sweep_for.template operator()<64>();
+#endif
+  const Index bytes = choice.workspace_bytes / choice.workers;
+  const auto work = [&](Index worker) {
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): host_traits gives only sizes that are
+    // built
+    sweep({system,
+           table,
+           launch.pass,
+           choice,
+           static_cast<int>(worker),
+           {launch.resources.workspace.data + worker * bytes, bytes}});
+  };
+  launch.exec().run(launch.label(), HostLoop::over(choice.workers, work));
+}
+
+/// Sweeps one chunk of Records. Those are small next to the rows they stand for, so a scalar loop
+/// serves.
+template <class Coef, class Value>
+struct SerialKernel {
+  void operator()(Index item) const {
+    const Index chunk = item < pass.lines.count ? 0 : item / pass.lines.count;
+    const Index line = pass.lines.first + item - chunk * pass.lines.count;
+    const Index first = chunk * serial_run;
+    const auto count = static_cast<int>(std::min<Index>(serial_run, records.length - first));
+
+    // Without a constructor, which would clear all of them.
+    union Pivots {
+      Pivots() {}  // NOLINT(modernize-use-equals-default)
+      std::array<PivotRow<Coef, Value>, serial_run> rows;
+    } pivots;
+    Growth<RealOf<Value>> growth;
+    Segment<Coef, Value> merged = as_segment(records.segment<Coef, Value>(line, first));
+    for (int k = 1; k < count; ++k)
+      pivots.rows[k] = merge(merged, records.segment<Coef, Value>(line, first + k), growth);
+
+    const Ends<Value> ends = pass.conclude(line, chunk, merged, growth);
+    if (pass.writes_solution()) {
+      Unknown<Value> last = ends.last;
+      for (int k = count - 1; k >= 0; --k) {
+        const Unknown<Value> before =
+            k > 0 ? back_substitute(pivots.rows[k], ends.before, last) : ends.before;
+        records.ends_at<Value>(line, first + k) = {before, last};
+        growth.require_finite(last);
+        last = before;
+      }
+    }
+    pass.faults.report(line, growth, {});
+  }
+
+  Records records;
+  Pass pass;
+};
+
+}  // namespace PascalTDMA::detail

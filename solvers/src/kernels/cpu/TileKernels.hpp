@@ -1,0 +1,68 @@
+#pragma once
+
+// Puts a source and an operation into the one TileSweep.
+
+#include "kernels/cpu/BandOperations.hpp"
+#include "kernels/cpu/BandSource.hpp"
+#include "kernels/cpu/BlockSource.hpp"
+#include "kernels/cpu/TileSweep.hpp"
+
+namespace PascalTDMA::detail {
+
+template <class Source, class Op>
+void sweep_own_tiles(const TileWork& work) {
+  const Tiling tiling(work.choice, work.pass.lines, work.pass.rows);
+  const Share share = share_of(tiling.count(), work.choice.workers, work.worker);
+  if (share.count == 0) return;
+  Arena arena = work.arena;
+  TileSweep<Source, Op> sweep(work, TileMemory(arena, work.choice));
+  Tile next = tiling.tile(share.first);
+  for (Index index = 1; index <= share.count; ++index) {
+    const Tile tile = next;
+    next = tiling.tile(share.first + index);
+    sweep.solve(tile, next);
+  }
+}
+
+template <int Bytes, class Entry, class Value, int Reach>
+// NOLINTNEXTLINE(misc-use-internal-linkage): HostKernels.hpp declares it
+void sweep_band_tiles(const TileWork& work) {
+  using V = VectorsOf<Bytes, Entry, Value>;
+  using Coef = typename V::Coef;
+  using Rhs = typename V::Value;
+  using Source = BandSource<V, Reach, true>;
+  const bool is_bordered = work.choice.is_bordered();
+  if constexpr (!has_sum<Value>) {
+    using Op =
+        std::conditional_t<(Reach > 1), BandSubstitution<Coef, Reach>, Substitution<Coef, Rhs>>;
+    if (work.choice.operation == Operation::substitute)
+      return sweep_own_tiles<BandSource<V, Reach, false>, Op>(work);
+  }
+  if constexpr (Reach > 1) {
+    is_bordered ? sweep_own_tiles<Source, BorderedBand<Coef, Reach>>(work)
+                : sweep_own_tiles<Source, OpenBand<Coef, Reach>>(work);
+  } else {
+    is_bordered ? sweep_own_tiles<Source, BorderedElimination<Coef, Rhs>>(work)
+                : sweep_own_tiles<Source, OpenElimination<Coef, Rhs>>(work);
+  }
+}
+
+template <class V, int Size>
+void sweep_blocks_of(const TileWork& work) {
+  if constexpr (Size < largest_tuned_block) {
+    if (work.system.matrix.block > Size) return sweep_blocks_of<V, Size + 1>(work);
+  }
+  using Coef = Block<typename V::Coef, Size>;
+  using Rhs = Block<typename V::Coef, Size, 1>;
+  work.choice.is_bordered()
+      ? sweep_own_tiles<BlockSource<V, Size>, BorderedElimination<Coef, Rhs>>(work)
+      : sweep_own_tiles<BlockSource<V, Size>, OpenElimination<Coef, Rhs>>(work);
+}
+
+template <int Bytes, class T>
+// NOLINTNEXTLINE(misc-use-internal-linkage): as above
+void sweep_block_tiles(const TileWork& work) {
+  sweep_blocks_of<VectorsOf<Bytes, T, T>, 2>(work);
+}
+
+}  // namespace PascalTDMA::detail

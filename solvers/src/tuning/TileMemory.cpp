@@ -1,0 +1,58 @@
+#include "tuning/TileMemory.hpp"
+
+#include <stdexcept>
+
+namespace PascalTDMA::detail {
+
+std::byte* TileMemory::Room::checked(Index bytes) const {
+  if (bytes > item_bytes) throw std::logic_error("PascalTDMA: a sweep's items outgrow their room");
+  return first;
+}
+
+TileMemory::TileMemory(Arena& arena, const KernelChoice& choice)
+    : vectors(
+          divide_up(choice.lanes, choice.vector_bytes / choice.problem.type.value.real_bytes()) |
+          1) {
+  const SystemType& type = choice.problem.type;
+  const Index lanes = choice.vector_bytes / type.value.real_bytes();
+  const auto take = [&](Index items, Index bytes) {
+    return Room{arena.take(items * bytes), bytes};
+  };
+  const auto of_vectors = [&](Index count, Index bytes) {
+    return take(count * vectors, lanes * bytes);
+  };
+
+  const bool substitutes = choice.operation == Operation::substitute;
+  const Index segment = 5 * type.coefficient() + 2 * type.rhs();
+  terms = of_vectors(1, Index{2} * type.coef.bytes());
+  states = of_vectors(1, segment);
+  merged = of_vectors(1, segment);
+  ends = of_vectors(1, Index{2} * type.unknown());
+  run_ends = of_vectors(1, Index{2} * type.unknown());
+  merge_pivots =
+      of_vectors(substitutes || choice.is_bordered() ? divide_up(choice.chunk_rows, serial_run) : 0,
+                 2 * type.coefficient() + type.rhs());
+  kept = of_vectors(choice.chunk_rows,
+                    substitutes ? type.value.bytes() : type.pivot(choice.is_bordered()));
+  masks = take(type.block > 1 ? 0 : (choice.chunk_rows + Index{2} * type.reach) * vectors,
+               sizeof(std::uint32_t));
+
+  const Index arrays = ((2 * type.reach + 1) * type.block + 2) * Index{type.block};
+  const Index row_bytes = round_up(choice.lanes, lanes) * type.cell.bytes();
+  // An odd number of cache lines, for the same reason.
+  strips_ = take(
+      arrays, (divide_up(choice.strip_rows * row_bytes, Arena::alignment) | 1) * Arena::alignment);
+  starts_ = take(arrays, 2 * round_up(choice.lanes, lanes) * Index{sizeof(void*)});
+  if (choice.problem.evaluates && choice.schedule == Schedule::transposed)
+    evaluated_ =
+        take(arrays - 1, round_up((choice.chunk_rows + skew) * row_bytes, Arena::alignment));
+}
+
+TileMemory::Array TileMemory::array(int index) const {
+  const auto item = [&](const Room& room) {
+    return room.first == nullptr ? nullptr : room.first + index * room.item_bytes;
+  };
+  return {item(strips_), item(starts_), item(evaluated_)};
+}
+
+}  // namespace PascalTDMA::detail
