@@ -13,7 +13,7 @@ Usage: cmake/quickstart.sh run | gramsci | test | deps [-DOPTION=VALUE ...]
 
 Environment:
   Kokkos_ROOT           an installed Kokkos to use (default: one that CMake finds)
-  KokkosKernels_ROOT    an installed Kokkos Kernels to use
+  KokkosKernels_ROOT    an installed Kokkos Kernels, for the benchmark
   XDG_CACHE_HOME        downloads go to its folder pascal-tdma (default ~/.cache)
   PASCAL_TDMA_BUILD     the build folder (default build/quickstart in the checkout)
   PASCAL_TDMA_MIRROR    a Debian or Ubuntu mirror's URL (default: the one that apt uses)
@@ -30,10 +30,6 @@ build() {
   local testing=$1 target=$2 stamp=$build_dir/quickstart-prefix-path fresh=()
   # CMake remembers where it found Kokkos, so other dependencies need a fresh configuration.
   [[ -f $stamp && $(<"$stamp") == "$prefix_path" ]] || fresh=(--fresh)
-  # Turning the tests off again would compile the library anew.
-  if ((${#fresh[@]} == 0)) && grep -qx 'BUILD_TESTING:BOOL=ON' "$build_dir/CMakeCache.txt"; then
-    testing=ON
-  fi
   rm -f "$stamp"
   step "Configuring in $build_dir"
   cmake -S "$source_dir" -B "$build_dir" "${fresh[@]}" -DCMAKE_BUILD_TYPE=Release \
@@ -41,6 +37,14 @@ build() {
   echo "$prefix_path" >"$stamp"
   step "Building"
   cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}" --target "$target"
+}
+
+# Builds one program, and only the kernels that it needs.
+build_program() {
+  build_dir=$build_dir/programs
+  cmake_options=(-DPascalTDMA_PRECISIONS=double -DPascalTDMA_STRUCTURES= -DPascalTDMA_ENABLE_FORTRAN=OFF
+    -DPascalTDMA_BUILD_BENCHMARK=OFF "${cmake_options[@]}")
+  build OFF "$1"
 }
 
 cores() { env -u OMP_NUM_THREADS nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
@@ -82,12 +86,12 @@ case $1 in
   run)
     [[ $ranks =~ ^[1-9][0-9]*$ ]] || fail "PASCAL_TDMA_RANKS is '$ranks' but must be a positive number"
     set_up library
-    build OFF laplace
+    build_program laplace
     run_demonstration
     ;;
   gramsci)
     set_up gramsci
-    build OFF gramsci_kokkos
+    build_program gramsci_kokkos
     run_gramsci
     ;;
   test)
