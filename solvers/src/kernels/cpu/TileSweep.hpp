@@ -166,22 +166,23 @@ class TileSweep {
     const Index pitch = kept_pitch_;
     typename Op::State* const states = states_;
     const auto* const terms = terms_.of_vectors();
-    typename Op::Kept* const all_kept = kept_;
-    const int visit = visits_strips ? steps.end - steps.begin : Count;
-    for (int first = steps.begin; first < steps.end; first += visit) {
+
+    const int last = visits_strips ? steps.begin + 1 : steps.end;
+    typename Op::Kept* kept = kept_ + (steps.strip_row + steps.begin - Op::lead) * pitch;
+    for (int k = steps.begin; k < last; k += Count, kept += Count * pitch) {
       for (int vector = 0; vector < vectors.count; ++vector) {
         const int lane = vectors.start(vector);
         typename Op::State state = states[vector];
-        for (int k = first; k < first + visit; k += Count) {
-          const int row = steps.strip_row + k - Op::lead;
-          typename Op::Kept* const kept = all_kept + row * pitch + vector;
+        for (int more = 0; more < (visits_strips ? steps.end - k : 1); ++more) {
+          const int row = steps.strip_row + k + more - Op::lead;
           LaneGrowth growth[Count];
 #pragma GCC unroll 4
           for (int j = 0; j < Count; ++j) {
             if (j > 0) growth[j] = growth[j - 1];
-            const auto own = completed<HasRole, Known>(given, steps.strip_row, k + j, vector, lane,
-                                                       terms[vector].shift);
-            kept[j * pitch] = op.step(state, row + j - steps.run_row, own, growth[j]);
+            const auto own = completed<HasRole, Known>(given, steps.strip_row, k + more + j, vector,
+                                                       lane, terms[vector].shift);
+            kept[(more + j) * pitch + vector] =
+                op.step(state, row + j - steps.run_row, own, growth[j]);
           }
           if (!visits_strips) states[vector] = state;
           if (growth[Count - 1].is_reliable()) [[likely]]
