@@ -13,7 +13,7 @@ using Index = std::int64_t;
 
 enum class Layout { line, middle, row };
 enum class Type { real_float, real_double, complex_float, complex_double };
-enum class Matrix { random, laplace, complex, swapped };
+enum class Matrix { random, laplace, complex, swapped, mixed };
 enum class Form { cell, row, number, shifted, callable, diffusion, compact };
 enum class System { tridiagonal, ragged, transposed, mass, ragged_mass };
 enum class Method { solve, factored, refactor, team, thread };
@@ -39,7 +39,7 @@ inline constexpr std::array words<Layout>{"line", "middle", "row"};
 template <>
 inline constexpr std::array words<Type>{"float", "double", "complex-float", "complex-double"};
 template <>
-inline constexpr std::array words<Matrix>{"random", "laplace", "complex", "swapped"};
+inline constexpr std::array words<Matrix>{"random", "laplace", "complex", "swapped", "mixed"};
 template <>
 inline constexpr std::array words<Form>{"cell",     "row",       "number", "shifted",
                                         "callable", "diffusion", "compact"};
@@ -59,7 +59,7 @@ template <>
 inline constexpr std::array words<PascalTDMA::Exchange>{"alltoallv", "automatic", "tree",
                                                         "neighbour"};
 template <>
-inline constexpr std::array words<PascalTDMA::Pivoting>{"none", "partial"};
+inline constexpr std::array words<PascalTDMA::Pivoting>{"automatic", "none", "partial"};
 template <>
 inline constexpr std::array words<PascalTDMA::Precision>{"native", "extended"};
 template <>
@@ -86,7 +86,7 @@ struct Case {
   Method method = Method::solve;
   Output output = Output::in_place;
   PascalTDMA::Exchange exchange = PascalTDMA::Exchange::alltoallv;
-  PascalTDMA::Pivoting pivoting = PascalTDMA::Pivoting::none;
+  PascalTDMA::Pivoting pivoting = PascalTDMA::Pivoting::automatic;
   PascalTDMA::Precision precision = PascalTDMA::Precision::native;
   PascalTDMA::Structure structure = PascalTDMA::Structure::tridiagonal;
   int block = 5;  ///< its size
@@ -100,7 +100,9 @@ struct Case {
   bool is_ragged() const { return system == System::ragged || system == System::ragged_mass; }
   bool has_mass() const { return system == System::mass || system == System::ragged_mass; }
   bool is_in_kernel() const { return method == Method::team || method == Method::thread; }
-  bool pivots() const { return pivoting != PascalTDMA::Pivoting::none; }
+  bool pivots() const { return matrix == Matrix::swapped || matrix == Matrix::mixed; }
+  /// One line in so many needs pivoting; 0 if none does.
+  int swap_period() const { return matrix == Matrix::mixed ? 100 : (pivots() ? 1 : 0); }
 
   /// Whether it is solved in place and stored without gaps, as the peers need.
   bool is_dense() const {

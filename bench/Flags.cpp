@@ -134,7 +134,8 @@ class Parser {
              "double, float, complex-double, complex-float: the scalar of x");
     add_list("--matrix", &Case::matrix,
              "random (symmetric, dominant), laplace (1,-2,1), complex (random),\n"
-             "swapped (dominant once pairs of rows are swapped, so it needs pivoting)");
+             "swapped (dominant once pairs of rows are swapped, so it needs pivoting),\n"
+             "mixed (every 100th line is swapped); the peers of these two are those that pivot");
     add_list("--form", &Case::form,
              "cell, row (one line's rows), number, shifted (row, plus a value per line);\n"
              "or in double, callable (of arithmetic), diffusion (callables that read a field),\n"
@@ -147,7 +148,7 @@ class Parser {
              "or in double on one rank, team (team_solve), thread (thread_solve)");
     add_list("--output", &Case::output, "in-place, out-of-place, accumulate");
     add_list("--exchange", &Case::exchange, "alltoallv, tree, neighbour, automatic");
-    add_list("--pivoting", &Case::pivoting, "none, partial; the peers are then those that pivot");
+    add_list("--pivoting", &Case::pivoting, "automatic, none, partial");
     add_list("--precision", &Case::precision, "native, extended");
     add_list("--structure", &Case::structure,
              "tridiagonal; or with --form cell or row, pentadiagonal, block, whose components\n"
@@ -225,7 +226,6 @@ void require_possible_system(const Case& spec) {
   if (spec.form != Form::cell) refuse("--form", spec.form, "cell");
   if (spec.matrix != Matrix::random) refuse("--matrix", spec.matrix, "random");
   if (spec.is_in_kernel()) refuse("--method", spec.method, "solve, factored or refactor");
-  if (spec.has_mass() && spec.pivots()) refuse("--pivoting", spec.pivoting, "none");
 }
 
 void require_possible_structure(const Case& spec) {
@@ -235,12 +235,15 @@ void require_possible_structure(const Case& spec) {
   if (spec.type == Type::complex_float)
     refuse("--type", spec.type, "double, float or complex-double");
   if (spec.form != Form::cell && spec.form != Form::row) refuse("--form", spec.form, "cell or row");
-  if (spec.matrix != Matrix::random) refuse("--matrix", spec.matrix, "random");
+  if (spec.matrix != Matrix::random && !spec.pivots())
+    refuse("--matrix", spec.matrix, "random, swapped or mixed");
   if (spec.system != System::tridiagonal) refuse("--system", spec.system, "left out");
   if (spec.is_in_kernel()) refuse("--method", spec.method, "solve, factored or refactor");
 }
 
 void require_possible(const Case& spec, bool distributed) {
+  if (spec.matrix == Matrix::mixed && spec.form != Form::cell)
+    Setting{"--form", word(spec.form)}.refuse("cell with --matrix mixed");
   if (spec.is_structured()) {
     require_possible_structure(spec);
     return;
@@ -264,7 +267,7 @@ void require_possible(const Case& spec, bool distributed) {
   if (spec.has_numbers() || spec.has_callables())
     form.refuse("cell, row or shifted with --method " + method.value);
   if (distributed) method.refuse("solve, factored or refactor with --distributed");
-  if (spec.pivots()) method.refuse("solve, factored or refactor with pivoting");
+  if (spec.pivots()) method.refuse("solve, factored or refactor with --matrix " + matrix.value);
 }
 
 }  // namespace

@@ -20,16 +20,17 @@ KOKKOS_FUNCTION auto compact_difference(const Cells& cell) {
 }
 
 /// The inputs as functions of the line and the global row, so no copy is needed to restore them.
-/// A real matrix is symmetric, unless `transposed`, and definite, unless `swapped`: pttrf takes no
-/// other.
+/// A real matrix is symmetric, unless `transposed`, and definite, unless rows are swapped: pttrf
+/// takes no other.
 template <class Coef, class Value>
 struct Formulas {
   using Real = RealOf<Value>;
 
   Formulas(const Case& spec, bool is_cyclic)
       : rows(spec.rows),
+        swap_period(spec.swap_period()),
         laplace(spec.matrix == Matrix::laplace),
-        swapped(spec.matrix == Matrix::swapped),
+
         cyclic(is_cyclic && !spec.is_ragged()),
         per_line(spec.form == Form::cell || spec.has_callables()),
         per_row(!spec.has_numbers()),
@@ -58,7 +59,9 @@ struct Formulas {
   }
 
   /// Whether the row's largest entry is that of the other row of its pair.
-  KOKKOS_FUNCTION bool is_paired(Index row) const { return swapped && (row | 1) < rows; }
+  KOKKOS_FUNCTION bool is_paired(Index line, Index row) const {
+    return swap_period > 0 && line % swap_period == 0 && (row | 1) < rows;
+  }
 
   /// Periodic, from row -2 on.
   KOKKOS_FUNCTION Real conductivity(Index line, Index row) const {
@@ -88,7 +91,7 @@ struct Formulas {
   KOKKOS_FUNCTION Coef coupling(Index line, Index row) const {
     if (diffuses) return Coef(-face(line, row));
     if (compact) return Coef(Real(1) / 3);
-    if (is_paired(row) && row % 2 == 0) return Real(5) + entry_noise(line, row, 0);
+    if (is_paired(line, row) && row % 2 == 0) return Real(5) + entry_noise(line, row, 0);
     return laplace ? Coef(1) : entry_noise(line, row, 0);
   }
   KOKKOS_FUNCTION Coef coupling_inside(Index line, Index row) const {
@@ -108,7 +111,7 @@ struct Formulas {
     if (has_mass) return Coef(1) - lower(line, row) - upper(line, row);
     if (diffuses) return Coef(1 + face(line, row - 1) + face(line, row));
     if (laplace) return cyclic ? Coef(Real(-2.001)) : Coef(-2);
-    if (is_paired(row)) return Real(0x1p-30) * entry_noise(line, row, 1);
+    if (is_paired(line, row)) return Real(0x1p-30) * entry_noise(line, row, 1);
     return Real(Complex<Coef> ? 4 : 3) + entry_noise(line, row, 1) / Real(2);
   }
   /// Adds to the diagonal's dominance.
@@ -132,8 +135,8 @@ struct Formulas {
   }
 
   Index rows;
-  bool laplace, swapped, cyclic, per_line, per_row, shifted, diffuses, compact, ragged, transposed,
-      has_mass;
+  int swap_period;
+  bool laplace, cyclic, per_line, per_row, shifted, diffuses, compact, ragged, transposed, has_mass;
 };
 
 }  // namespace bench

@@ -57,7 +57,7 @@ struct Runs {
   Result run_library(const Plan& plan, const Work& restore, const Calls& calls) const {
     const bool exchanges = flags.distributed || rank_count() > 1;
     const bool is_queued =
-        plan.transport() == tdma::Transport::nccl && !spec.pivots() &&
+        plan.transport() == tdma::Transport::nccl &&
         (plan.options().exchange != tdma::Exchange::neighbour || spec.method == Method::factored);
     if (flags.graph && ((exchanges && !is_queued) || spec.method == Method::refactor))
       throw tdma::Error(

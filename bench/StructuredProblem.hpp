@@ -12,8 +12,8 @@
 
 namespace bench {
 
-/// This rank's rows of a pentadiagonal or a block Case. The matrix is dominant, and the right-hand
-/// side is its product with a known solution.
+/// This rank's rows of a pentadiagonal or a block Case. The matrix is dominant, unless pairs of its
+/// rows are swapped. The right-hand side is its product with a known solution.
 template <class T>
 struct StructuredProblem {
   using Value = T;
@@ -29,6 +29,7 @@ struct StructuredProblem {
         rows(own_rows(spec).count),
         m(spec.has_blocks() ? spec.block : 1),
         reach(spec.has_blocks() ? 1 : 2),
+        swap_period(spec.swap_period()),
         cyclic(is_cyclic),
         per_line(spec.form == Form::cell),
         rows_fastest(spec.layout == Layout::row),
@@ -50,7 +51,10 @@ struct StructuredProblem {
     if (!cyclic && (row + offset < 0 || row + offset >= all_rows)) return 0;
     const Index place = ((row * 5 + offset + 2) * m + p) * m + q;
     const T noise = Formulas<T, T>::template noise<T>(per_line ? line : 0, place, 0);
-    return offset == 0 && p == q ? noise + Real(2 * (2 * reach + 1) * m) : noise;
+    const bool is_paired = swap_period > 0 && line % swap_period == 0 && (row | 1) < all_rows;
+    if (is_paired && offset == 0) return Real(0x1p-30) * noise;
+    const int largest = is_paired ? 1 - 2 * static_cast<int>(row % 2) : 0;
+    return offset == largest && p == q ? noise + Real(2 * (2 * reach + 1) * m) : noise;
   }
 
   /// Restores a cell.
@@ -74,7 +78,7 @@ struct StructuredProblem {
   void restore() const { Kokkos::parallel_for("bench::restore", Range(0, lines * rows), *this); }
 
   Index lines, inner, all_rows, first_row, rows;
-  int m, reach;
+  int m, reach, swap_period;
   bool cyclic, per_line, rows_fastest;
   Array x, rhs;
   Kokkos::Array<Array, 5> diagonals;

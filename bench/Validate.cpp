@@ -42,17 +42,22 @@ std::vector<Mode> all_modes() {
       {"extended", "--type float,complex-float --precision extended --method solve,factored"}};
   if (rank_count() == 1) modes.push_back({"in-kernel", "--method team,thread"});
   modes.push_back(
-      {"pivoting",
-       "--pivoting partial --matrix swapped --type double,float --method solve,factored"});
+      {"pivoting", "--matrix swapped,mixed --type double,float --method solve,factored"});
+  modes.push_back({"pivoting-forms", "--matrix swapped --form row,callable --output accumulate"});
+  modes.push_back(
+      {"pivoting-exchanges", "--matrix mixed --distributed --exchange alltoallv,tree,neighbour"});
   using PascalTDMA::detail::is_structure_built;
   const std::string structured =
       "--shape 5x1,9x2,70x33,3x1100 --type double,float,complex-double --structure ";
   if (is_structure_built(PascalTDMA::Structure::pentadiagonal)) {
     modes.push_back(
         {"pentadiagonal", structured + "pentadiagonal --form cell,row --method solve,factored"});
+    modes.push_back({"pivoting-pentadiagonal", structured + "pentadiagonal --matrix mixed"});
   }
-  if (is_structure_built(PascalTDMA::Structure::block))
+  if (is_structure_built(PascalTDMA::Structure::block)) {
     modes.push_back({"block", structured + "block --block 2,5,8"});
+    modes.push_back({"pivoting-block", structured + "block --block 3 --matrix mixed"});
+  }
   return modes;
 }
 

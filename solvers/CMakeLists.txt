@@ -18,9 +18,7 @@ target_sources(
           src/kernels/Records.cpp
           src/kernels/Table.cpp
           src/kernels/cpu/Tiling.cpp
-          src/pivoting/BandLayout.cpp
-          src/pivoting/BandSolver.cpp
-          src/pivoting/WholeLines.cpp
+          src/pivoting/StableSolver.cpp
           src/plan/Calls.cpp
           src/plan/Condition.cpp
           src/plan/Distribute.cpp

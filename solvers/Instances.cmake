@@ -33,6 +33,7 @@ endmacro()
 
 # The LineSolvers for `space`, which `preamble` may declare. With `apart` each has a file.
 function(pascal_tdma_add_solvers target space preamble apart)
+  pascal_tdma_instantiate(${target} pivoting/PivotKernels "PivotKernels ${space}")
   foreach(precision IN LISTS PascalTDMA_COMPILED_PRECISIONS)
     pascal_tdma_types(${precision})
     list(APPEND bands ${tridiagonal})

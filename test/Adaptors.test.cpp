@@ -257,9 +257,6 @@ TEST_CASE("Forms that make no sense are refused", "[ranks]") {
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
   CHECK_THAT(error_of([&] { tdma::solve(plan, tdma::transposed(matrix), x); }),
              ContainsSubstring("a Diffusion cannot be transposed"));
-  const tdma::Plan pivoting(Exec(), MPI_COMM_WORLD, x, {.pivoting = tdma::Pivoting::partial});
-  CHECK_THAT(error_of([&] { return tdma::factor(pivoting, matrix); }),
-             ContainsSubstring("needs a plan without pivoting"));
   CHECK(distance(x, 6.0) == 0);
 }
 

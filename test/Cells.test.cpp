@@ -113,7 +113,7 @@ TEST_CASE("A small coupling to a large unknown is kept", "[ranks]") {
   scale(batch, falling, falling);
   const Values expected = thomas(batch);
   std::vector<Trial> trials = all_kernel_trials(batch);
-  std::ranges::copy(pivoting_trials(batch), std::back_inserter(trials));
+
   for (const Trial& trial : trials) {
     CAPTURE(trial);
     // The line underflows at 1e-308 where D is 1, and so at 1e-266 where it is 1e-42.
@@ -139,7 +139,7 @@ TEST_CASE("Pivoting is blind to the scales of rows", "[ranks]") {
       }
       const Values expected = reference_solution(batch);
       scale(batch, random_scale, unscaled);
-      for (const Trial& trial : pivoting_trials(batch)) {
+      for (const Trial& trial : all_kernel_trials(batch)) {
         CAPTURE(trial, cyclic, needs_swaps);
         CHECK(relative_error(batch, check_solves(trial, batch).x, expected) < 1e-12);
       }
@@ -152,7 +152,7 @@ TEST_CASE("On dominant open lines, pivoting is blind to the scales of the unknow
   Batch batch = random_batch(33, 120);
   const Values expected = reference_solution(batch);
   scale(batch, unscaled, random_scale);
-  for (const Trial& trial : pivoting_trials(batch)) {
+  for (const Trial& trial : all_kernel_trials(batch)) {
     CAPTURE(trial);
     Values x = check_solves(trial, batch).x;
     for (Index cell = 0; cell < std::ssize(x); ++cell)
@@ -175,7 +175,7 @@ TEST_CASE("Pivoting solves matrices at both ends of the range", "[ranks]") {
            batch.scalars.single ? std::array{0x1p-140, 0x1p127} : std::array{0x1p-1060, 0x1p1023}) {
         Batch extreme = batch;
         scale(extreme, [=](Index, Index) { return size; }, unscaled);
-        for (const Trial& trial : pivoting_trials(batch)) {
+        for (const Trial& trial : all_kernel_trials(batch)) {
           CAPTURE(trial, size, cyclic);
           const Outcome outcome = run(trial, extreme);
           CHECK(outcome.status.message().empty());

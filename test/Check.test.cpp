@@ -10,8 +10,7 @@ namespace {
 constexpr Index lines = 21;
 constexpr Index rows = 64;
 
-const char* const after_breakdown =
-    "If its entries are finite, use Pivoting::partial; if it is singular, use pinned";
+const char* const after_breakdown = "If its entries are finite, use Pivoting::automatic";
 
 /// Spoils lines 13 and 17, and checks that the report names the first and the others are right.
 void check_reported(const std::string& cause, const std::string& advice, const auto& spoil) {
@@ -19,7 +18,7 @@ void check_reported(const std::string& cause, const std::string& advice, const a
   const Values expected = reference_solution(healthy);
   Batch batch = healthy;
   for (const Index line : {13, 17}) spoil(batch, batch.at(line, 0));
-  for (const Trial& trial : all_kernel_trials(batch)) {
+  for (const Trial& trial : trials_without_pivoting(batch)) {
     CAPTURE(trial);
     Outcome outcome = run(trial, batch);
     CHECK_THAT(outcome.status.message(),
@@ -34,7 +33,7 @@ void check_reported(const std::string& cause, const std::string& advice, const a
   }
 }
 
-TEST_CASE("check reports a zero pivot", "[ranks]") {
+TEST_CASE("Without pivoting, check reports a zero pivot", "[ranks]") {
   check_reported("broke down", after_breakdown,
                  [](Batch& batch, Index first) { std::fill_n(&batch.b[first], rows, 0); });
 }
@@ -53,8 +52,8 @@ TEST_CASE("check names the rank that held a NaN", "[ranks]") {
   });
 }
 
-TEST_CASE("check reports a line that needs pivoting", "[ranks]") {
-  check_reported("unreliable without pivoting", "Use Pivoting::partial",
+TEST_CASE("Without pivoting, check reports a line that needs pivoting", "[ranks]") {
+  check_reported("unreliable without pivoting", "Use Pivoting::automatic",
                  [](Batch& batch, Index first) {
                    std::fill_n(&batch.a[first], rows, 1);
                    std::fill_n(&batch.b[first], rows, 1e-8);
@@ -70,8 +69,8 @@ TEST_CASE("check gives the row of a fault", "[ranks][long]") {
         const Index cell = batch.at(4, row);
         batch.a[cell] = batch.b[cell] = batch.c[cell] = is_zero ? 0 : 1;
         if (!is_zero) batch.d[cell] = std::numeric_limits<double>::quiet_NaN();
-        std::vector<Trial> trials = all_kernel_trials(batch);
-        std::ranges::copy(pivoting_trials(batch), std::back_inserter(trials));
+        std::vector<Trial> trials = trials_without_pivoting(batch);
+        if (!is_zero) std::ranges::copy(all_kernel_trials(batch), std::back_inserter(trials));
         for (const Trial& trial : trials) {
           CAPTURE(trial, length, is_zero);
           CHECK_THAT(run(trial, batch).status.message(),

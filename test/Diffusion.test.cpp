@@ -128,7 +128,7 @@ TEST_CASE("A Diffusion without mass is reported, unless it is pinned", "[ranks]"
   const Field x = filled(3, 4, 0);
   const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x);
   tdma::solve(plan, tdma::Diffusion{0, 1, 1}, x);
-  CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("a pivot was zero"));
+  CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("is singular"));
 
   // A source in the first row, and x = 0 in the last.
   const Index first = Index{4} * own_rank();

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<Trial> extended_trials(const Batch& batch) {
   std::vector<Trial> trials = all_kernel_trials(batch);
-  trials.push_back(pivoting_trials(batch).front());
+
   for (Trial& trial : trials) trial.precision = PascalTDMA::Precision::extended;
   return trials;
 }

@@ -86,21 +86,25 @@ TEST_CASE("A solve factors a matrix that many lines share, and reports as ever",
     const Field c = field_of(
         1, 200, [](Index, Index row) { return row == 100 && own_rank() == 0 ? 1e5 : 1.0; });
     const tdma::Tridiagonal lopsided{1, 4, c};
-    tdma::solve(plan, lopsided, x);
-    CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("40 of 40 lines are bad"));
+    const Field rhs = filled(lines, 200, 1);
+    tdma::solve(plan, lopsided, rhs, x);
+    CHECK(tdma::residual(plan, lopsided, rhs, x) < 30);
+    CHECK(tdma::check(plan).lines().pivoted == lines);
     const auto factors = tdma::factor(plan, lopsided);
-    CHECK(!tdma::check(plan).ok());
-    tdma::solve(plan, factors, x);
-    CHECK_THAT(tdma::check(plan).message(), ContainsSubstring("40 of 40 lines are bad"));
+    CHECK(tdma::check(plan).ok());
+    tdma::solve(plan, factors, rhs, x);
+    CHECK(tdma::residual(plan, lopsided, rhs, x) < 30);
+    CHECK(tdma::check(plan).lines().pivoted == lines);
   }
 }
 
 TEST_CASE("Factors remember their failure", "[ranks]") {
-  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, filled(lines, rows, 0));
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, filled(lines, rows, 0),
+                        {.pivoting = tdma::Pivoting::none});
   const Field b = field_of(lines, rows, [](Index line, Index) { return line == 7 ? 1e-8 : 4.0; });
   const auto factors = tdma::factor(plan, tdma::Tridiagonal{1, b, 1});
   const auto names_the_line = Catch::Matchers::Matches(
-      R"(line 7, x\(7, :\), is unreliable without pivoting.*; 1 of 40 lines is bad\. Use Pivoting::partial)");
+      R"(line 7, x\(7, :\), is unreliable without pivoting.*; 1 of 40 lines is bad\. Use Pivoting::automatic)");
   CHECK_THAT(tdma::check(plan).message(), names_the_line);
   CHECK(tdma::check(plan).ok());
   for (int solves = 0; solves < 2; ++solves) {

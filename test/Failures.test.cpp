@@ -15,24 +15,12 @@ namespace {
 constexpr Index lines = 19, failing = 17;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// Each also with small limits and the other exchanges, and some with pivoting.
-std::vector<Trial> varied(std::vector<Trial> trials, bool pivots) {
-  const std::size_t count = trials.size();
-  for (std::size_t k = 0; k < count; ++k) {
-    Trial trial = trials[k];
-    trial.tuning = with_small_limits(trial.tuning);
-    trial.exchange = k % 3 == 0 ? tdma::Exchange::neighbour : tdma::Exchange::tree;
-    if (has_queue(trial.tuning) && k % 2 == 1) trial.transport = tdma::Transport::nccl;
-    trials.push_back(trial);
-  }
-  if (!pivots) return trials;
-  trials.push_back(trials.front());
-  trials.back().pivoting = tdma::Pivoting::partial;
-  return trials;
-}
-
-void check_only_one_is_nan(const auto& batch, bool pivots) {
-  for (const Trial& trial : varied(all_kernel_trials(batch), pivots)) {
+/// With `pivots` it fails with pivoting too.
+void check_only_one_is_nan(const Batch& batch, bool pivots) {
+  std::vector<Trial> trials = varied_trials(batch);
+  for (Trial& trial : trials) trial.pivoting = tdma::Pivoting::none;
+  if (pivots) std::ranges::copy(varied_trials(batch), std::back_inserter(trials));
+  for (const Trial& trial : trials) {
     CAPTURE(trial);
     const Outcome outcome = run(trial, batch);
     CHECK_THAT(outcome.status.message(), ContainsSubstring("1 of 19 lines"));
@@ -132,24 +120,6 @@ TEST_CASE("A plan that ends with a failure that nobody checked says so once", "[
   CHECK(warnings(NAN, true) == 0);
   CHECK(warnings(1, false) == 0);
   CHECK(warnings(NAN, false, tdma::Pivoting::partial) == 1);
-}
-
-TEST_CASE("Pivoting takes the workspace that the manual states", "[serial]") {
-  // A CPU needs it for one line in each thread.
-  const double share =
-      tdma::detail::runs_on_host<Exec> ? std::min(Exec().concurrency(), 256) / 256.0 : 1;
-  const Field x = filled(256, 512, 0);
-  const auto [structure, open, cyclic] = GENERATE(table<tdma::Structure, double, double>(
-      {{tdma::Structure::tridiagonal, 6.5, 9.5}, {tdma::Structure::pentadiagonal, 9.5, 15.5}}));
-  if (!tdma::detail::is_structure_built(structure)) SKIP("needs five diagonals");
-  for (const bool is_cyclic : {false, true}) {
-    const tdma::Plan plan(
-        Exec(), x,
-        {.cyclic = is_cyclic, .pivoting = tdma::Pivoting::partial, .structure = structure});
-    const double ratio = static_cast<double>(plan.workspace_bytes()) /
-                         static_cast<double>(x.size() * sizeof(double));
-    CHECK(std::abs(ratio / share - (is_cyclic ? cyclic : open)) < 0.1);
-  }
 }
 
 }  // namespace test::failures

@@ -128,7 +128,7 @@ std::vector<tdma::Options> all_options() {
                    .precision = tdma::Precision::extended,
                    .exchange = tdma::Exchange::tree});
     all.push_back({.axis = 1, .cyclic = cyclic, .exchange = tdma::Exchange::neighbour});
-    all.push_back({.axis = 1, .cyclic = cyclic, .pivoting = tdma::Pivoting::partial});
+    all.push_back({.axis = 1, .cyclic = cyclic, .pivoting = tdma::Pivoting::none});
   }
   return all;
 }

@@ -28,5 +28,32 @@ TEST_CASE("A one-rank solve can be captured in a CUDA graph, and replayed", "[se
   CHECK(cudaStreamDestroy(stream) == cudaSuccess);
 }
 
+TEST_CASE("A replay pivots the lines that need it then", "[serial]") {
+  cudaStream_t stream = nullptr;
+  CHECK(cudaStreamCreate(&stream) == cudaSuccess);
+  {
+    const Kokkos::Cuda exec(stream);
+    const Field x = filled(100, 64, 6);
+    const Field lower = filled(100, 64, 1);
+    const Field diagonal = filled(100, 64, 4);
+    const tdma::Plan plan(exec, x, {.cyclic = true});
+    const auto solve = [&] { tdma::solve(plan, tdma::Tridiagonal{lower, diagonal, 1}, x); };
+    solve();
+    CHECK(tdma::check(plan).ok());
+    const Graph graph(exec, solve);
+    for (const Index unsafe : {7, 100, 0, 1}) {
+      Kokkos::deep_copy(x, 6);
+      Kokkos::deep_copy(
+          lower, field_of(100, 64, [=](Index line, Index) { return line < unsafe ? 5 : 1; }));
+      Kokkos::deep_copy(
+          diagonal, field_of(100, 64, [=](Index line, Index) { return line < unsafe ? 0 : 4; }));
+      graph.launch();
+      CHECK(tdma::check(plan).lines().pivoted == unsafe);
+      CHECK(distance(x, 1) < 1e-14);
+    }
+  }
+  CHECK(cudaStreamDestroy(stream) == cudaSuccess);
+}
+
 }  // namespace
 }  // namespace test::graph_tests

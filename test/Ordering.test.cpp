@@ -55,7 +55,7 @@ TEST_CASE("refactor, and a solve with factors, allocate nothing", "[ranks]") {
   });
   CHECK(std::ranges::all_of(seen.kernels, is_ours));
   CHECK(seen.fences.size() ==
-        (rank_count() > 1 && plan.transport() != tdma::Transport::nccl ? 3 : 0));
+        (rank_count() == 1 ? 0 : (plan.transport() == tdma::Transport::nccl ? 1 : 4)));
   CHECK(seen.allocations.empty());
 }
 

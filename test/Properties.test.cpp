@@ -70,7 +70,7 @@ class Draw {
 
     result.tuning.fewest_ranks = one_in(3) ? 1 : 2;
     result.tuning.vector_bytes = 16 << below(3);
-    if (one_in(5)) result.pivoting = PascalTDMA::Pivoting::partial;
+    if (one_in(5)) result.pivoting = PascalTDMA::Pivoting::none;
     if (one_in(3)) result.precision = PascalTDMA::Precision::extended;
   }
 
@@ -91,18 +91,35 @@ class Draw {
         result.pinned.push_back(one_in(3));
       }
     }
-    if (one_in(2)) adapt(trial, result);
+    if (one_in(2)) adapt(result);
     return result;
+  }
+
+  /// Swaps the sizes of the diagonal and of its neighbours in some pairs of rows, so that these
+  /// need pivoting.
+  void make_unsafe(const Trial& trial, Batch& batch) {
+    for (Index pairs = batch.rows > 1 ? batch.lines : 0; pairs > 0; --pairs) {
+      const Index line = below(batch.lines);
+      const Index row = below(batch.rows / 2) * Index{2};
+      for (int p = 0; p < batch.components(); ++p) {
+        for (int q = 0; q < batch.components(); ++q) {
+          batch.entry(line, row, 0, p, q) *= 0x1p-12;
+          batch.entry(line, row + 1, 0, p, q) *= 0x1p-12;
+        }
+        batch.entry(line, row, 1, p, p) = batch.entry(line, row + 1, -1, p, p) =
+            8 * batch.components();
+      }
+    }
+    apply_broadcast(trial, batch);
   }
 
  private:
   bool is_tridiagonal() const { return pattern_.reach == 1 && pattern_.block == 0; }
 
-  void adapt(const Trial& trial, Batch& batch) {
+  void adapt(Batch& batch) {
     batch.pins_last = one_in(2);
     if (one_in(2)) make_ragged(batch, random_());
-    batch.diffusion = one_in(2) && is_tridiagonal() && !batch.scalars.complex_matrix &&
-                      trial.pivoting == PascalTDMA::Pivoting::none;
+    batch.diffusion = one_in(2) && is_tridiagonal() && !batch.scalars.complex_matrix;
     batch.transposed = !batch.diffusion && one_in(2);
     if (!batch.diffusion) return;
     for (Values* values : {&batch.a, &batch.b, &batch.c}) {
@@ -123,7 +140,13 @@ void check_draws(const std::vector<Pattern>& patterns, int on_one_rank) {
     CAPTURE(seed);
     Draw draw(seed, patterns[number % patterns.size()]);
     const Trial trial = draw.trial();
-    check_against_lapack(trial, draw.batch(trial));
+    Batch batch = draw.batch(trial);
+    if (batch.diffusion || trial.pivoting == PascalTDMA::Pivoting::none || !draw.one_in(3)) {
+      check_against_lapack(trial, batch);
+    } else {
+      draw.make_unsafe(trial, batch);
+      check_solves(trial, batch);
+    }
   }
 }
 

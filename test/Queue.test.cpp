@@ -1,5 +1,5 @@
-// Solves through a RoundQueue: NCCL's on a GPU, and a deferred one on a CPU. Properties and
-// Structures check more answers.
+// Solves through a RoundQueue: NCCL's on a GPU, and a deferred one on a CPU. Properties
+// checks more answers.
 
 #include "support/Events.hpp"
 #include "support/Fields.hpp"
@@ -103,6 +103,32 @@ TEST_CASE("A queued solve makes no fence, no MPI call and no allocation", "[rank
     check_matrix(tdma::transposed(matrix));
     check_matrix(matrix);
     check_matrix(tdma::Diffusion{6, 1, 1});
+  }
+}
+
+TEST_CASE("Nor does one whose lines need pivoting, whichever they are", "[ranks][queue]") {
+  const Field x = filled(lines, rows, 0);
+  const Field lower = filled(lines, rows, 1);
+  const Field diagonal = filled(lines, rows, 4);
+  const auto plan = queued_plan(x, Exchange::tree);
+  const Work solve = [&] { tdma::solve(plan, tdma::Tridiagonal{lower, diagonal, 1}, x); };
+  check_only_queues(plan, x, solve);
+#ifndef TEST_EMULATES_GPU
+  const Graph graph(Exec(), solve);
+#endif
+  for (const Index every : {1, 5}) {
+    Kokkos::deep_copy(
+        lower, field_of(lines, rows, [=](Index line, Index) { return line % every == 0 ? 5 : 1; }));
+    Kokkos::deep_copy(diagonal, field_of(lines, rows, [=](Index line, Index) {
+                        return line % every == 0 ? 0 : 4;
+                      }));
+    check_only_queues(plan, x, solve);
+#ifndef TEST_EMULATES_GPU
+    Kokkos::deep_copy(x, 6);
+    graph.launch();
+    CHECK(tdma::check(plan).lines().pivoted == tdma::detail::divide_up(lines, every));
+    CHECK(distance(x, 1) < 1e-14);
+#endif
   }
 }
 

@@ -55,15 +55,12 @@ double error_of(const Outcome& outcome, const Batch& batch, const Values& expect
   return error / largest / batch.scalars.epsilon();
 }
 
-/// Without and with pivoting.
 std::vector<Trial> trials_of(const Batch& batch) {
   std::vector<Trial> trials = all_kernel_trials(batch);
   std::erase_if(trials, [](const Trial& trial) { return trial.factored; });
   trials.push_back(trials.back());
   trials.back().tuning = with_small_limits(trials.back().tuning);
 
-  trials.push_back(trials.front());
-  trials.back().pivoting = tdma::Pivoting::partial;
   return trials;
 }
 
@@ -141,7 +138,7 @@ TEST_CASE("Dominant lines are right in any units of the unknowns", "[ranks][stru
   }
 }
 
-TEST_CASE("A ragged line in a cyclic plan pivots as an open one does", "[ranks]") {
+TEST_CASE("A ragged line in a cyclic plan is right in any units", "[ranks]") {
   Batch batch = random_batch(2, 48, {}, true);
   batch.begin = {0, 3};
   batch.end = {48, 45};
@@ -152,7 +149,7 @@ TEST_CASE("A ragged line in a cyclic plan pivots as an open one does", "[ranks]"
     batch.b[cell] *= unit(cell);
     batch.c[cell] *= unit(cell) * 4;
   }
-  for (const Trial& trial : pivoting_trials(batch)) {
+  for (const Trial& trial : all_kernel_trials(batch)) {
     Values x = run(trial, batch).x;
     for (Index cell = 0; cell < std::ssize(x); ++cell) x[cell] *= unit(cell);
     CHECK(relative_error(batch, x, expected) < 1e-14);
@@ -171,7 +168,7 @@ TEST_CASE("A block whose first entry is tiny is solved by a swap", "[ranks][stru
   check_solution(batch, reference_solution(batch));
 }
 
-TEST_CASE("Growth that leaves no trace is reported", "[ranks][structures]") {
+TEST_CASE("Growth that leaves no trace is seen", "[ranks][structures]") {
   // B is tiny, and A and C shift the components round.
   const int block = GENERATE(2, 3, 6);
   Values entries(Index{3} * block * block);
@@ -181,13 +178,11 @@ TEST_CASE("Growth that leaves no trace is reported", "[ranks][structures]") {
     row[block + p] = 1e-20;
   }
   const Batch batch = line_of_blocks(2, block, entries, Values(Index{2} * block, 1.0));
-  for (const Trial& trial : trials_of(batch)) {
+  for (Trial trial : trials_of(batch)) {
     CAPTURE(block, trial);
-    if (trial.pivoting == tdma::Pivoting::partial) {
-      check_solves(trial, batch);
-    } else {
-      CHECK_THAT(run(trial, batch).status.message(), ContainsSubstring("is unreliable"));
-    }
+    check_solves(trial, batch);
+    trial.pivoting = tdma::Pivoting::none;
+    CHECK_THAT(run(trial, batch).status.message(), ContainsSubstring("is unreliable"));
   }
 }
 

@@ -74,15 +74,6 @@ TEST_CASE("Compact schemes, filters and hyperdiffusion keep a small residual",
   if (!cyclic) check_five({1, -4, 6, -4, 1}, rows, false, false);
 }
 
-TEST_CASE("Pivoting solves five diagonals whose main one is zero", "[ranks][structures]") {
-  Batch batch = random_batch(five_diagonals, 4, 48, {}, GENERATE(false, true));
-  batch.set_rows({3, 0.5, 0, -0.25, 2});
-  Trial trial = all_kernel_trials(batch).front();
-  CHECK_THAT(run(trial, batch).status.message(), ContainsSubstring("Pivoting::partial"));
-  trial.pivoting = tdma::Pivoting::partial;
-  check_solves(trial, batch);
-}
-
 TEST_CASE("check names the line of bands or blocks that is singular or not finite",
           "[ranks][structures]") {
   const Pattern pattern = GENERATE(five_diagonals, blocks_of(2), blocks_of(5), blocks_of(9));
@@ -96,7 +87,7 @@ TEST_CASE("check names the line of bands or blocks that is singular or not finit
     const Outcome outcome = run(trial, batch);
     CHECK_THAT(outcome.status.message(),
                ContainsSubstring("line 17") && ContainsSubstring("1 of 21 lines") &&
-                   ContainsSubstring(pattern.block > 0 ? "singular" : "broke down"));
+                   ContainsSubstring(entry == 0 ? "has no solution" : "broke down"));
     CHECK(std::isfinite(outcome.x[batch.at(16, 40, 0)].real()));
   }
 }

@@ -182,7 +182,7 @@ def form_runs(shape: Shape, repeats: int) -> list[Run]:
 
 
 def option_runs(pivoted: Shape, extended: tuple[Shape, ...], repeats: int) -> list[Run]:
-    pivoting = "--layout line,row --pivoting partial --matrix random,swapped"
+    pivoting = "--layout line,row --matrix random,mixed,swapped"
     precision = "--layout line,row --type float --matrix laplace --form cell,number"
     return [
         Run("options", (pivoted,), pivoting, "all", repeats),

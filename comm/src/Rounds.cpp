@@ -135,12 +135,4 @@ void require_countable(Index lines, int ranks, std::size_t record_bytes) {
   }
 }
 
-std::size_t countable_bytes(Index cells, std::size_t record_bytes) {
-  if (cells > most_records(record_bytes)) {
-    fail("pivoting would exchange ", cells, " cells but MPI's counts allow at most ",
-         most_records(record_bytes), "; solve x in parts");
-  }
-  return cells * record_bytes;
-}
-
 }  // namespace PascalTDMA::detail

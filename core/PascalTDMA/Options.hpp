@@ -4,10 +4,11 @@
 
 namespace PascalTDMA {
 
-/// Whether the elimination swaps rows.
+/// What happens to a line that is unsafe to eliminate row by row.
 enum class Pivoting {
-  none,     ///< fast; for dominant, positive definite and compact-scheme matrices
-  partial,  ///< row swaps; for any nonsingular matrix
+  automatic,  ///< a stable method solves it, in the same call
+  none,       ///< it becomes NaN, or if it is only a little unsafe it loses a few digits
+  partial,    ///< the same as `automatic`
 };
 
 /// The precision of the arithmetic.
@@ -43,7 +44,7 @@ enum class Structure {
 struct Options {
   int axis = -1;        ///< the index that runs along a line; negative counts from the end
   bool cyclic = false;  ///< whether the lines are periodic
-  Pivoting pivoting = Pivoting::none;            ///< whether rows are swapped
+  Pivoting pivoting = Pivoting::automatic;       ///< for the lines that need it
   Precision precision = Precision::native;       ///< of the arithmetic
   Exchange exchange = Exchange::alltoallv;       ///< the pattern of messages
   Transport transport = Transport::automatic;    ///< what carries them

@@ -1,5 +1,7 @@
 #include <PascalTDMA/detail/runtime/Instance.hpp>
 
+#include <cfenv>
+
 namespace PascalTDMA::detail {
 namespace {
 
@@ -49,8 +51,15 @@ void Instance::clear(void* first, std::size_t bytes) const {
 }
 
 void Instance::run(const std::string& label, const HostLoop& loop) const {
+  const auto quietly = [](const void* given, const Share& indices) {
+    std::fenv_t callers;
+    std::feholdexcept(&callers);
+    const auto& inner = *static_cast<const HostLoop*>(given);
+    inner.run(inner.functor, indices);
+    std::fesetenv(&callers);
+  };
   visit([&]<class Space>(const Space& space) {
-    if constexpr (runs_on_host<Space>) launch_loop(label, space, loop);
+    if constexpr (runs_on_host<Space>) launch_loop(label, space, {&loop, quietly, loop.count, 0});
   });
 }
 

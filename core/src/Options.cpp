@@ -15,7 +15,9 @@ std::string_view pick(Enum value, std::initializer_list<std::string_view> names)
 
 }  // namespace
 
-std::string_view name(Pivoting pivoting) { return pick(pivoting, {"none", "partial"}); }
+std::string_view name(Pivoting pivoting) {
+  return pick(pivoting, {"automatic", "none", "partial"});
+}
 std::string_view name(Precision precision) { return pick(precision, {"native", "extended"}); }
 std::string_view name(Exchange exchange) {
   return pick(exchange, {"alltoallv", "automatic", "tree", "neighbour"});

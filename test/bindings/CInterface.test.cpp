@@ -162,6 +162,26 @@ void check_reversed(Index lines, Index rows, bool pivots) {
   }
 }
 
+TEST_CASE("C pivots by default, and counts the lines", "[ranks]") {
+  const Field x = filled(5, 8, 6);
+  const Field lower = field_of(5, 8, [](Index line, Index) { return line < 2 ? 5 : 1; });
+  const Field diagonal = field_of(
+      5, 8, [](Index line, Index) { return std::array{0.0, 0.0, 4.0, double{NAN}, 4.0}.at(line); });
+  const pascal_tdma_array cells = array_of(x);
+  const pascal_tdma_options options = options_of(true);
+  const pascal_tdma_matrix matrix{
+      array_of(lower), array_of(diagonal), pascal_tdma_number(1), {}, {}};
+  pascal_tdma_plan plan = nullptr;
+  CHECK(pascal_tdma_plan_create(&plan, MPI_COMM_WORLD, &cells, -1, &options) == 0);
+  CHECK(pascal_tdma_solve(plan, &matrix, nullptr, &cells) == 0);
+  pascal_tdma_line_counts lines{};
+  CHECK(pascal_tdma_check_ex(plan, &lines) == PASCAL_TDMA_BAD_SOLVE);
+  CHECK(std::tuple(lines.bad, lines.first_bad, lines.pivoted) == std::tuple(1, 3, 2));
+  CHECK(distance(Kokkos::subview(x, std::pair(0, 3), Kokkos::ALL), [](Index, Index) { return 1; }) <
+        1e-14);
+  pascal_tdma_plan_destroy(plan);
+}
+
 TEST_CASE("C takes negative strides", "[ranks]") {
   for (const bool pivots : {false, true}) {
     check_reversed<Kokkos::LayoutLeft>(70, 45, pivots);

@@ -327,6 +327,7 @@ contains
     real(dp), pointer :: x(:, :, :)
     type(pascal_tdma_plan) :: plan
     integer :: status
+    integer(c_int64_t) :: bad, first_bad, pivoted
 
     x => new_field(2, 3, 4, 1.0_dp)
     call pascal_tdma_solve(plan, 1.0_dp, 4.0_dp, 1.0_dp, x, status=status)
@@ -342,8 +343,13 @@ contains
 
     ! The first plan has survived both.
     call pascal_tdma_solve(plan, 0.0_dp, 0.0_dp, 0.0_dp, x)
-    call pascal_tdma_check(plan, status)
-    call expect_failure(status, pascal_tdma_bad_solve, "broke down")
+    call pascal_tdma_check(plan, status, bad, first_bad, pivoted)
+    call expect_failure(status, pascal_tdma_bad_solve, "has no solution")
+    call expect(all([bad, first_bad, pivoted] == [6, 1, 0]), "the count of bad lines")
+    x = 1
+    call pascal_tdma_solve(plan, 1.0_dp, 0.0_dp, 1.0_dp, x)
+    call pascal_tdma_check(plan, pivoted=pivoted)
+    call expect(pivoted == 6, "the count of pivoted lines")
     call pascal_tdma_destroy(plan)
     call pascal_tdma_destroy(plan)
   end subroutine

@@ -33,7 +33,7 @@ set(small --shape 70x33 --repeats 2)
 bench(0 "floor_pct.*\nPascalTDMA +70 +33 .* eliminate on .*\nthread-per-line " ${BENCH} ${small})
 bench(0 "^solver,lines,[^\n]*\nPascalTDMA,70,33,row,[^\n]*,true,host,[^\n]*\n$"
       ${BENCH} ${small} --layout row --distributed --transport host --peers none --format csv)
-bench(0 ",precision,backend,ranks,concurrency,cyclic,kernel,system,structure,block,host_ms\nPascalTDMA,[^\n]*,true," ${BENCH} ${small}
+bench(0 ",host_ms,backend,ranks,concurrency,cyclic\nPascalTDMA,[^\n]*,true," ${BENCH} ${small}
       --warm --format csv)
 bench(0 "\nc-interface,[^\n]*,true,[^\n]*\n2.1-interface,[^\n]*,true," ${BENCH} ${small}
       --peers bindings --format csv)
@@ -57,7 +57,8 @@ bench(0 "compact +factored" ${BENCH} ${tiny} --form compact --method solve,facto
 bench(0 "eliminate five diagonals on .*eliminate blocks on .*block teams" ${LAUNCHER} ${BENCH} ${tiny}
       --structure pentadiagonal,block --block 3,7 --cyclic)
 bench(2 "--form is 'number' but must be cell or row with --structure block" ${BENCH} --structure block --form number)
-bench(1 "unreliable without pivoting" ${BENCH} ${tiny} --matrix swapped)
+bench(0 "swapped.*mixed" ${BENCH} ${tiny} --matrix swapped,mixed)
+bench(1 "unreliable without pivoting" ${BENCH} ${tiny} --matrix swapped --pivoting none)
 
 bench(0 "results" ${BENCH} ${small} --layout line,row --type float,double --matrix random,laplace
       --format json)

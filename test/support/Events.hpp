@@ -24,7 +24,9 @@ struct Events {
 /// Takes off the launch that ends each solve on a device, whose host cannot know if a line failed.
 inline std::vector<std::string> before_spoiling(std::vector<std::string> kernels) {
   if (PascalTDMA::detail::runs_on_host<Kokkos::DefaultExecutionSpace>) return kernels;
-  REQUIRE(std::erase(kernels, "PascalTDMA::spoil failed lines") > 0);
+  REQUIRE(std::erase(kernels, "PascalTDMA::spoil failed lines") +
+              std::erase(kernels, "PascalTDMA::pivot flagged lines") >
+          0);
   return kernels;
 }
 

@@ -131,10 +131,21 @@ std::vector<Trial> all_kernel_trials(const Batch& batch) {
   return trials;
 }
 
-std::vector<Trial> pivoting_trials(const Batch& batch) {
+std::vector<Trial> trials_without_pivoting(const Batch& batch) {
   std::vector<Trial> trials = all_kernel_trials(batch);
-  std::erase_if(trials, [](const Trial& trial) { return trial.tuning.emulate_teams; });
-  for (Trial& trial : trials) trial.pivoting = tdma::Pivoting::partial;
+  for (Trial& trial : trials) trial.pivoting = tdma::Pivoting::none;
+  return trials;
+}
+
+std::vector<Trial> varied_trials(const Batch& batch) {
+  std::vector<Trial> trials = all_kernel_trials(batch);
+  for (std::size_t k = 0, count = trials.size(); k < count; ++k) {
+    Trial trial = trials[k];
+    trial.tuning = with_small_limits(trial.tuning);
+    trial.exchange = k % 3 == 0 ? tdma::Exchange::neighbour : tdma::Exchange::tree;
+    if (has_queue(trial.tuning) && k % 2 == 1) trial.transport = tdma::Transport::nccl;
+    trials.push_back(trial);
+  }
   return trials;
 }
 
@@ -164,6 +175,7 @@ Tuning with_small_limits(Tuning tuning) {
   tuning.longest_tile = 40;
   tuning.tile_chunk = 32;
   tuning.tile_bytes = 1 << 14;
+  tuning.pivoting_bytes = 1 << 14;
 
   return tuning;
 }
@@ -241,6 +253,8 @@ Outcome check_solves(const Trial& trial, const Batch& batch) {
 Outcome check_against_lapack(const Trial& trial, const Batch& batch) {
   Outcome outcome = check_solves(trial, batch);
   CAPTURE(trial, batch.pattern, batch.rows, batch.cyclic, batch.scalars.single);
+  // A rank with one row of a wider band sends all lines to the stable solver.
+  if (batch.pattern.reach == 1) CHECK(outcome.status.lines().pivoted == 0);
   // The batch is the same everywhere, so one rank's word is enough.
   if (own_rank() == 0) {
     CHECK(relative_error(batch, outcome.x, reference_solution(batch)) <

@@ -42,7 +42,7 @@ struct Trial {
   bool factored = false;
   PascalTDMA::Transport transport = PascalTDMA::Transport::automatic;
   PascalTDMA::Exchange exchange = PascalTDMA::Exchange::alltoallv;
-  PascalTDMA::Pivoting pivoting = PascalTDMA::Pivoting::none;
+  PascalTDMA::Pivoting pivoting = PascalTDMA::Pivoting::automatic;
   PascalTDMA::Precision precision = PascalTDMA::Precision::native;
   Tuning tuning{};
   bool components_first = false;
@@ -57,8 +57,11 @@ Trial plain_trial(const Batch& batch, bool rows_fastest, const Tuning& tuning = 
 /// Those in both layouts, with every kernel family, with factors and without.
 std::vector<Trial> all_kernel_trials(const Batch& batch);
 
-/// The same with pivoting, which has one family of kernels.
-std::vector<Trial> pivoting_trials(const Batch& batch);
+/// The same with Pivoting::none.
+std::vector<Trial> trials_without_pivoting(const Batch& batch);
+
+/// Those of all_kernel_trials, and each again with small limits and another exchange or transport.
+std::vector<Trial> varied_trials(const Batch& batch);
 
 /// The default kernels, and on a CPU the GPU's too.
 std::vector<Tuning> kernel_families();
@@ -87,7 +90,7 @@ Outcome run(const Trial& trial, const Batch& batch);
 /// Runs, and checks the status and the residual.
 Outcome check_solves(const Trial& trial, const Batch& batch);
 
-/// For well-conditioned batches: also compares with LAPACK.
+/// For dominant batches: also compares with LAPACK, and checks that no line was pivoted.
 Outcome check_against_lapack(const Trial& trial, const Batch& batch);
 
 }  // namespace test

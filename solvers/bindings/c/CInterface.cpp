@@ -27,7 +27,8 @@ struct pascal_tdma_factors_s : KokkosBound<FactorState> {
 namespace {
 
 static_assert(PASCAL_TDMA_MAX_RANK == max_rank && PASCAL_TDMA_MAX_DIAGONALS == 2 * most_reach + 1);
-static_assert(Pivoting{PASCAL_TDMA_PIVOTING_PARTIAL} == Pivoting::partial);
+static_assert(Pivoting{PASCAL_TDMA_PIVOTING_NONE} == Pivoting::none &&
+              Pivoting{PASCAL_TDMA_PIVOTING_PARTIAL} == Pivoting::partial);
 static_assert(Precision{PASCAL_TDMA_PRECISION_EXTENDED} == Precision::extended);
 static_assert(Exchange{PASCAL_TDMA_EXCHANGE_AUTOMATIC} == Exchange::automatic &&
               Exchange{PASCAL_TDMA_EXCHANGE_TREE} == Exchange::tree &&
@@ -182,9 +183,16 @@ int pascal_tdma_solve_factored(pascal_tdma_plan plan, pascal_tdma_factors factor
 
 void pascal_tdma_factors_destroy(pascal_tdma_factors factors) { delete factors; }
 
-int pascal_tdma_check(pascal_tdma_plan plan) {
-  return as_code("check", [&] { return run_check(require_given("plan", plan).get()); });
+int pascal_tdma_check_ex(pascal_tdma_plan plan, pascal_tdma_line_counts* lines) {
+  return as_code("check", [&] {
+    Status status = run_check(require_given("plan", plan).get());
+    if (lines != nullptr)
+      *lines = {status.lines().bad, status.lines().first_bad, status.lines().pivoted};
+    return status;
+  });
 }
+
+int pascal_tdma_check(pascal_tdma_plan plan) { return pascal_tdma_check_ex(plan, nullptr); }
 
 int pascal_tdma_residual_described(pascal_tdma_plan plan, const pascal_tdma_description* matrix,
                                    const pascal_tdma_array* rhs, const pascal_tdma_array* x,

@@ -52,9 +52,10 @@
       type(c_ptr), value :: factors
     end subroutine
 
-    integer(c_int) function c_check(plan) bind(c, name="pascal_tdma_check")
+    integer(c_int) function c_check(plan, lines) bind(c, name="pascal_tdma_check_ex")
       import
       type(c_ptr), value :: plan
+      integer(c_int64_t), intent(inout) :: lines(3)
     end function
 
     integer(c_int) function c_residual(plan, matrix, rhs, x, residual) &

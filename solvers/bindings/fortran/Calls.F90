@@ -10,7 +10,8 @@ module pascal_tdma_detail_calls
             factor_described, residual_described, condition_described
 
   integer, parameter, public :: &
-    pascal_tdma_pivoting_none = 0, pascal_tdma_pivoting_partial = 1, &
+    pascal_tdma_pivoting_automatic = 0, pascal_tdma_pivoting_none = 1, &
+    pascal_tdma_pivoting_partial = 2, &
     pascal_tdma_precision_native = 0, pascal_tdma_precision_extended = 1, &
     pascal_tdma_exchange_alltoallv = 0, pascal_tdma_exchange_automatic = 1, &
     pascal_tdma_exchange_tree = 2, pascal_tdma_exchange_neighbour = 3, &
@@ -22,7 +23,7 @@ module pascal_tdma_detail_calls
   type, public :: pascal_tdma_options
     integer :: axis = -1  ! counts from 1; negative counts from the end
     logical :: cyclic = .false.
-    integer :: pivoting = pascal_tdma_pivoting_none
+    integer :: pivoting = pascal_tdma_pivoting_automatic
     integer :: precision = pascal_tdma_precision_native
     integer :: exchange = pascal_tdma_exchange_alltoallv
     integer :: transport = pascal_tdma_transport_automatic
@@ -156,11 +157,18 @@ contains
     end if
   end subroutine
 
-  subroutine pascal_tdma_check(plan, status)
+  ! `first_bad` counts from 1, with the first index fastest. It is 0 if no line is bad.
+  subroutine pascal_tdma_check(plan, status, bad, first_bad, pivoted)
     type(pascal_tdma_plan), intent(in) :: plan
     integer, intent(out), optional :: status
+    integer(c_int64_t), intent(out), optional :: bad, first_bad, pivoted
+    integer(c_int64_t) :: lines(3)
 
-    call report(c_check(plan%handle), status)
+    lines = [0, -1, 0]
+    call report(c_check(plan%handle, lines), status)
+    if (present(bad)) bad = lines(1)
+    if (present(first_bad)) first_bad = lines(2) + 1
+    if (present(pivoted)) pivoted = lines(3)
   end subroutine
 
   subroutine residual_described(plan, matrix, rhs, x, residual, status)

@@ -105,7 +105,11 @@ typedef struct pascal_tdma_into {
 /* Plans */
 
 /** As PascalTDMA::Pivoting. */
-enum { PASCAL_TDMA_PIVOTING_NONE = 0, PASCAL_TDMA_PIVOTING_PARTIAL = 1 };
+enum {
+  PASCAL_TDMA_PIVOTING_AUTOMATIC = 0,
+  PASCAL_TDMA_PIVOTING_NONE = 1,
+  PASCAL_TDMA_PIVOTING_PARTIAL = 2
+};
 /** As PascalTDMA::Precision. */
 enum { PASCAL_TDMA_PRECISION_NATIVE = 0, PASCAL_TDMA_PRECISION_EXTENDED = 1 };
 /** As PascalTDMA::Exchange. */
@@ -133,7 +137,7 @@ enum {
 /** Zero is the default of every member. */
 typedef struct pascal_tdma_options {
   int cyclic;           /**< nonzero for periodic lines */
-  int pivoting;         /**< such as PASCAL_TDMA_PIVOTING_PARTIAL */
+  int pivoting;         /**< such as PASCAL_TDMA_PIVOTING_NONE */
   int precision;        /**< such as PASCAL_TDMA_PRECISION_EXTENDED */
   int exchange;         /**< such as PASCAL_TDMA_EXCHANGE_TREE */
   int transport;        /**< such as PASCAL_TDMA_TRANSPORT_NCCL */
@@ -181,6 +185,16 @@ void pascal_tdma_factors_destroy(pascal_tdma_factors factors);
 
 /** Waits for the plan's solves, and reports on all of them since the last check. */
 int pascal_tdma_check(pascal_tdma_plan plan);
+
+/** As PascalTDMA::LineCounts. */
+typedef struct pascal_tdma_line_counts {
+  int64_t bad;       /**< the lines that are singular, or have become NaN */
+  int64_t first_bad; /**< counting from 0 with the first index fastest; -1 if there is none */
+  int64_t pivoted;   /**< the lines that the stable method has solved */
+} pascal_tdma_line_counts;
+
+/** As pascal_tdma_check(), and counts the lines. `lines` may be null. */
+int pascal_tdma_check_ex(pascal_tdma_plan plan, pascal_tdma_line_counts* lines);
 
 /** Below 30 after a good solve. `rhs` must not be null. */
 int pascal_tdma_residual(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,

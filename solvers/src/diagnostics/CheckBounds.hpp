@@ -22,7 +22,7 @@ struct CheckBounds {
       if (checksum != nullptr) {
         sum += mix(mix(mix(0, faults.line_number(line)), given.begin), given.end);
       } else if (!Bounds::fit(given, ends)) {
-        faults.raise(line, Fault::bad_bounds, {});
+        faults.flag(line, LineBits::failed, Fault::bad_bounds, {});
       }
     }
     if (checksum != nullptr) Kokkos::atomic_add(checksum, sum);

@@ -38,18 +38,27 @@ FaultLog::FaultLog(Workspace& workspace, const Distribution& distribution)
     : exec_(&workspace.exec()),
       distribution_(&distribution),
       storage_(
-          workspace.take_zeros("fault flags", sizeof(LogHead) + words() * sizeof(std::uint32_t))) {}
+          workspace.take_zeros("fault flags", sizeof(LogHead) + words() * sizeof(std::uint32_t))) {
+  if (!distribution.pivots()) return;
+  list_ = workspace.take("flagged lines", distribution.shape.lines() * sizeof(Index));
+  if (distribution.exchanges)
+    tells_host_ = workspace.take("unsafe flag", sizeof(std::uint32_t), Memory::pinned);
+  std::fill_n(tells_host_.data, tells_host_.bytes, std::byte{0});
+}
 
 FaultFlags FaultLog::flags(const LineMap& line_number) const {
   return {.head = head(),
           .lines = {reinterpret_cast<std::uint32_t*>(head() + 1)},
+          .list = reinterpret_cast<Index*>(list_.data),
+          .tells_host = reinterpret_cast<std::uint32_t*>(tells_host_.data),
           .all_rows = distribution_->all_rows,
           .line_number = line_number,
           .first_row = distribution_->first_row};
 }
 
 FaultFlags FaultLog::owner_flags(Index first_number) const {
-  FaultFlags result = flags({.inner_stride = 1}).inherited();
+  FaultFlags result = flags({.inner_stride = 1});
+  result.own_rows = false;
   result.first_number = first_number;
   result.first_row = 0;
   return result;
@@ -77,36 +86,42 @@ Adaptors FaultLog::adaptors_of(const LineSystem& system, bool is_queued) const {
   return adaptors;
 }
 
-void FaultLog::spoil(const SentRecords& records) const {
-  if (may_have_bits() && records.lines.count * records.holders > 0)
-    for_each_index("PascalTDMA::spoil failed records", *exec_, records.lines.count,
-                   SpoilRecords{flags({}), records});
-}
-
 void FaultLog::end_solve(const LineSystem& system, bool is_shared) const {
   if (!may_have_bits()) return;
-  const auto spoil_as = [&]<class Real>(Real /*part*/) {
-    for_each_index("PascalTDMA::spoil failed lines", *exec_,
-                   std::min(system.lines, +SpoilLines<Real>::most_threads),
-                   SpoilLines<Real>{flags(system.line_number), system.x, system.lines,
-                                    system.matrix.ends, system.matrix.bounds, is_shared});
-  };
-  system.x.cells.type.is_single ? spoil_as(0.0F) : spoil_as(0.0);
+  for_each_index("PascalTDMA::spoil failed lines", *exec_,
+                 std::min(system.lines, +SpoilLines::most_threads),
+                 SpoilLines{flags(system.line_number), system, is_shared});
 }
 
 void FaultLog::forget_solve() const {
   if (may_have_bits())
-    for_each_index("PascalTDMA::forget solve", *exec_, words(), ForgetSolve{flags({}).lines});
+    for_each_index("PascalTDMA::forget solve", *exec_, words(), ForgetSolve{flags({})});
 }
 
 void FaultLog::share_failures(const Communicator& comm) const {
-  LogHead own = read_head();
-  if (comm.minimum(own.has_bits == 0 ? 1 : 0) == 1) return;
+  if (comm.minimum(read_head().has_bits == 0 ? 1 : 0) == 0) share_lines(comm);
+}
+
+Index FaultLog::share_list(const Communicator& comm) const {
+  std::uint32_t* const is_unsafe = flags({}).tells_host;
+  if (comm.minimum(load_flags(is_unsafe) == 0 ? 1 : 0) == 1) return 0;
+  std::vector<std::uint32_t> words = share_lines(comm);
+  *is_unsafe = 0;
+  std::vector<Index> list;
+  for (Index number = 0; number < distribution_->shape.lines(); ++number) {
+    if (LineBits{words.data()}.has(number, LineBits::in_solve)) list.push_back(number);
+  }
+  write(list_.data, list.data(), std::span(list).size_bytes());
+  return std::ssize(list);
+}
+
+std::vector<std::uint32_t> FaultLog::share_lines(const Communicator& comm) const {
   std::vector<std::uint32_t> lines = read_lines();
   comm.bitwise_or(lines);
-  own.has_bits = 1;
-  write(head(), &own, sizeof(own));
+  const std::uint32_t has_bits = 1;
+  write(&head()->has_bits, &has_bits, sizeof(has_bits));
   write(head() + 1, lines.data(), std::span(lines).size_bytes());
+  return lines;
 }
 
 std::span<Index> FaultLog::start_solve(const KindWords& own) const {
@@ -138,15 +153,16 @@ Status FaultLog::take(const Communicator& comm) {
   exec_->clear(storage_.data, storage_.bytes);
   const std::string refusal = refusal_in(own, comm);
   refusal_.clear();
-  const std::string faults = describe_faults(own.first, lines, *distribution_, comm);
-  if (refusal.empty()) return Status(faults);
-  return Status(join(refused, refusal, faults.empty() ? "" : "; also, ", faults));
+  const Status faults = describe_faults(own.first, lines, *distribution_, comm);
+  if (refusal.empty()) return faults;
+  return Status(join(refused, refusal, faults.ok() ? "" : "; also, ", faults.message()),
+                faults.lines());
 }
 
 std::string FaultLog::take_unchecked() const {
   const LogHead own = read_head();
   if (own.has_bits == 0 && !own.has_stop) return "";
-  const std::vector<std::uint32_t> lines = read_lines();
+  std::vector<std::uint32_t> lines = read_lines();
   exec_->clear(storage_.data, storage_.bytes);
   if (own.has_stop)
     return distribution_->rank == 0 ? "a solve was refused and left x unchanged" : "";

@@ -20,44 +20,40 @@ Explanation explain(Fault fault, const Distribution& distribution) {
             join("Ragged lines need 0 <= begin <= end <= ", distribution.all_rows,
                  ", where Fortran's first is begin + 1 and its last is end")};
   }
-  const bool broke_down = fault == Fault::breakdown || fault == Fault::inherited_breakdown;
+  if (fault == Fault::singular)
+    return {"is singular to rounding, and has got one of its solutions",
+            "To choose it, use pinned"};
+  if (fault == Fault::no_solution) {
+    return {"is singular to rounding, and has no solution",
+            "If it is a Neumann or a periodic problem, its sources must add up to zero"};
+  }
   if (distribution.pivots()) {
-    if (!broke_down) return {"is singular", "If its solution is free by a constant, use pinned"};
     return {"broke down: an entry or the result was not finite",
             "Look for NaN, infinity or overflow in its matrix and right-hand side"};
   }
-  if (distribution.has_blocks()) {
-    if (broke_down) {
-      return {
-          "broke down: a diagonal block was singular when it became the pivot, or the result was "
-          "not finite",
-          "If its entries are finite, use Pivoting::partial, which swaps rows between blocks too"};
-    }
+  if (fault == Fault::growth || fault == Fault::inherited_growth) {
     return {
-        join("is unreliable: nearly singular diagonal blocks can amplify its rounding errors over ",
-             reliable_growth, " times"),
-        "Use Pivoting::partial, which swaps rows between blocks too"};
+        join("is unreliable without pivoting: small pivots can amplify its rounding errors over ",
+             tolerable_growth, " times"),
+        "Use Pivoting::automatic"};
   }
-  if (broke_down) {
-    return {"broke down: a pivot was zero, or a pivot or the result was not finite",
-            "If its entries are finite, use Pivoting::partial; if it is singular, use pinned"};
-  }
-  return {join("is unreliable without pivoting: small pivots can amplify its rounding errors over ",
-               reliable_growth, " times"),
-          "Use Pivoting::partial"};
+  return {"broke down: a pivot was singular, or a pivot or the result was not finite",
+          "If its entries are finite, use Pivoting::automatic"};
 }
 
 }  // namespace
 
-std::string describe_faults(std::uint64_t first, std::span<std::uint32_t> lines,
-                            const Distribution& distribution, const Communicator& comm) {
-  constexpr Index no_fault = std::numeric_limits<Index>::max();
-  const Index own = first == 0 ? no_fault : static_cast<Index>(~first);
-  const Index least = comm.minimum(own);
-  if (least == no_fault) return "";
+Status describe_faults(std::uint64_t first, std::span<std::uint32_t> lines,
+                       const Distribution& distribution, const Communicator& comm) {
   comm.bitwise_or(lines);
-  Index count = 0;
-  for (const std::uint32_t word : lines) count += std::popcount(word & LineBits::since_check);
+  LineCounts counts;
+  for (const std::uint32_t word : lines) {
+    counts.bad += std::popcount(word & LineBits::of_all(LineBits::bad));
+    counts.pivoted += std::popcount(word & LineBits::of_all(LineBits::pivoted));
+  }
+  const Index own = first == 0 ? no_opinion : static_cast<Index>(~first);
+  const Index least = comm.minimum(own);
+  if (least == no_opinion) return Status("", counts);
 
   const Shape& shape = distribution.shape;
   const auto [line, fault, place] = FaultKey::decoded(least, distribution.all_rows);
@@ -65,15 +61,20 @@ std::string describe_faults(std::uint64_t first, std::span<std::uint32_t> lines,
   const std::string row =
       place.depth == FaultPlace::unknown ? "" : join(", first in row ", place.row);
   const auto [cause, advice] = explain(fault, distribution);
-  return join("line ", line, ", ", shape.describe_line(line), ", ", cause, where, row, "; ", count,
-              " of ", shape.lines(), count == 1 ? " lines is bad" : " lines are bad", ". ", advice);
+  counts.first_bad = line;
+  return Status(join("line ", line, ", ", shape.describe_line(line), ", ", cause, where, row, "; ",
+                     counts.bad, " of ", shape.lines(),
+                     counts.bad == 1 ? " lines is bad" : " lines are bad", ". ", advice),
+                counts);
 }
 
-std::string describe_unchecked(std::span<const std::uint32_t> lines, const Shape& shape) {
-  const auto word = std::ranges::find_if(lines, [](std::uint32_t bits) { return bits != 0; });
-  const Index line =
-      (word - lines.begin()) * LineBits::lines_per_word + std::countr_zero(*word) / 2;
-  return join("line ", line, ", ", shape.describe_line(line), ", could not be solved");
+std::string describe_unchecked(std::span<std::uint32_t> lines, const Shape& shape) {
+  const LineBits bits{lines.data()};
+  for (Index line = 0; line < shape.lines(); ++line) {
+    if (bits.has(line, LineBits::bad) && !bits.has(line, LineBits::pivoted))
+      return join("line ", line, ", ", shape.describe_line(line), ", could not be solved");
+  }
+  return "";
 }
 
 void warn_unchecked(const std::string& failure) {

@@ -25,7 +25,7 @@ struct MeasureResidual {
   static constexpr int run_length = 32;
 
   KOKKOS_FUNCTION void operator()(Index line, const Run& run) const {
-    const SolvedLine solved(system, line);
+    const SolvedLine<> solved(system, line);
     ResidualMaxima own{};
     if (solved.has_bad_bounds()) own.not_finite = 1;
     for (Index row = run.first; row < run.first + run.count; ++row) {
@@ -46,7 +46,7 @@ struct MeasureResidual {
         line, row < 0 ? row + system.matrix.reach : row - system.rows(), q);
   }
 
-  KOKKOS_FUNCTION void measure(const SolvedLine& solved, Index line, Index row, int p,
+  KOKKOS_FUNCTION void measure(const SolvedLine<>& solved, Index line, Index row, int p,
                                ResidualMaxima& own) const {
     const bool is_free = solved.is_free(row);
     const Wide value = unknown(line, row, p);

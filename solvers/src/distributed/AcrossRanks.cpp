@@ -42,8 +42,6 @@ class FiveSteps {
     const auto phase = context_.enter(Phase::reduce);
     const Records held = own_records();
     levels_.sweep({Step::reduce, &held}, lines);
-    context_.faults.spoil(
-        {exchange_.held(0) + lines.first * pitch_, static_cast<std::size_t>(pitch_), lines});
   }
 
   /// Once the first group is reduced.
@@ -103,13 +101,9 @@ class FiveSteps {
     } else {
       // Two holders are one chunk, so this leaves no level for later Rounds to overwrite.
       merge(rounds, round, Step::reduce);
-      context_.faults.spoil(
-          {exchange_.held(round + 1), static_cast<std::size_t>(pitch_), step.owned});
       answer(rounds, round + 1, nullptr);
       merge(rounds, round, Step::reconstruct);
     }
-    context_.faults.spoil(
-        {exchange_.owned_replies(round), exchange_.reply_bytes(), step.owned, step.holders()});
     const auto phase = context_.enter(Phase::exchange_back);
     exchange_.send_replies(round, step);
   }
@@ -175,8 +169,9 @@ bool may_drop_couplings(const SolveContext& context, const Levels& levels) {
 
 }  // namespace
 
-void solve_across_ranks(const SolveContext& context, Exchanges& exchanges, Agreement& agreement,
-                        const Levels& levels, const SolveKind& kind, const FactorState* factors) {
+Verdict solve_across_ranks(const SolveContext& context, Exchanges& exchanges, Agreement& agreement,
+                           const Levels& levels, const SolveKind& kind,
+                           const FactorState* factors) {
   const RoundExchange& rounds = *exchanges.rounds;
   const FiveSteps steps(context, rounds, levels,
                         factors != nullptr ? rounds.together() : rounds.in_groups(), factors);
@@ -186,15 +181,16 @@ void solve_across_ranks(const SolveContext& context, Exchanges& exchanges, Agree
   if (!has_decayed) steps.reduce(0);
 
   const Verdict verdict = agreement.settle(kind, has_decayed);
-  if (verdict == Verdict::stop) return;
+  if (verdict == Verdict::stop) return verdict;
   if (verdict == Verdict::neighbours_suffice) {
     exchanges.last = Exchange::neighbour;
     neighbours.solve();
-    return context.faults.share_failures(context.comm);
+    return verdict;
   }
   exchanges.last = context.distribution.route;
   if (has_decayed) steps.reduce(0);
   steps.finish();
+  return verdict;
 }
 
 void factor_across_ranks(const SolveContext& context, const Exchanges& exchanges,

@@ -69,7 +69,8 @@ void Agreement::queue_verdict() const {
 /// All that follows the first round, with whatever the buffers hold.
 void Agreement::queue_idle_rounds() const {
   queue_verdict();
-  whole_lines_ ? whole_lines_->send_idly() : exchanges_.rounds->send_idly();
+  if (exchanges_.rounds) exchanges_.rounds->send_idly();
+  if (stable_solver_) stable_solver_->send_idly();
 }
 
 }  // namespace PascalTDMA::detail

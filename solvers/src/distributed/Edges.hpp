@@ -25,6 +25,10 @@ struct CutEdges {
   KOKKOS_FUNCTION void operator()(Index line) const {
     const auto head = heads.segment<Coef, Value>(line, 0);
     const auto tail = tails.segment<Coef, Value>(line, 0);
+    // The Edges of such a line cannot be trusted, or their 2 x 2 system may be singular.
+    if (faults.is_flagged(line) ||
+        larger(magnitude(head.first.a), magnitude(tail.last.c)) > RealOf<Value>(0.98))
+      requests.give_up();
     requests.observe(head, window);
     requests.observe(tail, window);
     edges[line] = {head.first.a, head.first.d};
@@ -35,23 +39,21 @@ struct CutEdges {
   Index lines, window;
   WindowRequests requests;
   Edge<Coef, Value>* edges;
+  FaultFlags faults;
 };
 
 /// Solves each pair of facing Edges for the last unknown of the earlier rank. Both ranks do.
 template <class Coef, class Value>
 struct JoinEdges {
   KOKKOS_FUNCTION void operator()(Index line) const {
-    Growth<RealOf<Value>> growth;
     const auto last_of = [&](const Edge<Coef, Value>& tail, const Edge<Coef, Value>& head) {
       const Row<Coef, Value> row{Coef(0), Coef(1), tail.coupling, tail.d};
-      const Row<Coef, Value> joined = eliminate_after(row, {head.coupling, Coef(0), head.d});
-      observe_step(growth, magnitude(head.coupling), row, joined);
-      return divide_by_pivot(joined).d;
+      return divide_by_pivot(eliminate_after(row, {head.coupling, Coef(0), head.d})).d;
     };
     const Edge<Coef, Value> tail = own[lines + line];
-    ends[line] = {has_before ? last_of(facing[line], own[line]) : Value(0),
-                  has_after ? last_of(tail, facing[lines + line]) : tail.d};
-    faults.report(line, growth, {});
+    Ends<Value>& own_ends = ends[line] = {has_before ? last_of(facing[line], own[line]) : Value(0),
+                                          has_after ? last_of(tail, facing[lines + line]) : tail.d};
+    if (!is_finite(own_ends.before)) make_nan(own_ends.last);
   }
 
   const Edge<Coef, Value>* own;
@@ -59,7 +61,6 @@ struct JoinEdges {
   Index lines;
   bool has_before, has_after;
   Ends<Value>* ends;
-  FaultFlags faults;
 };
 
 }  // namespace PascalTDMA::detail

@@ -43,8 +43,7 @@ class NeighbourSolve {
                      JoinEdges<Coef, Value>{reinterpret_cast<Edges>(edges.own()),
                                             reinterpret_cast<Edges>(edges.facing()), call_.lines,
                                             !ends.ignores(0, -1), !ends.ignores(ends.rows - 1, 1),
-                                            reinterpret_cast<Ends<Value>*>(held()),
-                                            context_.faults.owner_flags(0)});
+                                            reinterpret_cast<Ends<Value>*>(held())});
     });
     const auto phase = context_.enter(Phase::reconstruct);
     const Records known = in(held(), call_.line_number);
@@ -68,7 +67,8 @@ class NeighbourSolve {
       for_each_index(
           "PascalTDMA::cut edges", context_.exec(), lines,
           CutEdges<Coef, Value>{in(held()), in(tails), lines, rows, requests,
-                                reinterpret_cast<Edge<Coef, Value>*>(exchanges_.edges->own())});
+                                reinterpret_cast<Edge<Coef, Value>*>(exchanges_.edges->own()),
+                                context_.faults.owner_flags(0)});
     });
   }
 

@@ -19,7 +19,7 @@ std::string describe_lines(const Distribution& distribution) {
   for (int dimension = 0; dimension < shape.rank(); ++dimension)
     text << (dimension > 0 ? " x " : "") << shape.extent(dimension);
   if (distribution.options.components_first) text << " with the components first";
-  if (distribution.options.pivoting != Pivoting::none) text << " with pivoting";
+
   if (distribution.options.precision != Precision::native) text << " in extended precision";
   if (!distribution.exchanges) return text.str();
   text << " from row " << distribution.first_row << " of " << distribution.all_rows << " on "
@@ -69,8 +69,7 @@ void require_factors_for(const FactorState* factors, const Distribution& plan) {
   }
   const auto essentials = [](const Distribution& of) {
     return std::tie(of.field, of.options.structure, of.options.components_first, of.options.cyclic,
-                    of.options.pivoting, of.options.precision, of.rows_by_rank, of.rank,
-                    of.exchanges);
+                    of.options.precision, of.rows_by_rank, of.rank, of.exchanges);
   };
   const bool same_exchange = !plan.exchanges || factored.options.exchange == plan.options.exchange;
   if (essentials(factored) == essentials(plan) && same_exchange) return;

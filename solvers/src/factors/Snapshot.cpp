@@ -29,11 +29,7 @@ Snapshot::Array Snapshot::carve(Arena& arena, const Call& call, const LineMap& l
   return {copy, arena.take(copy.cells() * cell_bytes), form.where_varying(stored.place_strides())};
 }
 
-Snapshot::Snapshot(const Call& call, bool keeps_diagonals, Arena& arena) : matrix_(call.matrix) {
-  if (!keeps_diagonals) {
-    matrix_.diagonals = {};
-    matrix_.outside = {};
-  }
+Snapshot::Snapshot(const Call& call, Arena& arena) : matrix_(call.matrix) {
   for_each_kept_operand(matrix_, [&](Operand& operand, Index rows) {
     Array& array = operands_.emplace_back();
     if (operand.is_number()) return;

@@ -70,8 +70,6 @@ void ArgumentReader::matrix(Structure structure, bool is_complex, bool is_diffus
     fail("a Diffusion cannot be transposed. If above(i) equals below(i + 1) it is its own ",
          "transpose; otherwise pass its diagonals as a Tridiagonal");
   }
-  if (is_diffusion && distribution_.pivots())
-    fail("a Diffusion needs a plan without pivoting, since row swaps would form its diagonal");
   // Only three diagonals have kernels for a real matrix and a complex x.
   if (structure == Structure::tridiagonal) call.matrix.type.is_complex = is_complex;
   call.matrix.is_diffusion = is_diffusion;

@@ -76,6 +76,13 @@ void Evaluator<T>::store(const Instance& exec, const ArrayCopy& copy, void* to) 
   exec.run("PascalTDMA::copy matrix", HostLoop::over(count, pieces));
 }
 
+template <class T>
+Kokkos::complex<double> Evaluator<T>::at(Index line, Index row) const {
+  T entry;
+  along_rows(line, row, 1, &entry);
+  return convert<Kokkos::complex<double>>(entry);
+}
+
 template class Evaluator<float>;
 template class Evaluator<double>;
 template class Evaluator<Kokkos::complex<float>>;

@@ -37,7 +37,7 @@ struct CompleteRows {
   static constexpr int run_length = 4;
 
   KOKKOS_FUNCTION void operator()(Index line, const Run& run) const {
-    const SolvedLine own(given, line);
+    const SolvedLine<> own(given, line);
     const int reach = given.matrix.reach;
     for (Index row = run.first; row < run.first + run.count; ++row) {
       for (int p = 0; p < given.matrix.block; ++p) {

@@ -1,10 +1,36 @@
 #include <PascalTDMA/detail/kernels/Levels.hpp>
 
-#include "kernels/WriteSolution.hpp"
+#include <PascalTDMA/detail/input/EachRun.hpp>
+#include <PascalTDMA/detail/input/SolvedLine.hpp>
 
 #include <stdexcept>
 
 namespace PascalTDMA::detail {
+
+namespace {
+
+/// Carries the solution of a completed Slab to x.
+template <class Value>
+struct WriteSolution {
+  static constexpr int run_length = 4;
+
+  KOKKOS_FUNCTION void operator()(Index line, const Run& run) const {
+    if (faults.head->is_stopped || faults.is_flagged(line)) return;
+    const SolvedLine<> own(system, line);
+    for (Index row = run.first; row < run.first + run.count; ++row) {
+      for (int p = 0; p < system.matrix.block; ++p) {
+        if (!own.store(row, p, solution.cell<Value>(line, row, p)))
+          faults.report_unwritten(line, true);
+      }
+    }
+  }
+
+  LineSystem system;
+  Operand solution;
+  FaultFlags faults;
+};
+
+}  // namespace
 
 KernelProblem reduced_problem(SystemType type, Index lines, Index length) {
   type.cell = type.value;
@@ -138,9 +164,9 @@ void Levels::launch_rows(const KernelChoice& choice, Pass pass) const {
         kernel.sweep({kernels_, choice, pass}, slab.system, table_);
         if (!is_completed_ || !pass.writes_solution()) return;
         with_arithmetic(type_, [&]<class Coef, class Value>() {
-          const Operand& solution = slab.system.x.cells;
-          write_solution<Value>(context_.exec(), slab.given, slab.lines, solution.as<Value>().cells,
-                                solution.equation_stride, context_.faults.flags(call_.line_number));
+          for_each_run("PascalTDMA::write solution", context_.exec(), slab.lines, call_,
+                       WriteSolution<Value>{slab.given, slab.system.x.cells,
+                                            context_.faults.flags(call_.line_number)});
         });
       });
 }

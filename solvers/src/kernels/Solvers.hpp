@@ -24,8 +24,9 @@ class BandSolver final : public LineSolver {
  public:
   void sweep(const Launch& launch, const LineSystem& system, const Table& table) const override {
     if constexpr (!has_teams<Exec>) {
-      run_tiles(launch, system, table,
-                []<int Bytes>() { return sweep_band_tiles<Bytes, Entry, Value, Reach>; });
+      run_tiles(launch, system, table, []<int Bytes>(VectorBytes<Bytes> /*size*/) {
+        return sweep_band_tiles<Bytes, Entry, Value, Reach>;
+      });
     } else if constexpr (Reach == 1) {
       const Described stored;
       sweep_on_teams<Exec, KnownForm::unknown, Value>(
@@ -66,8 +67,9 @@ class BlockSolver final : public LineSolver {
       if constexpr (has_teams<Exec>) {
         run_block_threads<Exec>(launch, BlockSystem<Cell>(system));
       } else {
-        run_tiles(launch, system, table,
-                  []<int Bytes>() { return sweep_block_tiles<Bytes, Value>; });
+        run_tiles(launch, system, table, []<int Bytes>(VectorBytes<Bytes> /*size*/) {
+          return sweep_block_tiles<Bytes, Value>;
+        });
       }
     }
   }

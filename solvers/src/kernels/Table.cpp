@@ -30,7 +30,7 @@ struct CopyTableRow {
     const Index index = item / table.run_length;
     const auto k = static_cast<int>(item - index * table.run_length);
     const Run run = table_run(index, table.run_length, system.rows(), Reach);
-    const SolvedLine line(system, 0);
+    const SolvedLine<> line(system, 0);
     Coef entries[2 * Reach + 1] = {};
     for (int word = 0; word <= 2 * Reach && run.has(k); ++word)
       entries[word] = line.entry<Coef>(run.row(k), word - Reach, 0, 0);

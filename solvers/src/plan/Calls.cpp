@@ -25,27 +25,29 @@ void read_or_refuse(PlanState& plan, const FactorState* factors, ReadArguments r
   }
 }
 
-void sweep_call(PlanState& plan, const Call& call, const SolveKind& kind,
-                const FactorState* factors) {
+/// Solves the lines that are safe, and flags the others.
+Verdict sweep_call(PlanState& plan, const Call& call, const SolveKind& kind,
+                   const FactorState* factors) {
+  const bool exchanges = plan.distribution.exchanges;
+  if (!plan.distribution.sweeps())
+    return exchanges ? plan.agreement.settle(kind, false) : Verdict::go_on;
   Levels levels(plan, plan.kernels, call);
   {
-    const auto phase = plan.enter(plan.distribution.exchanges ? Phase::reduce : Phase::local_solve);
+    const auto phase = plan.enter(exchanges ? Phase::reduce : Phase::local_solve);
     levels.prepare_table(factors != nullptr ? factors->table : Table());
-    if (!plan.distribution.exchanges) return levels.sweep({Step::whole}, {0, call.lines});
+    if (!exchanges) levels.sweep({Step::whole}, {0, call.lines});
   }
-  solve_across_ranks(plan, plan.exchanges, plan.agreement, levels, kind, factors);
+  return exchanges ? solve_across_ranks(plan, plan.exchanges, plan.agreement, levels, kind, factors)
+                   : Verdict::go_on;
 }
 
 /// Lays out all parts of the factors.
 void carve_factors(Arena& arena, const PlanState& plan, const Call& call, const MatrixForm& form,
                    FactorState& factors) {
-  factors.snapshot = Snapshot(call, !plan.whole_lines, arena);
+  factors.snapshot = Snapshot(call, arena);
   factors.table = {};
   factors.couplings.clear();
-  if (plan.whole_lines) {
-    factors.bands = plan.whole_lines->carve(arena, call, form);
-    return;
-  }
+  if (!plan.distribution.sweeps()) return;
   const Levels levels(plan, plan.kernels, call);
   const bool on_teams = plan.kernels.device.has_teams();
   // A GPU's table takes whole blocks of runs, which would outweigh a small field.
@@ -89,13 +91,16 @@ FactorState factor_call(PlanState& plan, Call& call, FactorState factors) {
     Arena arena(factors.storage);
     carve_factors(arena, plan, call, form, factors);
     kept.matrix = factors.snapshot.matrix(call.traversal);
-    plan.make_room_for(factors.bands ? call : kept);
+    plan.make_room_for(kept);
   });
   factors.snapshot.fill(plan.exec(), call);
-  if (factors.bands) {
-    plan.whole_lines->factor(call, *factors.bands);
-  } else {
-    sweep_factors(plan, kept, factors);
+  if (plan.distribution.sweeps()) sweep_factors(plan, kept, factors);
+  // Only the stable solver can tell which of the flagged lines are bad.
+  if (plan.stable_solver && plan.distribution.exchanges) {
+    plan.exec().fence("PascalTDMA::unsafe lines found");
+    plan.stable_solver->solve_across_ranks(kept, false);
+  } else if (plan.stable_solver) {
+    plan.stable_solver->solve_whole(kept);
   }
   plan.faults.forget_solve();
   return factors;
@@ -114,13 +119,17 @@ void solve_call(PlanState& plan, Call& call, const FactorState* factors) {
   if (kind.adaptors.transposed && !agreement.is_queued) plan.fetch_for_transpose(call);
   plan.faults.check_bounds(call);
 
-  if (!plan.whole_lines) {
-    sweep_call(plan, call, kind, factors);
-  } else if (!exchanges || agreement.settle(kind, false) != Verdict::stop) {
-    plan.whole_lines->solve(call, factors != nullptr && factors->bands ? &*factors->bands : nullptr,
-                            agreement.is_queued);
+  const Verdict verdict = sweep_call(plan, call, kind, factors);
+  if (verdict == Verdict::stop) return;
+  const bool is_local = verdict == Verdict::neighbours_suffice;
+  if (const StableSolver* const stable = plan.stable_solver.get()) {
+    if (!exchanges && call.has_cells()) return stable->solve_whole(call);
+    if (is_local)
+      stable->solve_between(call, call.has_cells() ? plan.exchanges.rounds->held(0) : nullptr);
+    if (exchanges && !is_local) stable->solve_across_ranks(call, plan.distribution.is_queued());
   }
-  plan.faults.end_solve(call, plan.exchanges.last == Exchange::neighbour);
+  if (is_local) plan.faults.share_failures(plan.comm);
+  plan.faults.end_solve(call, is_local);
 }
 
 Call read_together(const PlanState& plan, ReadArguments read) {

@@ -27,13 +27,13 @@ struct ScaleRows {
   static constexpr int run_length = 4;
 
   KOKKOS_FUNCTION void operator()(Index line, const Run& run) const {
-    const SolvedLine solved(given, line);
+    const SolvedLine<> solved(given, line);
     for (Index row = run.first; row < run.first + run.count; ++row) {
       for (int p = 0; p < given.matrix.block; ++p) scale(solved, line, row, p);
     }
   }
 
-  KOKKOS_FUNCTION void scale(const SolvedLine& solved, Index line, Index row, int p) const {
+  KOKKOS_FUNCTION void scale(const SolvedLine<>& solved, Index line, Index row, int p) const {
     const auto for_each_entry = [&](const auto& visit) {
       for (int k = 0; k <= 2 * given.matrix.reach; ++k) {
         // A line with bad bounds gets rows of zeros, which cannot be solved.

@@ -166,8 +166,7 @@ Distribution distribute(const Backend& backend, const ArrayLayout& field, const 
   result.rank = comm.rank();
   result.rows_by_rank = comm.gather_from_all(result.shape.rows());
   result.exchanges = comm.uses_mpi() && comm.size() >= tuning.fewest_ranks;
-  // Row swaps can reach along a whole line, which only Alltoallv gathers.
-  if (result.pivots()) own.exchange = Exchange::alltoallv;
+  if (!result.sweeps()) own.exchange = Exchange::alltoallv;
   result.route =
       choose_route(comm.minimum(backend.exec.is_host() ? 1 : 0) == 1, own.exchange, comm.size());
   // A CPU that sweeps cannot drive MPI as well. In a queue, groups gain nothing.

@@ -33,7 +33,7 @@ PlanState::PlanState(const Backend& backend, const Ranks& ranks, const ArrayLayo
     instance = std::make_shared<const Instance>(backend.exec);
   });
   exchanges.last = distribution.options.exchange;
-  agreement.is_queued = distribution.is_queued() && options.pivoting == Pivoting::none;
+  agreement.is_queued = distribution.is_queued();
   if (distribution.is_queued()) comm.set_queue(backend.make_queue(exec(), comm));
   comm.together([&] { allocate(backend, tuning); });
   if (agreement.is_queued) agreement.connect_queue();
@@ -51,8 +51,12 @@ void PlanState::allocate(const Backend& backend, const Tuning& tuning) {
   faults = FaultLog(workspace, distribution);
   if (agreement.is_queued) exchanges.allocate_outside(workspace, *this);
   if (distribution.pivots()) {
-    whole_lines = std::make_unique<WholeLines>(workspace, *this);
-  } else {
+    const PivotKernel& kernel =
+        backend.find_pivot_kernel(distribution.scalar.is_complex, distribution.is_tridiagonal());
+    stable_solver =
+        std::make_unique<StableSolver>(workspace, *this, kernel, kernels.device, tuning);
+  }
+  if (distribution.sweeps()) {
     if (distribution.exchanges)
       exchanges.allocate(
           workspace, *this,
@@ -87,7 +91,8 @@ std::string PlanState::take_unchecked() const noexcept {
 
 void PlanState::make_room_for(Call& call) {
   if (call.reads_x) call.own_kernel = nullptr;
-  const Reading reading = whole_lines ? Reading::adaptors : reading_of(call, kernels.device);
+  const Reading reading =
+      distribution.sweeps() ? reading_of(call, kernels.device) : Reading::callables;
   const auto bytes_for = [&](const LineSystem& system) {
     return Slabs(system, reading, distribution.arithmetic()).bytes();
   };

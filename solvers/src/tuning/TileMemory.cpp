@@ -29,6 +29,7 @@ TileMemory::TileMemory(Arena& arena, const KernelChoice& choice)
   merged = of_vectors(1, segment);
   ends = of_vectors(1, Index{2} * type.unknown());
   run_ends = of_vectors(1, Index{2} * type.unknown());
+  unwritten = take(vectors, sizeof(std::uint32_t));
   merge_pivots =
       of_vectors(substitutes || choice.is_bordered() ? divide_up(choice.chunk_rows, serial_run) : 0,
                  2 * type.coefficient() + type.rhs());

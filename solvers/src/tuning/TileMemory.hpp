@@ -38,9 +38,9 @@ class TileMemory {
   Array array(int index) const;
 
   Index vectors;  ///< of a tile. It is odd, so that rows fall in different cache sets
-  Room terms{}, states{}, merged{}, ends{}, run_ends{};  ///< [vector]
-  Room merge_pivots{};                                   ///< [run][vector]
-  Room kept{}, masks{};                                  ///< [row][vector]
+  Room terms{}, states{}, merged{}, ends{}, run_ends{}, unwritten{};  ///< [vector]
+  Room merge_pivots{};                                                ///< [run][vector]
+  Room kept{}, masks{};                                               ///< [row][vector]
 
  private:
   Room strips_{}, starts_{}, evaluated_{};

@@ -60,7 +60,4 @@ HaloMessages halo_messages(int rank, const std::vector<Index>& rows_by_rank, boo
 /// Refuses sizes at which records of `record_bytes` would overflow MPI's counts on any Rounds.
 void require_countable(Index lines, int ranks, std::size_t record_bytes);
 
-/// The bytes of one record for each of `cells` cells, unless they would overflow MPI's counts.
-std::size_t countable_bytes(Index cells, std::size_t record_bytes);
-
 }  // namespace PascalTDMA::detail

@@ -96,6 +96,14 @@ KOKKOS_FORCEINLINE_FUNCTION void set_flag(std::uint32_t* flag) {
 #endif
 }
 
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t load_flags(std::uint32_t* flags) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<volatile std::uint32_t*>(flags);
+#else
+  return Kokkos::atomic_load(flags);
+#endif
+}
+
 KOKKOS_FORCEINLINE_FUNCTION void set_bits_and_release(std::uint64_t* word, std::uint64_t bits) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   asm volatile("red.release.gpu.global.or.b64 [%0], %1;" : : "l"(word), "l"(bits) : "memory");

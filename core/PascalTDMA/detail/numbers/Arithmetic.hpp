@@ -47,6 +47,13 @@ KOKKOS_FORCEINLINE_FUNCTION T without_subnormals(const T& value) {
   return T(without_subnormals(value.real()), without_subnormals(value.imag()));
 }
 
+KOKKOS_FORCEINLINE_FUNCTION double conjugate(double value) { return value; }
+
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<double> conjugate(
+    const Kokkos::complex<double>& value) {
+  return Kokkos::conj(value);
+}
+
 /// One fused instruction; a compiler would negate the product in a second.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T minus_product(const T& a, const T& b) {

@@ -61,6 +61,16 @@ KOKKOS_FORCEINLINE_FUNCTION bool size_is_zero(const T& value) {
   }
 }
 
+template <FieldScalar T>
+KOKKOS_FORCEINLINE_FUNCTION T not_a_number() {
+  const auto part = Kokkos::bit_cast<RealOf<T>>(opaque(~BitsOf<RealOf<T>>{0}));
+  if constexpr (Complex<T>) {
+    return {part, part};
+  } else {
+    return part;
+  }
+}
+
 /// The power of two that brings a finite size to between 1/4 and 1/2, or as near as a normal number
 /// can.
 template <class Real>

@@ -26,12 +26,4 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Integer cut_for_reach(Integer cut, Integer
   return cut < rows && cut + reach > rows ? rows - reach : cut;
 }
 
-/// The one of those shares that has `item`.
-KOKKOS_INLINE_FUNCTION constexpr Share share_with(Index total, Index parts, Index item) {
-  const Index size = total / parts;
-  const Index in_larger = total % parts * (size + 1);
-  if (item < in_larger) return {item - item % (size + 1), size + 1};
-  return {item - (item - in_larger) % size, size};
-}
-
 }  // namespace PascalTDMA::detail

@@ -18,8 +18,8 @@ struct ScalarType {
 
   bool operator==(const ScalarType&) const = default;
 
-  constexpr int real_bytes() const { return is_single ? 4 : 8; }
-  constexpr int bytes() const { return (is_complex ? 2 : 1) * real_bytes(); }
+  KOKKOS_FUNCTION constexpr int real_bytes() const { return is_single ? 4 : 8; }
+  KOKKOS_FUNCTION constexpr int bytes() const { return (is_complex ? 2 : 1) * real_bytes(); }
 
   constexpr std::string_view name() const {
     if (is_complex) return is_single ? "complex<float>" : "complex<double>";

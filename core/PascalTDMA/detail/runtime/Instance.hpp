@@ -40,7 +40,9 @@ class Instance {
   void copy_from_host(void* to, const void* from, std::size_t bytes) const;
   void clear(void* first, std::size_t bytes) const;
 
-  /// Only on the host.
+  /// Only on the host. The loop raises no floating-point flag or trap: a sweep may divide by a zero
+  /// pivot
+  /// on a line that is then solved another way.
   void run(const std::string& label, const HostLoop& loop) const;
 
  private:

@@ -104,6 +104,17 @@ KOKKOS_FORCEINLINE_FUNCTION Block<T, N> without_subnormals(Block<T, N> block) {
   return block;
 }
 
+template <class T, int N>
+KOKKOS_FORCEINLINE_FUNCTION void make_nan(Block<T, N, 1>& column) {
+  PASCALTDMA_UNROLL
+  for (int p = 0; p < N; ++p) column.at[p][0] = not_a_number<T>();
+}
+
+template <class T, int N>
+KOKKOS_FORCEINLINE_FUNCTION bool is_finite(const Block<T, N, 1>& column) {
+  return size_bits(column) < infinite_size<RealOf<T>>;
+}
+
 template <class T, int N, int Columns>
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t size_bits(const Block<T, N, Columns>& block) {
   std::uint32_t size = 0;

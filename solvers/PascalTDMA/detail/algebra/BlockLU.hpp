@@ -80,6 +80,19 @@ class BlockLU {
     return x;
   }
 
+  /// The most by which the terms that were subtracted from a pivot exceed it.
+  KOKKOS_FORCEINLINE_FUNCTION Real cancellation() const {
+    Real most(0);
+    PASCALTDMA_UNROLL_BY(8)
+    for (int k = 1; k < N; ++k) {
+      Real terms(0);
+      PASCALTDMA_UNROLL_BY(8)
+      for (int j = 0; j < k; ++j) terms = terms + magnitude(lu_.at[k][j] * lu_.at[j][k]);
+      most = larger(terms * magnitude(lu_.at[k][k]), most);
+    }
+    return most;
+  }
+
  private:
   using Comparison = decltype(Real() > Real());
 

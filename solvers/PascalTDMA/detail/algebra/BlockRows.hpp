@@ -39,11 +39,32 @@ PASCALTDMA_RARE void judge_step(RealOf<T>& amplified, BlockRow<T, N> before, Blo
   amplified = select(excess > Real(0), amplified, Real(0));
 }
 
+template <class T, int N>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<T> cancellation(const Block<T, N>& before,
+                                                   const Block<T, N>& after,
+                                                   const RealOf<T>& share) {
+  using Real = RealOf<T>;
+  Real excess(0);
+  PASCALTDMA_UNROLL_BY(8)
+  for (int p = 0; p < N; ++p)
+    excess = larger(share * magnitude(before.at[p][p]) - magnitude(after.at[p][p]), excess);
+  return select(excess > Real(0), Real(doubtful_growth), Real(0));
+}
+
+template <class T, int N>
+KOKKOS_FORCEINLINE_FUNCTION void observe_inverse(Growth<RealOf<T>>& growth,
+                                                 const BlockLU<T, N>& inverse) {
+  using Real = RealOf<T>;
+  growth.observe(select(Real(lost_in_step<Real>) * inverse.cancellation() > Real(1),
+                        Real(doubtful_growth), Real(0)));
+}
+
 /// Components in different units make the norm large, so that alone does not count.
 template <class T, int N>
 KOKKOS_FORCEINLINE_FUNCTION void observe_step(Growth<RealOf<T>>& growth, const RealOf<T>& amplified,
                                               const BlockRow<T, N>& before,
                                               const BlockRow<T, N>& after) {
+  growth.observe(cancellation(before.b, after.b, RealOf<T>(lost_in_step<RealOf<T>>)));
   if (all_at_most(amplified, reliable_growth)) [[likely]]
     return;
   RealOf<T> harmful = amplified;

@@ -83,6 +83,31 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<Value> amplification(const PivotRow<Coef, Val
   return magnitude(row.a) + magnitude(row.c);
 }
 
+template <class Real>
+constexpr bool has_floats() {
+  if constexpr (std::floating_point<Real>) {
+    return std::same_as<Real, float>;
+  } else {
+    return has_floats<typename Real::Scalar>();
+  }
+}
+
+/// A diagonal entry that falls to this share of itself in one step may be all rounding errors, and
+/// the line singular. The end of a line is measured against an entry that earlier merges have
+/// shrunk.
+template <class Real>
+inline constexpr float lost_in_step = has_floats<Real>() ? 0x1p-13F : 0x1p-30F;
+template <class Real>
+inline constexpr float lost_at_end = has_floats<Real>() ? 0x1p-6F : 0x1p-20F;
+
+/// doubtful_growth if `after` is less than that share of `before`.
+template <class Coef>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<Coef> cancellation(const Coef& before, const Coef& after,
+                                                      const RealOf<Coef>& share) {
+  using Real = RealOf<Coef>;
+  return select(share * magnitude(before) > magnitude(after), Real(doubtful_growth), Real(0));
+}
+
 /// Notes a step that changed a row. Its amplification counts only if the diagonal has overgrown,
 /// since unknowns of different scales make a harmless one large too.
 template <class Coef, class Value>
@@ -94,22 +119,26 @@ KOKKOS_FORCEINLINE_FUNCTION void observe_step(Growth<RealOf<Value>>& growth,
   if constexpr (has_sum<Value>) {
     growth.observe(amplified);
   } else {
+    const Real lost = cancellation(before.b, after.b, Real(lost_in_step<Real>));
     // A CPU saves instructions by this branch, and a GPU by having none.
     if constexpr (!std::floating_point<Real>) {
-      if (all_at_most(amplified, reliable_growth)) [[likely]]
+      if (all_at_most(larger(lost, amplified), reliable_growth)) [[likely]]
         return;
     }
-    growth.observe(select(overgrowth(before.b, after.b) > Real(0), amplified, Real(0)));
+    growth.observe(select(overgrowth(before.b, after.b) > Real(0), amplified, lost));
   }
 }
 
-/// Above reliable_growth if the a of a run's last row has grown that far beyond the rest of it.
+/// Above either limit of the growth if the a of a run's last row has grown that far beyond the rest
+/// of it.
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION RealOf<Value> border_growth(const Row<Coef, Value>& last) {
   using Real = RealOf<Value>;
   const Real rest = magnitude(last.b) + magnitude(last.c);
-  return select(Real(1.0F / reliable_growth) * magnitude(last.a) > rest, Real(2 * reliable_growth),
-                Real(0));
+  return select(Real(1.0F / tolerable_growth) * magnitude(last.a) > rest,
+                Real(2 * tolerable_growth),
+                select(Real(1.0F / reliable_growth) * magnitude(last.a) > rest,
+                       Real(doubtful_growth), Real(0)));
 }
 
 /// As observe_step, for a run's last row. Its a may have grown without harm until now.
@@ -118,13 +147,21 @@ KOKKOS_FORCEINLINE_FUNCTION void observe_join(Growth<RealOf<Value>>& growth,
                                               const RealOf<Value>& amplified,
                                               const Row<Coef, Value>& last,
                                               const Row<Coef, Value>& after) {
+  using Real = RealOf<Value>;
   if constexpr (has_sum<Value>) {
     growth.observe(amplified);
   } else {
     observe_step(growth, amplified + border_growth(last),
                  Row<Coef, Value>{Coef(0), last.b, last.c, last.d}, after);
+    growth.observe(cancellation(
+        last.b, after.b, select(magnitude(last.c) > Real(0), Real(0), Real(lost_at_end<Real>))));
   }
 }
+
+/// Only the inverse of a Block has something to tell.
+template <class Real, class Inverse>
+KOKKOS_FORCEINLINE_FUNCTION void observe_inverse(Growth<Real>& /*growth*/,
+                                                 const Inverse& /*inverse*/) {}
 
 /// A zero pivot makes d infinite or NaN.
 template <class Coef, class Value, class Inverse>
@@ -132,6 +169,7 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_pivot(const Row<Coef, Val
                                                              const Inverse& inverse,
                                                              Growth<RealOf<Value>>& growth) {
   const PivotRow<Coef, Value> pivot = divide_by_pivot(row, inverse);
+  observe_inverse(growth, inverse);
   growth.require_finite(diagonal_of(row));
   growth.require_finite(without_sum(pivot.d));
   return pivot;
@@ -141,8 +179,12 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_pivot(const Row<Coef, Val
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> make_open_pivot(const Row<Coef, Value>& row,
                                                                   Growth<RealOf<Value>>& growth) {
-  const PivotRow<Coef, Value> pivot = make_pivot(row, inverse_pivot(row), growth);
-  return {Coef(0), pivot.c, pivot.d};
+  const auto inverse = inverse_pivot(row);
+  const PivotRow<Coef, Value> pivot{Coef(0), inverse * row.c, inverse * row.d};
+  observe_inverse(growth, inverse);
+  growth.require_finite(diagonal_of(row));
+  growth.require_finite(without_sum(pivot.d));
+  return pivot;
 }
 
 /// Removes from `row` the unknown before it, which `pivot` expresses.
@@ -263,10 +305,24 @@ KOKKOS_FORCEINLINE_FUNCTION Ends<Value> close_line(const Segment<Coef, Value>& l
     observe_join(growth, amplification(line.first), line.last, row);
     d = without_sum(row.d);
   }
-  const Unknown<Value> last = reciprocal(pivot) * d;
+  const auto inverse = reciprocal(pivot);
+  const Unknown<Value> last = inverse * d;
+  observe_inverse(growth, inverse);
   growth.require_finite(pivot);
   growth.require_finite(last);
   return {cyclic ? last : Unknown<Value>(0), last};
+}
+
+template <FieldScalar T>
+KOKKOS_FORCEINLINE_FUNCTION void make_nan(T& value) {
+  value = not_a_number<T>();
+}
+
+/// The NaN spreads through every merge and message to all Ends of the line, so that no kernel
+/// writes it.
+template <class Run>
+KOKKOS_FORCEINLINE_FUNCTION void poison(Run& run) {
+  make_nan(without_sum(run.last.d));
 }
 
 /// A Segment as it is stored and sent: two rows whose diagonal is 1.
@@ -278,12 +334,9 @@ struct PackedSegment {
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION PackedSegment<Coef, Value> pack(const Segment<Coef, Value>& run,
                                                             Growth<RealOf<Value>>& growth) {
-  const PivotRow<Coef, Value> last = divide_by_pivot(run.last);
-
-  growth.require_finite(diagonal_of(run.last));
+  const PivotRow<Coef, Value> last = make_pivot(run.last, inverse_pivot(run.last), growth);
   growth.require_finite(last.a);
   growth.require_finite(last.c);
-  growth.require_finite(without_sum(last.d));
   return {run.first, last};
 }
 

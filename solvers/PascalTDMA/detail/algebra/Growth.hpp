@@ -9,7 +9,13 @@
 namespace PascalTDMA::detail {
 
 /// Beyond this amplification a line needs pivoting. docs/method.md gives the reason.
-inline constexpr int reliable_growth = 1000;
+inline constexpr int reliable_growth = 32;
+
+/// Pivoting::none gives up only beyond this.
+inline constexpr int tolerable_growth = 1000;
+
+/// Stands for a finding that calls for pivoting, but that Pivoting::none tolerates.
+inline constexpr int doubtful_growth = 2 * reliable_growth;
 
 /// What an elimination has met: the largest factor by which a step can amplify rounding errors, and
 /// whether all was finite. Neither test branches.
@@ -30,8 +36,8 @@ class Growth {
     return Kokkos::max(amplification_, largest_) < infinite_size<Real>;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool is_reliable() const {
-    return amplification_ <= size_bits(Real(reliable_growth)) && largest_ < infinite_size<Real>;
+  KOKKOS_FORCEINLINE_FUNCTION bool is_reliable(int limit = reliable_growth) const {
+    return amplification_ <= size_bits(static_cast<Real>(limit)) && largest_ < infinite_size<Real>;
   }
 
  private:

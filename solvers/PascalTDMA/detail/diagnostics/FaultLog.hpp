@@ -22,14 +22,6 @@ struct LogHead : FaultHead {
   KOKKOS_FUNCTION Index bounds_word() const { return static_cast<Index>(checksum >> 2U); }
 };
 
-/// Records as [holder][line], for the lines with these numbers.
-struct SentRecords {
-  std::byte* first;
-  std::size_t pitch;
-  Share lines;
-  Index holders = 1;
-};
-
 /// Everything that went wrong in a plan's solves since the last check.
 class FaultLog {
  public:
@@ -48,16 +40,18 @@ class FaultLog {
   /// What the ranks must agree on. A solve that `is_queued` finds the checksum on the device.
   Adaptors adaptors_of(const LineSystem& system, bool is_queued) const;
 
-  /// Comes before the records are sent.
-  void spoil(const SentRecords& records) const;
-
-  /// Every solve ends with one of these two. `is_shared` tells whether all ranks have the same
-  /// flags.
+  /// Every solve ends with one of these two, or in StableSolver::solve_whole. `is_shared` tells
+  /// whether all ranks have the same flags.
   void end_solve(const LineSystem& system, bool is_shared) const;
   void forget_solve() const;
 
   /// Collective, and waits. For a solve whose messages cannot spread NaN along whole lines.
   void share_failures(const Communicator& comm) const;
+
+  /// Collective, after a fence that followed the search for unsafe lines. If any rank has one, it
+  /// waits, and gives
+  /// all ranks the same flags and the same list. Returns its length.
+  Index share_list(const Communicator& comm) const;
 
   void record_refusal(const std::string& message) {
     if (refusal_.empty()) refusal_ = message;
@@ -88,13 +82,14 @@ class FaultLog {
 
   void visit_bounds(const LineSystem& system, std::uint64_t* checksum) const;
   std::string refusal_in(const LogHead& own, const Communicator& comm) const;
+  std::vector<std::uint32_t> share_lines(const Communicator& comm) const;
   LogHead read_head() const;
   std::vector<std::uint32_t> read_lines() const;
   void write(void* to, const void* from, std::size_t bytes) const;
 
   const Instance* exec_ = nullptr;
   const Distribution* distribution_ = nullptr;
-  Buffer storage_;
+  Buffer storage_, list_, tells_host_;
   std::string refusal_;
 };
 

@@ -11,8 +11,8 @@ namespace PascalTDMA::detail {
 
 /// Collective, after Agreement::open. With `factors`, which may be null, only right-hand sides
 /// travel.
-void solve_across_ranks(const SolveContext& context, Exchanges& exchanges, Agreement& agreement,
-                        const Levels& levels, const SolveKind& kind, const FactorState* factors);
+Verdict solve_across_ranks(const SolveContext& context, Exchanges& exchanges, Agreement& agreement,
+                           const Levels& levels, const SolveKind& kind, const FactorState* factors);
 
 /// Collective. The one exchange of couplings: the owners keep them in `factors`, and flag the lines
 /// that fail. It also measures the windows.

@@ -8,7 +8,7 @@
 // the device keeps the last kernel from writing x.
 
 #include <PascalTDMA/detail/distributed/Exchanges.hpp>
-#include <PascalTDMA/detail/pivoting/WholeLines.hpp>
+#include <PascalTDMA/detail/pivoting/StableSolver.hpp>
 
 namespace PascalTDMA::detail {
 
@@ -18,8 +18,8 @@ enum class Verdict { stop, go_on, neighbours_suffice };
 class Agreement {
  public:
   Agreement(SolveContext& context, const Exchanges& exchanges,
-            const std::unique_ptr<WholeLines>& whole_lines)
-      : context_(context), exchanges_(exchanges), whole_lines_(whole_lines) {}
+            const std::unique_ptr<StableSolver>& stable_solver)
+      : context_(context), exchanges_(exchanges), stable_solver_(stable_solver) {}
 
   /// Before any sweep. A transpose has its Verdict now, since the entries from a rank without one
   /// would be stale, or never come.
@@ -46,7 +46,7 @@ class Agreement {
 
   SolveContext& context_;
   const Exchanges& exchanges_;
-  const std::unique_ptr<WholeLines>& whole_lines_;
+  const std::unique_ptr<StableSolver>& stable_solver_;
 };
 
 }  // namespace PascalTDMA::detail

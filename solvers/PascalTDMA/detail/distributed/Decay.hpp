@@ -35,6 +35,10 @@ class WindowRequests {
 
   explicit WindowRequests(std::byte* marks) : marks_(reinterpret_cast<std::uint32_t*>(marks)) {}
 
+  KOKKOS_FUNCTION void give_up() const {
+    if (marks_ != nullptr) set_flag(marks_ + words - 1);
+  }
+
   /// Assumes that the coupling falls geometrically, and adds an eighth.
   template <class Coef, class Value>
   KOKKOS_FUNCTION void observe(const PackedSegment<Coef, Value>& window, Index rows) const {
@@ -42,10 +46,7 @@ class WindowRequests {
     constexpr Real negligible = Kokkos::Experimental::epsilon_v<Real> / 4;
     if (marks_ == nullptr) return;
     const Real coupling = magnitude(window.first.c) + magnitude(window.last.a);
-    if (!is_finite(coupling) || coupling >= 1) {
-      set_flag(marks_ + words - 1);
-      return;
-    }
+    if (!is_finite(coupling) || coupling >= 1) return give_up();
     if (coupling <= negligible) return;
     const Real needed = Real(1.125) * Real(rows) * Kokkos::log(negligible) / Kokkos::log(coupling);
     set_flag(marks_ + (needed <= longest_window

@@ -20,7 +20,7 @@ struct Exchanges {
   /// Those for a transpose, which other users do not pay for.
   void allocate_outside(Workspace& workspace, const SolveContext& context);
 
-  std::unique_ptr<RoundExchange> rounds;  ///< none on one rank, or with pivoting
+  std::unique_ptr<RoundExchange> rounds;  ///< none on one rank, or without sweeps
   std::unique_ptr<Halo> edges;            ///< for the neighbour exchange
   Buffer window_requests;
   std::unique_ptr<OutsideRows> outside;

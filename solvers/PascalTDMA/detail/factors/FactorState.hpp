@@ -2,9 +2,9 @@
 
 #include <PascalTDMA/detail/factors/Snapshot.hpp>
 #include <PascalTDMA/detail/input/ArgumentReader.hpp>
+#include <PascalTDMA/detail/input/MatrixForm.hpp>
 #include <PascalTDMA/detail/kernels/Records.hpp>
 #include <PascalTDMA/detail/kernels/Table.hpp>
-#include <PascalTDMA/detail/pivoting/WholeLines.hpp>
 #include <PascalTDMA/detail/runtime/InstanceOrder.hpp>
 #include <PascalTDMA/detail/schedule/Rounds.hpp>
 
@@ -36,8 +36,7 @@ struct FactorState {
   std::shared_ptr<InstanceOrder> order;
 
   Snapshot snapshot;
-  std::optional<KeptBands> bands;  ///< with pivoting, in place of the diagonals and of all below
-  Table table;                     ///< if all lines share the matrix
+  Table table;  ///< if all lines share the matrix
   std::vector<KeptCouplings> couplings;
   Index window = 0;  ///< the rows of the neighbour exchange's windows; 0 if any rank's do not decay
 

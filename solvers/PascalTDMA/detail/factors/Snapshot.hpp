@@ -14,9 +14,8 @@ class Snapshot {
  public:
   Snapshot() = default;
 
-  /// Only lays it out. Without its diagonals a matrix still tells which rows are pinned, or outside
-  /// their lines.
-  Snapshot(const Call& call, bool keeps_diagonals, Arena& arena);
+  /// Only lays it out.
+  Snapshot(const Call& call, Arena& arena);
 
   void fill(const Instance& exec, const Call& call) const;
 

@@ -8,6 +8,7 @@
 
 namespace PascalTDMA::detail {
 
+class PivotKernel;
 class RowKernel;
 
 /// The arguments of one call, once they are checked.
@@ -24,7 +25,8 @@ struct Call : LineSystem {
   Traversal traversal;
   bool reads_x = false;                   ///< whether a callable may read what the solve overwrites
   const RowKernel* own_kernel = nullptr;  ///< compiled in the user's file, for a GPU's callables
-  Arena slabs{nullptr, 0};                ///< room for Slabs
+  const PivotKernel* own_pivoting = nullptr;  ///< the same
+  Arena slabs{nullptr, 0};                    ///< room for Slabs
   std::vector<std::shared_ptr<const void>> made;
 };
 

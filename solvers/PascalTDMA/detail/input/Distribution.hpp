@@ -49,11 +49,11 @@ struct Distribution {
     return exchanges && !is_queued() && is_tridiagonal() && options.exchange == Exchange::neighbour;
   }
 
-  /// Fewer rows than the reach make no Segment, so such lines are solved as with pivoting.
-  bool pivots() const {
-    return options.pivoting == Pivoting::partial ||
-           std::ranges::any_of(rows_by_rank, [&](Index rows) { return rows > 0 && rows < reach; });
+  /// Fewer rows than the reach make no Segment, so the stable solver then takes all lines.
+  bool sweeps() const {
+    return std::ranges::none_of(rows_by_rank, [&](Index rows) { return rows > 0 && rows < reach; });
   }
+  bool pivots() const { return options.pivoting != Pivoting::none || !sweeps(); }
 
   /// The type in which the plan computes.
   ScalarType arithmetic() const {

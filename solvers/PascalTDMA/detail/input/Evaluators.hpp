@@ -28,6 +28,7 @@ template <class T>
 class Evaluator : public Computation {
  public:
   void store(const Instance& exec, const ArrayCopy& copy, void* to) const final;
+  Kokkos::complex<double> at(Index line, Index row) const final;
 
   /// Writes the entries of `count` consecutive rows of a line.
   virtual void along_rows(Index line, Index row, int count, T* entries) const = 0;

@@ -16,6 +16,9 @@ class Computation {
 
   /// Queues the storing of its entries, in the type of its Operand.
   virtual void store(const Instance& exec, const ArrayCopy& copy, void* to) const = 0;
+
+  /// One entry, on a CPU. The lines count as in an ArrayCopy.
+  virtual Kokkos::complex<double> at(Index /*line*/, Index /*row*/) const { return {}; }
 };
 
 /// A diagonal, a shift or a field, of any type: a number, an array, or a callable. A cell of it is

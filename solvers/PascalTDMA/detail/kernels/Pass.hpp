@@ -33,15 +33,30 @@ struct Pass {
     if (step == Step::reconstruct) prefetch_to_l1(reduced.ends.at(line, chunk));
   }
 
-  /// The Ends of a reduced chunk, if the pass writes the solution.
+  /// Flags the line if the Growth calls for it, and then poisons the run.
+  template <class Real, class Run>
+  KOKKOS_FORCEINLINE_FUNCTION void judge(Index line, const Growth<Real>& growth,
+                                         const FaultPlace& place, Run& run) const {
+    if (faults.report(line, growth, place)) poison(run);
+  }
+
+  /// The Ends of a reduced chunk, if the pass writes the solution. They are NaN if it must not.
   template <class Coef, class Value>
   KOKKOS_FORCEINLINE_FUNCTION Ends<Value> conclude(Index line, Index chunk,
                                                    const Segment<Coef, Value>& segment,
-                                                   Growth<RealOf<Value>>& growth) const {
-    if (closes_lines()) return close_line(segment, cyclic, growth);
-    if (step == Step::reconstruct) return reduced.ends_at<Value>(line, chunk);
-    reduced.set(line, chunk, as_record(segment, growth));
-    return {};
+                                                   const FaultPlace& place) const {
+    Growth<RealOf<Value>> growth;
+    if (step == Step::reduce) {
+      auto record = as_record(segment, growth);
+      judge(line, growth, place, record);
+      reduced.set(line, chunk, record);
+      return {};
+    }
+    Ends<Value> ends =
+        closes_lines() ? close_line(segment, cyclic, growth) : reduced.ends_at<Value>(line, chunk);
+    if (faults.report(line, growth, place) || !is_finite(without_sum(segment.last.d)))
+      make_nan(ends.last);
+    return ends;
   }
 };
 

@@ -15,8 +15,9 @@ struct Backend {
   template <class Scalar, class Exec>
   static Backend of(const Exec& exec) {
     require_kokkos();
-    Backend own{Instance(exec), ScalarType::of<Scalar>(),
-                find_solver<std::conditional_t<has_teams<Exec>, Exec, OnHost>, Scalar>};
+    using Compiled = std::conditional_t<has_teams<Exec>, Exec, OnHost>;
+    Backend own{Instance(exec), ScalarType::of<Scalar>(), find_solver<Compiled, Scalar>,
+                pivot_kernel<Compiled>};
     if constexpr (has_teams<Exec>) own.prepare_teams = Teams<Exec>::prepare;
     if constexpr (Queues<Exec>::exist) own.make_queue = Queues<Exec>::make;
     return own;
@@ -25,6 +26,7 @@ struct Backend {
   Instance exec;
   ScalarType scalar;
   FindSolver find;
+  const PivotKernel& (*find_pivot_kernel)(bool is_complex, bool is_tridiagonal);
   DeviceTraits (*prepare_teams)(const Instance&) = nullptr;
   std::unique_ptr<RoundQueue> (*make_queue)(const Instance&, const Communicator&) = nullptr;
 };
@@ -48,9 +50,9 @@ struct PlanState : SolveContext {
   void fetch_for_transpose(Call& call);
 
   Kernels kernels;
-  std::unique_ptr<WholeLines> whole_lines;  ///< with pivoting, in place of the sweeps
+  std::unique_ptr<StableSolver> stable_solver;  ///< none if the plan does not pivot
   Exchanges exchanges;
-  Agreement agreement{*this, exchanges, whole_lines};
+  Agreement agreement{*this, exchanges, stable_solver};
   std::size_t workspace_bytes = 0;
 
  private:

@@ -3,6 +3,7 @@
 #include <PascalTDMA/detail/input/Arguments.hpp>
 #include <PascalTDMA/detail/input/ReadsOutput.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TridiagonalTeams.hpp>
+#include <PascalTDMA/detail/pivoting/PivotTeams.hpp>
 #include <PascalTDMA/detail/plan/Calls.hpp>
 
 namespace PascalTDMA::detail {
@@ -25,6 +26,19 @@ void compile_own_kernel([[maybe_unused]] Call& call, [[maybe_unused]] const Arra
         call.make<OwnKernel<Exec, known_form<Matrix>, Entry, Scalar, Arrays...>>(arrays...);
 }
 
+/// The stable solver calls them all itself, since the host does not know which lines it takes.
+template <class Exec, class Matrix, class Scalar, class Rhs, class... Arrays>
+void compile_own_pivoting([[maybe_unused]] Call& call, [[maybe_unused]] const Rhs& rhs,
+                          [[maybe_unused]] const Arrays&... diagonals) {
+  if constexpr (has_teams<Exec> && (is_computed<Rhs> || ... || is_computed<Arrays>)) {
+    using Entries = TypedEntries<-1, Rhs, Arrays...>;
+    constexpr int border =
+        Unfactored<Matrix> && structure_of<Matrix> == Structure::tridiagonal ? 2 : 0;
+    call.own_pivoting = call.make<PivotKernelOf<Exec, Widened<Scalar>, border, Entries>>(
+        Entries(rhs, diagonals...));
+  }
+}
+
 /// `factors` are those of A, if it is Factors.
 template <class Scalar, class Exec, class Matrix, class Rhs, class Target>
 void read_solve(ArgumentReader& reader, const Matrix& A,
@@ -39,11 +53,13 @@ void read_solve(ArgumentReader& reader, const Matrix& A,
     std::apply(
         [&](const auto&... arrays) {
           compile_own_kernel<Exec, Matrix, typename Forms::Entry, Scalar>(call, arrays..., d);
+          compile_own_pivoting<Exec, Matrix, Scalar>(call, d, arrays...);
         },
         matrix);
   } else {
     read_factors(reader, factors);
     const auto d = Forms(reader).rhs(rhs);
+    compile_own_pivoting<Exec, Matrix, Scalar>(call, d);
     const Described kept;
     if (reader.distribution().is_tridiagonal()) {
       call.matrix.type.is_complex

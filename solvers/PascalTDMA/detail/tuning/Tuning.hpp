@@ -41,6 +41,10 @@ struct Tuning {
   Index tile_chunk = 256;
   /// Bytes of a thread's forward sweep that stay in its share of the caches.
   Index tile_bytes = Index{4} << 20;
+  /// The most workspace of the stable solver, unless one line needs more. Its messages take as much
+  /// again.
+  Index pivoting_bytes = Index{64} << 20;
+
   /// The widest SIMD register that the CPU's kernels may use.
   int vector_bytes = 64;
 };

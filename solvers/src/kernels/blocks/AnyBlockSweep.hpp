@@ -62,7 +62,7 @@ struct BlockRowSource {
   KOKKOS_FORCEINLINE_FUNCTION void store(const Pass& pass, int /*m*/, Index line, const Run& run,
                                          int k, int p, const T& x, const T& /*before*/) const {
     const auto cell = convert<Cell>(x);
-    pass.faults.require_finite(line, cell, {});
+    if (!is_finite(cell)) pass.faults.report_unwritten(line, true);
     system.store(line, run.row(k), p, cell);
   }
 
@@ -123,14 +123,22 @@ struct AnyBlockSweep {
     if (pass.closes_lines()) {
       segment.close(pass.cyclic, ends, {run.row(run.count - 1), FaultPlace::at_close});
     } else if (pass.step == Step::reduce) {
+      poison_if_flagged(team, line, work + words.last + 2 * m, 3 * m + 1);
       for_each_record_word(team, m, pass.reduced, line, chunk, work, work + words.last,
                            [](T& stored, const T& own) { stored = own; });
     } else {
       copy(team, reinterpret_cast<const T*>(pass.reduced.ends.at(line, chunk)), 2 * m, ends);
     }
 
+    if (!pass.writes_solution()) return;
+    poison_if_flagged(team, line, ends + m, 1);
+    if (!Source::has_segments && !is_finite(ends[m])) {
+      // All threads must have read that word before the next chunk overwrites it.
+      return team.step([&](const auto& /*columns*/) { pass.faults.report_unwritten(line, false); });
+    }
+
     // The two latest unknowns take turns after the one before the chunk.
-    for (int k = run.count - 1; k >= 0 && pass.writes_solution(); --k) {
+    for (int k = run.count - 1; k >= 0; --k) {
       const int turn = (run.count - 1 - k) % 2;
       T* const own = ends + (1 + turn) * m;
       const T* const after = ends + (2 - turn) * m;
@@ -153,6 +161,15 @@ struct AnyBlockSweep {
   bool is_bordered;
 
  private:
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void poison_if_flagged(Team& team, Index line, T* column,
+                                                     int stride) const {
+    team.step([&](const auto& columns) {
+      if (columns.thread > 0 || !pass.faults.is_flagged(line)) return;
+      for (int p = 0; p < m; ++p) make_nan(column[p * stride]);
+    });
+  }
+
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION static void copy(Team& team, const T* from, Index count, T* to) {
     team.step([&](const auto& columns) {

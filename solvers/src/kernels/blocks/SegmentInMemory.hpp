@@ -149,23 +149,41 @@ class SegmentInMemory {
       const T* const row = before + p * long_;
       return Row<Real, Real>{row_sum(row + short_), row_sum(row), row_sum(row + m_), 0};
     };
-    for_each_row(
-        [&](int p) { notes_[p].mark = amplification(p) + (joins ? border_growth(sums(p)) : 0); });
+    for_each_row([&](int p) {
+      notes_[p].mark = amplification(p) + (joins ? border_growth(sums(p)) : 0);
+      notes_[p].diagonal = magnitude(before[p * long_ + p]);
+      notes_[p].size = row_sum(before + p * long_ + m_);
+    });
     const Real amplified = most_marked().second;
+    const bool is_end = joins && notes_[0].size == 0;
     if (amplified > reliable_growth) {
+      team_.step([](const auto& /*all have read the size*/) {});
       for_each_row([&](int p) {
         const auto [a, b, c, d] = sums(p);
-        notes_[p].diagonal = magnitude(before[p * long_ + p]);
         notes_[p].size = (joins ? 0 : a) + b + c;
       });
     }
     step();
+    for_each_row([&](int p) {
+      report(cancellation(notes_[p].diagonal, magnitude(last_[p * long_ + p]),
+                          is_end ? lost_at_end<Real> : lost_in_step<Real>),
+             place);
+    });
     if (amplified <= reliable_growth || is_safe_without_swaps()) return;
     for_each_row([&](int p) {
       const T* const row = last_ + p * long_;
       const Real grown = row_sum(row) + (width_ == short_ ? row_sum(row + short_) : 0);
-      if (grown / harmless_row_growth > notes_[p].size) faults_.raise(line_, Fault::growth, place);
+      if (grown / harmless_row_growth > notes_[p].size) report(amplified, place);
     });
+  }
+
+  /// `value` must be finite.
+  KOKKOS_FORCEINLINE_FUNCTION void report(Real amplification, const FaultPlace& place,
+                                          const T& value = T(0)) const {
+    Growth<Real> growth;
+    growth.observe(amplification);
+    growth.require_finite(value);
+    faults_.report(line_, growth, place);
   }
 
   /// As factor_without_swaps, on a copy of the last row's b, against the diagonals in the notes.
@@ -263,19 +281,28 @@ class SegmentInMemory {
     const bool swaps = needs_swaps();
     for (int k = 0; k < m_; ++k) {
       const int chosen = swaps ? pivot_row(k) : k;
+      // A singular block shows in the step that makes its last pivot.
+      if (k + 2 == m_)
+        for_each_row([&](int p) {
+          notes_[p].diagonal = magnitude(last_[(chosen == k ? k + 1 : k) * long_ + k + 1]);
+        });
       team_.step([&](const auto& columns) { eliminate_column(columns, k, chosen, place); });
     }
     team_.step([&](const auto& columns) {
       for (int k = m_ - 1; k > 0; --k) subtract_row(columns, k, {0, k, m_, m_ + width_}, -1);
     });
-    for_each_row([&](int p) { faults_.require_finite(line_, last_[p * long_ + 2 * m_], place); });
+    for_each_row([&](int p) {
+      const Real lost = cancellation(notes_[p].diagonal, magnitude(last_[(m_ - 1) * (long_ + 1)]),
+                                     lost_in_step<Real>);
+      report(lost, place, last_[p * long_ + 2 * m_]);
+    });
   }
 
   template <class Columns>
   KOKKOS_FORCEINLINE_FUNCTION void eliminate_column(const Columns& columns, int k, int chosen,
                                                     const FaultPlace& place) const {
     const T* const column = last_ + k;
-    if (columns.thread == 0) faults_.require_finite(line_, column[chosen * long_], place);
+    if (columns.thread == 0) report(0, place, column[chosen * long_]);
     const T inverse = reciprocal(column[chosen * long_]);
     T* const own = last_ + k * long_;
     T* const other = last_ + chosen * long_;

@@ -19,26 +19,29 @@ struct TileWork {
 };
 
 /// The library holds these compiled for each instruction set.
-template <int VectorBytes, class Entry, class Value, int Reach>
+template <int Bytes, class Entry, class Value, int Reach>
 void sweep_band_tiles(const TileWork& work);
 
-template <int VectorBytes, class T>
+template <int Bytes, class T>
 void sweep_block_tiles(const TileWork& work);
 
-/// sweep_for<Bytes>() gives one of those.
+template <int Bytes>
+using VectorBytes = std::integral_constant<int, Bytes>;
+
+/// sweep_for(VectorBytes) gives one of those.
 template <class SweepFor>
 void run_tiles(const Launch& launch, const LineSystem& system, const Table& table,
                const SweepFor& sweep_for) {
   const KernelChoice& choice = launch.choice;
   void (*sweep)(const TileWork&) = nullptr;
 #ifdef PASCALTDMA_DETAIL_SWEEPS_16
-  if (choice.vector_bytes == 16) sweep = sweep_for.template operator()<16>();
+  if (choice.vector_bytes == 16) sweep = sweep_for(VectorBytes<16>());
 #endif
 #ifdef PASCALTDMA_DETAIL_SWEEPS_32
-  if (choice.vector_bytes == 32) sweep = sweep_for.template operator()<32>();
+  if (choice.vector_bytes == 32) sweep = sweep_for(VectorBytes<32>());
 #endif
 #ifdef PASCALTDMA_DETAIL_SWEEPS_64
-  if (choice.vector_bytes == 64) sweep = sweep_for.template operator()<64>();
+  if (choice.vector_bytes == 64) sweep = sweep_for(VectorBytes<64>());
 #endif
   const Index bytes = choice.workspace_bytes / choice.workers;
   const auto work = [&](Index worker) {
@@ -74,18 +77,16 @@ struct SerialKernel {
     for (int k = 1; k < count; ++k)
       pivots.rows[k] = merge(merged, records.segment<Coef, Value>(line, first + k), growth);
 
-    const Ends<Value> ends = pass.conclude(line, chunk, merged, growth);
-    if (pass.writes_solution()) {
-      Unknown<Value> last = ends.last;
-      for (int k = count - 1; k >= 0; --k) {
-        const Unknown<Value> before =
-            k > 0 ? back_substitute(pivots.rows[k], ends.before, last) : ends.before;
-        records.ends_at<Value>(line, first + k) = {before, last};
-        growth.require_finite(last);
-        last = before;
-      }
+    pass.judge(line, growth, {}, merged);
+    const Ends<Value> ends = pass.conclude(line, chunk, merged, {});
+    if (!pass.writes_solution()) return;
+    Unknown<Value> last = ends.last;
+    for (int k = count - 1; k >= 0; --k) {
+      const Unknown<Value> before =
+          k > 0 ? back_substitute(pivots.rows[k], ends.before, last) : ends.before;
+      records.ends_at<Value>(line, first + k) = {before, last};
+      last = before;
     }
-    pass.faults.report(line, growth, {});
   }
 
   Records records;

@@ -51,22 +51,19 @@ struct OpenElimination {
   PASCALTDMA_INLINE static Unknown<Value> substitute(const Kept& kept, int /*k*/,
                                                      const Unknown<Value>& /*before*/,
                                                      const Unknown<Value>& after) {
-    return back_substitute(pivot_of(kept), after);
+    return kept.d - kept.c * after;
   }
 
  private:
   PASCALTDMA_INLINE static Row<Coef, Value> reduced(const State& previous,
                                                     const Row<Coef, Value>& row,
                                                     Growth<RealOf<Value>>& growth) {
-    Row<Coef, Value> own = eliminate_before(row, pivot_of(previous));
-    own.a = Coef(0);  // the compiler would compute it
+    Row<Coef, Value> own = row;
+    own.a = Coef(0);
+    if constexpr (!has_sum<Value>) own.b = row.b - row.a * previous.c;
+    own.d = row.d - row.a * previous.d;
     observe_step(growth, magnitude(previous.c), row, own);
     return own;
-  }
-
-  template <class Rhs>
-  PASCALTDMA_INLINE static PivotRow<Coef, Rhs> pivot_of(const OpenPivot<Rhs>& kept) {
-    return {Coef(0), kept.c, kept.d};
   }
 };
 

@@ -41,9 +41,10 @@ class TileSink {
     for (auto& cells : cells_) cells.aim(tile, next);
   }
 
-  PASCALTDMA_INLINE Rows open(int row, int rows) const {
+  PASCALTDMA_INLINE Rows open(int row, int rows, bool keeps_lanes) const {
     Rows own{{}, {Cells(blend_.scale), Cells(blend_.keep), blend_.scales, blend_.accumulates}};
-    for (int p = 0; p < Components; ++p) own.cells[p] = cells_[p].open(row, rows, reads_);
+    for (int p = 0; p < Components; ++p)
+      own.cells[p] = cells_[p].open(row, rows, reads_ || keeps_lanes);
     return own;
   }
 

@@ -54,17 +54,20 @@ class TileSweep {
         merged_(memory.merged.as<Segment<Coef, Value>>()),
         ends_(memory.ends.as<Ends<Value>>()),
         run_ends_(memory.run_ends.as<Ends<Value>>()),
+        unwritten_(memory.unwritten.as<LaneMask>()),
         merge_pivots_(memory.merge_pivots.as<PivotRow<Coef, Value>>()),
         kept_(memory.kept.as<typename Op::Kept>()) {}
 
   void solve(const Tile& tile, const Tile& next) {
     tile_ = tile;
+    has_flags_ = false;
     vectors_ = TileVectors<V::lanes>(tile.lanes);
     source_.aim(tile, next);
     terms_.aim(tile);
     const int runs = Op::has_runs ? (tile.rows + serial_run - 1) / serial_run : 1;
     for (int run = 0; run < runs; ++run) reduce(run);
     if (!pass_.writes_solution()) return;
+    if (has_flags_) find_unwritten();
     sink_.aim(tile, next);
     for (int run = runs - 1; run >= 0; --run) finish(run);
   }
@@ -225,24 +228,43 @@ class TileSweep {
 
   PASCALTDMA_INLINE void conclude(const Segment<Coef, Value>& all, int vector, int first_lane) {
     LaneGrowth growth;
+    const FaultPlace place{tile_.rows - 1, FaultPlace::at_close};
+    using Scalar = decltype(Lane()(all.last.d));
     if (!Op::has_runs || pass_.closes_lines()) {
       close_lines(all, pass_.cyclic, ends_[vector], growth);
+      if (!growth.is_reliable()) report(first_lane, growth, place);
     } else if (pass_.step == Step::reduce) {
       const auto record = as_record(all, growth);
-      for (int k = 0; k < least(V::lanes, tile_.lanes); ++k)
-        pass_.reduced.set(tile_.line_of(first_lane + k), tile_.chunk_of(first_lane + k), record,
-                          Lane{k});
+      if (!growth.is_reliable()) report(first_lane, growth, place);
+      for (int k = 0; k < least(V::lanes, tile_.lanes); ++k) {
+        const Index line = tile_.line_of(first_lane + k);
+        const Index chunk = tile_.chunk_of(first_lane + k);
+        pass_.reduced.set(line, chunk, record, Lane{k});
+        if (has_flags_ && pass_.faults.is_flagged(line))
+          make_nan(without_sum(pass_.reduced.rhs_at<Scalar>(line, chunk)[1]));
+      }
     } else {
-      using Scalar = decltype(Lane()(all.last.d));
       for (int k = 0; k < V::lanes; ++k) {
         const int lane = least(first_lane + k, tile_.lanes - 1);
         const Ends<Scalar>& given =
             pass_.reduced.ends_at<Scalar>(tile_.line_of(lane), tile_.chunk_of(lane));
         Lane{k}.set(ends_[vector].before, given.before);
         Lane{k}.set(ends_[vector].last, given.last);
+        if (is_finite(given.last)) continue;
+        pass_.faults.report_unwritten(tile_.line_of(lane), false);
+        has_flags_ = true;
       }
     }
-    if (!growth.is_reliable()) report(first_lane, growth, {tile_.rows - 1, FaultPlace::at_close});
+  }
+
+  PASCALTDMA_COLD void find_unwritten() {
+    for (int vector = 0; vector < vectors_.count; ++vector) {
+      unwritten_[vector] = {};
+      for (int k = 0; k < V::lanes; ++k) {
+        const Index line = tile_.line_of(least(vectors_.start(vector) + k, tile_.lanes - 1));
+        if (pass_.faults.is_flagged(line)) unwritten_[vector].bits |= 1U << k;
+      }
+    }
   }
 
   /// Meanwhile run_ends_ holds the unknown before the run, and the latest one that was found.
@@ -261,12 +283,12 @@ class TileSweep {
     for (int row = first + (end - first - 1) / strip_rows_ * strip_rows_; row >= first;
          row -= strip_rows_) {
       const int rows = least(strip_rows_, end - row);
-      const typename Sink::Rows output = sink_.open(row, rows);
+      const typename Sink::Rows output = sink_.open(row, rows, has_flags_);
       const int visit = visits_strips ? rows : unrolled;
       int k = rows;
       for (; !visits_strips && k % unrolled != 0; --k)
         substitute<1, true>(op, output, {row, first, k - 1, k});
-      for (; k > 0 && (output.blend.scales || terms_.ragged().exist()); k -= visit)
+      for (; k > 0 && (output.blend.scales || terms_.ragged().exist() || has_flags_); k -= visit)
         substitute<unrolled, true>(op, output, {row, first, k - visit, k});
       for (; k > 0; k -= visit) substitute<unrolled, false>(op, output, {row, first, k - visit, k});
       sink_.flush(row, rows);
@@ -286,7 +308,8 @@ class TileSweep {
     for (int vector = 0; vector < vectors.count; ++vector) {
       const int lane = vectors.start(vector);
       // The vector before has stored the lanes that the two share.
-      const std::uint32_t stored = (1U << (vector * V::lanes - lane)) - 1;
+      const std::uint32_t stored = ((1U << (vector * V::lanes - lane)) - 1) |
+                                   (MayBlend && has_flags_ ? unwritten_[vector].bits : 0);
       Solution x = ends[vector].last;
       LaneGrowth growth;
       for (int first = visits_strips ? steps.end - Count : steps.begin; first >= steps.begin;
@@ -305,7 +328,7 @@ class TileSweep {
       }
       ends[vector].last = x;
       if ((in_run + steps.begin == 0 || V::is_extended) && !growth.is_reliable())
-        report(lane, growth, {});
+        report_overflow(lane, growth, stored);
     }
   }
 
@@ -326,19 +349,28 @@ class TileSweep {
   }
 
   /// `place` counts rows from the tile's first.
-  PASCALTDMA_COLD void report(int first_lane, LaneGrowth growth, FaultPlace place) const {
+  PASCALTDMA_COLD void report(int first_lane, LaneGrowth growth, FaultPlace place) {
     for (int k = 0; k < least(V::lanes, tile_.lanes); ++k) {
       const Index row =
           place.depth == FaultPlace::unknown ? 0 : tile_.row_of(first_lane + k) + place.row;
-      pass_.faults.report(tile_.line_of(first_lane + k), growth[k], {row, place.depth});
+      has_flags_ |=
+          pass_.faults.report(tile_.line_of(first_lane + k), growth[k], {row, place.depth});
+    }
+  }
+
+  PASCALTDMA_COLD void report_overflow(int first_lane, LaneGrowth growth,
+                                       std::uint32_t skipped) const {
+    for (int k = 0; k < least(V::lanes, tile_.lanes); ++k) {
+      if ((skipped >> k & 1U) == 0 && !growth[k].is_finite())
+        pass_.faults.report_unwritten(tile_.line_of(first_lane + k), true);
     }
   }
 
   template <class Real>
-  PASCALTDMA_COLD void report_all(const RunGrowth<Real>& growth, int run_row) const {
+  PASCALTDMA_COLD void report_all(const RunGrowth<Real>& growth, int run_row) {
     const FaultPlace place{tile_.first_row + run_row + growth.reliable_rows, FaultPlace::in_run};
     for (int lane = 0; lane < tile_.lanes; ++lane)
-      pass_.faults.report(tile_.line + lane, growth, place);
+      has_flags_ |= pass_.faults.report(tile_.line + lane, growth, place);
   }
 
   const Table& table_;
@@ -355,10 +387,12 @@ class TileSweep {
   Segment<Coef, Value>* merged_;
   Ends<Value>* ends_;
   Ends<Value>* run_ends_;
+  LaneMask* unwritten_;  // the lines that keep their cells
   PivotRow<Coef, Value>* merge_pivots_;
   typename Op::Kept* kept_;
 
   Tile tile_;
+  bool has_flags_ = false;  // whether any line of the tile is flagged
   TileVectors<V::lanes> vectors_{0};
 };
 

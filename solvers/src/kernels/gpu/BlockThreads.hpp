@@ -98,17 +98,19 @@ struct BlockThreads {
       segment.last = eliminate_before(loads_early ? early : row_at(line, run.first + k), pivot,
                                       amplified, growth);
     }
-    pass.faults.report(line, growth, {run.first + growth.reliable_rows, FaultPlace::in_run});
+    pass.judge(line, growth, {run.first + growth.reliable_rows, FaultPlace::in_run}, segment);
+    const FaultPlace place{run.first + run.count - 1, FaultPlace::at_close};
+    if (IsBordered) return pass.conclude(line, chunk, segment, place);
     Growth<T> closing;
-    const BlockEnds<T, N> ends = IsBordered ? pass.conclude(line, chunk, segment, closing)
-                                            : close_line(segment, false, closing);
-    pass.faults.report(line, closing, {run.first + run.count - 1, FaultPlace::at_close});
+    BlockEnds<T, N> ends = close_line(segment, false, closing);
+    if (pass.faults.report(line, closing, place)) make_nan(ends.last);
     return ends;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void finish(Index worker, Index line, const Run& run,
                                           const BlockEnds<T, N>& ends) const {
     Value x = ends.last;
+    if (!is_finite(x)) return pass.faults.report_unwritten(line, false);
     for (int k = run.count - 1; k >= 0; --k) {
       // Loaded before the stores, which it could not pass.
       BlockPivot<T, N> pivot;
@@ -120,9 +122,7 @@ struct BlockThreads {
       x = IsBordered ? back_substitute(pivot, ends.before, x) : back_substitute(pivot, x);
     }
     // Anything that is not finite has spread to the first row.
-    Growth<T> growth;
-    growth.require_finite(x);
-    pass.faults.report(line, growth, {});
+    if (!is_finite(x)) pass.faults.report_unwritten(line, true);
   }
 };
 

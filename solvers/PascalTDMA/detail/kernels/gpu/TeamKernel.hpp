@@ -131,7 +131,16 @@ class TeamKernel {
     return own.in_tree.run == 0 && own.in_tree.lane < tile.lanes;
   }
 
-  /// Another team's chunk may be overwritten while it is read, so its faults are left to that team.
+  /// Another team's chunk may be overwritten while it is read, so only that team flags its line.
+  template <class Merged>
+  KOKKOS_FORCEINLINE_FUNCTION void judge(bool is_own, Index line,
+                                         const Growth<RealOf<Value>>& growth,
+                                         const FaultPlace& place, Merged& run) const {
+    if (!pass_.faults.rejects(growth)) return;
+    poison(run);
+    if (is_own) pass_.faults.report(line, growth, place);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void reduce_tile(Team& team, const TeamTile& tile, int of_lines,
                                                bool is_own) const {
     load(team, tile);
@@ -142,9 +151,9 @@ class TeamKernel {
       const Run run = grid_.run_of(tile, own);
       if (!run.has(0)) return;
       RunGrowth<RealOf<Value>> growth;
-      tree.slot(own.run, own.lane) = own.reduce(system_, line, run, growth);
-      if (is_own)
-        pass_.faults.report(line, growth, {run.first + growth.reliable_rows, FaultPlace::in_run});
+      Segment<Coef, Value>& slot = tree.slot(own.run, own.lane) =
+          own.reduce(system_, line, run, growth);
+      judge(is_own, line, growth, {run.first + growth.reliable_rows, FaultPlace::in_run}, slot);
     });
     merge_all(team, tile, tree, tile.first_row, grid_.run_rows(), FaultPlace::in_run, is_own);
   }
@@ -227,7 +236,8 @@ class TeamKernel {
         Growth<RealOf<Value>> growth;
         tree.merge_pair(left, gap, own.in_tree.lane, growth);
         const FaultPlace place{first_row + Index{left + gap} * leaf_rows - 1, depth};
-        if (reports) pass_.faults.report(tile.first_line + own.in_tree.lane, growth, place);
+        judge(reports, tile.first_line + own.in_tree.lane, growth, place,
+              tree.slot(left, own.in_tree.lane));
       });
     }
   }
@@ -248,10 +258,7 @@ class TeamKernel {
     team.each([&](int, const Registers& own) {
       if (!is_root(tile, own)) return;
       const int lane = own.in_tree.lane;
-      Growth<RealOf<Value>> growth;
-      tree.set_ends(lane,
-                    pass_.conclude(tile.first_line + lane, chunk, tree.slot(0, lane), growth));
-      pass_.faults.report(tile.first_line + lane, growth, place);
+      tree.set_ends(lane, pass_.conclude(tile.first_line + lane, chunk, tree.slot(0, lane), place));
     });
   }
 
@@ -269,9 +276,9 @@ class TeamKernel {
       if (!is_root(tile, own) || (!is_own && notice(team) == 1)) return;
       const Index line = tile.first_line + own.in_tree.lane;
       Growth<RealOf<Value>> growth;
-      links_.segment<Packed>(line, tile.chunk) =
-          pack(tree_of_runs(team, tile).slot(0, own.in_tree.lane), growth);
-      if (is_own) pass_.faults.report(line, growth, {tile.first_row + tile.rows - 1, link_depth});
+      Packed packed = pack(tree_of_runs(team, tile).slot(0, own.in_tree.lane), growth);
+      judge(is_own, line, growth, {tile.first_row + tile.rows - 1, link_depth}, packed);
+      links_.segment<Packed>(line, tile.chunk) = packed;
     });
     team.each([&](int thread, const Registers&) {
       if (thread != 0) return;
@@ -315,8 +322,9 @@ class TeamKernel {
         return;
       }
       const bool finite = own.finish(system_, line, run, tree.ends(own.run, own.lane));
+      if (!finite)
+        return pass_.faults.report_unwritten(line, is_finite(tree.x_before(own.run + 1, own.lane)));
       if constexpr (has_rows && !AlongRows) system_.output.store(line, run, own.solved, own.x);
-      if (!finite) pass_.faults.raise(line, Fault::breakdown, {});
     });
     if constexpr (AlongRows) {
       team.each([&](int, const Registers& own) {
@@ -327,7 +335,7 @@ class TeamKernel {
         const Run turns = Grid::turns_of(tile, own);
         if (!turns.has(0)) return;
         stage<Cell>(team, tile, own).in_turn([&](int k, const Cell& place) { own.x[k] = place; });
-        system_.store(tile.first_line + own.lane, turns, own.x);
+        if (is_finite(own.x[0])) system_.store(tile.first_line + own.lane, turns, own.x);
       });
     }
   }

@@ -46,6 +46,8 @@ KOKKOS_FUNCTION bool sweep_alone(const Line& line, typename Line::Cell* work, In
     for (int run = 0; run < runs.count(); ++run) runs.factor(run, growth);
     for (int tracer = 0; tracer < line.tracers(); ++tracer) sweep_tracer(runs, tracer, growth);
   }
+  for (int cell = 0; !growth.is_reliable() && cell < line.rows() * line.tracers(); ++cell)
+    line.spoil(cell);
   return growth.is_reliable();
 }
 
@@ -147,6 +149,9 @@ KOKKOS_FUNCTION bool sweep_together(const Member& member, const Line& line, cons
   Kokkos::parallel_reduce(
       all_slots, [&](int slot, int& count) { count += growths[slot].is_reliable() ? 0 : 1; },
       unreliable);
+  Kokkos::parallel_for(
+      Kokkos::TeamVectorRange(member, unreliable > 0 ? line.rows() * line.tracers() : 0),
+      [&](int cell) { line.spoil(cell); });
   member.team_barrier();
   return unreliable == 0;
 }

@@ -121,6 +121,11 @@ class UserLine {
     }
   }
 
+  /// `index` counts the cells of all tracers.
+  KOKKOS_FORCEINLINE_FUNCTION void spoil(int index) const {
+    cell(field_of(x_), index / tracers(), index % tracers()) = not_a_number<Cell>();
+  }
+
  private:
   KOKKOS_FORCEINLINE_FUNCTION const auto& lower() const { return given_.template get<0>(); }
   KOKKOS_FORCEINLINE_FUNCTION const auto& diagonal() const { return given_.template get<1>(); }
