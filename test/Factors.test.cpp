@@ -41,7 +41,7 @@ TEST_CASE("Factors are a snapshot, and refactor renews it in place", "[ranks]") 
 
   tdma::refactor(plan, tdma::Tridiagonal{1, 3, 1}, factors);
   CHECK(bytes >= lines * rows * sizeof(double));
-  CHECK(factors.bytes() < 10 * rows * sizeof(double));
+  CHECK(factors.bytes() < 24 * rows * sizeof(double));
   CHECK(error_with(plan, factors, 5) < 1e-15);
 }
 
@@ -59,8 +59,8 @@ TEST_CASE("Factors store each array only along the dimensions in which it varies
         320 * (1 + couplings));
   CHECK(words_with(x) >= static_cast<Index>(x.size()));
   CHECK(words_with(x) < Index{320} * 32 * (rows + 5));
-  // One matrix for all lines takes five words a row, in whole runs of 32.
-  CHECK(words_with(4) < 5 * 64 + 32 + couplings);
+  // One matrix for all lines takes five words a row, in whole runs of 32, and 14 for rotations.
+  CHECK(words_with(4) < 5 * 64 + 14 * rows + 32 + couplings);
 }
 
 TEST_CASE("A solve factors a matrix that many lines share, and reports as ever", "[ranks]") {

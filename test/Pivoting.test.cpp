@@ -123,6 +123,32 @@ TEST_CASE("Long lines that need pivoting are solved", "[ranks][long]") {
   }
 }
 
+TEST_CASE("A shared matrix that needs pivoting is solved, in every scalar", "[ranks]") {
+  const Index rows = GENERATE(2, 3, 64, 301, 4608);
+  const bool cyclic = GENERATE(false, true);
+  for (const Scalars scalars : {Scalars{}, Scalars{.single = true}, Scalars{false, true, false},
+                                Scalars{true, true, true}}) {
+    Batch batch = random_batch(rows > 1000 ? 3 : 19, rows, scalars, cyclic);
+    for (const bool is_wave : {false, true}) {
+      batch.for_each_entry([&](Index, Index row, int offset, int, int, Wide& entry) {
+        if (offset == 0)
+          entry = is_wave ? -1.3 : (row == 0 ? 0 : 6);
+        else
+          entry = is_wave ? 1 : 1.0 + entry / 4.0;
+      });
+      batch.round();
+      for (Trial trial : all_kernel_trials(batch)) {
+        trial.broadcast = {1, 1, 1};
+        trial.tuning.shared_lines = trial.tuning.shared_cells_on_host = 1;
+        apply_broadcast(trial, batch);
+        CAPTURE(trial, rows, cyclic, is_wave);
+        const Index pivoted = check_solves(trial, batch).status.lines().pivoted;
+        CHECK((pivoted == batch.lines || (pivoted == 0 && (is_wave || cyclic))));
+      }
+    }
+  }
+}
+
 TEST_CASE("The other lines keep their bits, and the Status counts", "[ranks]") {
   const Pattern pattern = GENERATE(from_range(all_patterns()));
   const Batch healthy = random_batch(pattern, 21, Index{12} * rank_count());

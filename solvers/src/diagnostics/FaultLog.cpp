@@ -98,6 +98,17 @@ void FaultLog::forget_solve() const {
     for_each_index("PascalTDMA::forget solve", *exec_, words(), ForgetSolve{flags({})});
 }
 
+void FaultLog::note_all_pivoted() const {
+  const LineBits bits = flags({}).lines;
+  const Index lines = distribution_->shape.lines();
+  const Index whole = lines / LineBits::lines_per_word;
+  for (Index word = 0; word < whole; ++word)
+    bits.words[word] |= LineBits::of_all(LineBits::pivoted);
+  for (Index line = whole * LineBits::lines_per_word; line < lines; ++line)
+    bits.set(line, LineBits::pivoted);
+  head()->has_bits = 1;
+}
+
 void FaultLog::share_failures(const Communicator& comm) const {
   if (comm.minimum(read_head().has_bits == 0 ? 1 : 0) == 0) share_lines(comm);
 }

@@ -71,7 +71,7 @@ Status describe_faults(std::uint64_t first, std::span<std::uint32_t> lines,
 std::string describe_unchecked(std::span<std::uint32_t> lines, const Shape& shape) {
   const LineBits bits{lines.data()};
   for (Index line = 0; line < shape.lines(); ++line) {
-    if (bits.has(line, LineBits::bad) && !bits.has(line, LineBits::pivoted))
+    if (bits.has(line, LineBits::lost))
       return join("line ", line, ", ", shape.describe_line(line), ", could not be solved");
   }
   return "";

@@ -77,7 +77,8 @@ Levels::Levels(const SolveContext& context, const Kernels& kernels, const Call& 
       solver_(kernels.find_solver(type_)) {}
 
 TableLayout Levels::table_layout() const {
-  return TableLayout::of(call_.rows(), type_, kernels_.device.has_teams(), call_.rows_are_fastest);
+  return TableLayout::of(context_.distribution, type_, kernels_.device.has_teams(), kernels_.tuning,
+                         call_.rows_are_fastest);
 }
 
 void Levels::prepare_table(const Table& kept) {
@@ -87,7 +88,7 @@ void Levels::prepare_table(const Table& kept) {
   // A user's file compiles the kernels for a Table only beside a matrix of one type.
   const auto is_plain = [&](const Operand& operand) { return operand.is_stored_as(matrix.type); };
   if (call_.own_kernel != nullptr && !matrix.all_operands(is_plain)) return;
-  if (kept.kind == kind && kept.layout == table_layout()) {
+  if (kept.kind != MatrixKind::per_line && kept.layout == table_layout()) {
     table_ = kept;
   } else if (kernels_.table.bytes > 0) {
     Arena arena(kernels_.table);
@@ -122,6 +123,8 @@ void Levels::sweep(const Sweep& sweep, const Share& lines) const {
   problem.is_open = sweep.outside == nullptr && call_.matrix.ends.is_open;
   run(problem, sweep, nullptr,
       {{}, {}, context_.faults.flags(call_.line_number), {}, lines, {0, call_.rows()}});
+  if (table_.kind == MatrixKind::rotated && sweep.step == Step::whole)
+    context_.faults.note_all_pivoted();
 }
 
 void Levels::reduce_window(Index lines, const Share& rows, const Records& segments) const {
@@ -136,7 +139,7 @@ void Levels::merge(const Sweep& sweep, const Records& records, const FaultFlags&
 
 void Levels::run(const KernelProblem& problem, const Sweep& sweep, const Records* records,
                  Pass pass) const {
-  pass.cyclic = !call_.matrix.ends.is_open;
+  pass.cyclic = !call_.matrix.ends.is_open || problem.kind == MatrixKind::rotated;
   Arena arena(records == nullptr ? kernels_.row_levels : kernels_.rank_levels);
   for_each_level(
       kernels_, problem, sweep, records, arena,

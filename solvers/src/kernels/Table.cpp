@@ -1,5 +1,7 @@
 #include <PascalTDMA/detail/kernels/RowTable.hpp>
 
+#include "kernels/cpu/Rotations.hpp"
+
 #include <PascalTDMA/detail/input/SolvedLine.hpp>
 #include <PascalTDMA/detail/tuning/TeamBudget.hpp>
 
@@ -105,12 +107,17 @@ struct FactorTableRun {
 
 }  // namespace
 
-TableLayout TableLayout::of(Index rows, const SystemType& type, bool on_teams,
-                            bool rows_are_fastest) {
-  if (!on_teams) return {divide_up(rows, serial_run), serial_run};
+TableLayout TableLayout::of(const Distribution& distribution, const SystemType& type, bool on_teams,
+                            const Tuning& tuning, bool rows_are_fastest) {
+  const Index rows = distribution.shape.rows();
+  if (!on_teams) {
+    const bool is_one_tile = !distribution.exchanges && rows >= 2 && rows <= tuning.longest_tile;
+    return {rows, divide_up(rows, serial_run), serial_run, 1,
+            is_one_tile && type.reach == 1 && distribution.pivots()};
+  }
   const int length = TeamBudget(Operation::substitute, type, rows_are_fastest, false).run_length;
-  if (type.reach > 1) return {divide_up(rows, length), length, runs_side_by_side<most_reach>};
-  return {divide_up(rows, length), length, rows_are_fastest ? runs_side_by_side<1> : 1};
+  if (type.reach > 1) return {rows, divide_up(rows, length), length, runs_side_by_side<most_reach>};
+  return {rows, divide_up(rows, length), length, rows_are_fastest ? runs_side_by_side<1> : 1};
 }
 
 Table Table::carve(Arena& arena, MatrixKind kind, const TableLayout& layout,
@@ -121,10 +128,13 @@ Table Table::carve(Arena& arena, MatrixKind kind, const TableLayout& layout,
     table.words = arena.take(rows * RunWords<Coef, Reach>::per_row * Index{sizeof(Coef)});
     table.summaries = arena.take(layout.runs * Index{sizeof(RunSummary<Coef, Reach>)});
   });
+  if (layout.has_rotations)
+    table.rotations =
+        arena.take(layout.rows * Index{sizeof(RotationStep<char>)} * type.value.bytes());
   return table;
 }
 
-void Table::fill(const Instance& exec, const LineSystem& system, const SystemType& type) const {
+void Table::fill(const Instance& exec, const LineSystem& system, const SystemType& type) {
   LineSystem shared = system;
   if (kind == MatrixKind::shifted) {
     shared.matrix.shift = {};
@@ -139,6 +149,7 @@ void Table::fill(const Instance& exec, const LineSystem& system, const SystemTyp
     for_each_index("PascalTDMA::factor rows", exec, layout.runs,
                    FactorTableRun<Coef, Reach>{table, layout.side_by_side, system.rows()});
   });
+  if (rotations != nullptr) rotate_if_unsafe(*this, system, type);
 }
 
 MatrixKind kind_of(const MatrixDescription& matrix, bool on_teams) {

@@ -24,6 +24,9 @@ PieceLayout fit_teams(const Distribution& distribution, Index lines, Index piece
   PieceLayout layout{.z = z, .pieces = pieces, .piece_rows = piece_rows};
   if (lines == 0 || pieces == 0) return layout;
   layout.thread_words = tableau_words(z, z) + piece_rows * pivot_words(z, distribution.block);
+  // Room for a CPU's thread to take a whole line by row swaps.
+  if (!device.has_teams() && z == 2 && piece_rows > 0 && pieces <= 64)
+    layout.thread_words = std::max(layout.thread_words, 3 * pieces * piece_rows);
   const Index field_words = distribution.field.lines() * distribution.field.rows();
   const Index budget = std::clamp(2 * field_words * word_bytes(distribution),
                                   tuning.pivoting_bytes / 16, tuning.pivoting_bytes) /
@@ -48,6 +51,14 @@ Tolerances tolerances_for(const Distribution& distribution) {
       distribution.scalar.is_single ? std::numeric_limits<float>::epsilon() : of_double;
   const double root = std::sqrt(static_cast<double>(distribution.all_rows * distribution.block));
   return {4 * epsilon + of_double * root / 2, std::sqrt(epsilon), std::sqrt(epsilon) * root};
+}
+
+bool is_plain(const Call& call, ScalarType scalar) {
+  const MatrixDescription& matrix = call.matrix;
+  const ScalarType wide{false, scalar.is_complex};
+  const auto is_wide = [&](const Operand& operand) { return operand.is_stored_as(wide); };
+  return !matrix.is_adapted() && !matrix.has_pins() && matrix.all_operands(is_wide) &&
+         is_wide(call.rhs) && is_wide(call.x.cells);
 }
 
 }  // namespace
@@ -125,6 +136,7 @@ PivotPass StableSolver::pass_of(Stage stage, const Call& call) const {
           by_number(distribution.shape).map(call.traversal.place_strides()),
           workspace_.data,
           takes_all,
+          is_plain(call, distribution.scalar),
           {0, call.lines},
           takes_all ? nullptr : faults.list};
 }

@@ -73,8 +73,12 @@ WorkspaceSizes::WorkspaceSizes(const Distribution& distribution, const RoundExch
         if (type.block == 1)
           fit_rows(distribution, {lines, rows, type, kind, rows_are_fastest, false, false, true});
       }
-      if (!has_tables || !table_pays) continue;
-      const TableLayout layout = TableLayout::of(rows, type, on_teams, rows_are_fastest);
+      if (!has_tables) continue;
+      const auto layout =
+          TableLayout::of(distribution, type, on_teams, resources.tuning, rows_are_fastest);
+      if (layout.has_rotations)
+        fit_rows(distribution, {lines, rows, type, rotated, rows_are_fastest, false, false, true});
+      if (!table_pays) continue;
       table = std::max(
           table, Arena::count([&](Arena& arena) { Table::carve(arena, shared, layout, type); }));
     }

@@ -6,6 +6,7 @@ namespace PascalTDMA::detail {
 Operation operation_for(MatrixKind kind) {
   if (kind == MatrixKind::reduced) return Operation::merge;
   if (kind == MatrixKind::shared) return Operation::substitute;
+  if (kind == MatrixKind::rotated) return Operation::rotate;
   return kind == MatrixKind::shifted ? Operation::eliminate_shifted : Operation::eliminate;
 }
 

@@ -13,7 +13,9 @@ TileMemory::TileMemory(Arena& arena, const KernelChoice& choice)
     : vectors(
           divide_up(choice.lanes, choice.vector_bytes / choice.problem.type.value.real_bytes()) |
           1) {
-  const SystemType& type = choice.problem.type;
+  SystemType type = choice.problem.type;
+  // Rotations carry two unknowns, as five diagonals do.
+  if (choice.operation == Operation::rotate) type = {type.cell, type.value, type.value, false, 2};
   const Index lanes = choice.vector_bytes / type.value.real_bytes();
   const auto take = [&](Index items, Index bytes) {
     return Room{arena.take(items * bytes), bytes};
@@ -22,7 +24,7 @@ TileMemory::TileMemory(Arena& arena, const KernelChoice& choice)
     return take(count * vectors, lanes * bytes);
   };
 
-  const bool substitutes = choice.operation == Operation::substitute;
+  const bool substitutes = choice.reads_factors();
   const Index segment = 5 * type.coefficient() + 2 * type.rhs();
   terms = of_vectors(1, Index{2} * type.coef.bytes());
   states = of_vectors(1, segment);

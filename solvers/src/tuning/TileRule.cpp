@@ -92,7 +92,7 @@ class TileRule {
 
   /// Memory is the faster the longer a tile's rows are, as long as the tile stays in the cache.
   Index widest(const KernelChoice& choice) const {
-    const Index kept = choice.chunk_rows * (choice.operation == Operation::substitute
+    const Index kept = choice.chunk_rows * (choice.reads_factors()
                                                 ? type_.value.bytes()
                                                 : type_.pivot(is_wide_ && choice.is_bordered()));
     // More arrays pass through the cache than with three diagonals.
@@ -112,9 +112,8 @@ class TileRule {
 
   /// Each row of a strip is a stream from memory. Longer strips keep a large state in registers.
   int interleaved_strip(const KernelChoice& choice) const {
-    if (!is_wide_) return choice.lanes > 128 ? 4 : 8;
-    const bool keeps_state =
-        choice.operation == Operation::substitute || (type_.block == 1 && choice.is_bordered());
+    if (!is_wide_) return choice.lanes > 128 && choice.operation != Operation::rotate ? 4 : 8;
+    const bool keeps_state = choice.reads_factors() || (type_.block == 1 && choice.is_bordered());
     return std::max(keeps_state ? 8 : 2, type_.reach);
   }
 

@@ -60,8 +60,8 @@ struct FaultKey {
 /// Each line has a byte.
 struct LineBits {
   static constexpr int lines_per_word = 4;
-  /// Since the last check.
-  static constexpr std::uint32_t bad = 1, pivoted = 2;
+  /// Since the last check. A bad line is `lost` unless it is only singular.
+  static constexpr std::uint32_t bad = 1, pivoted = 2, lost = 32;
   /// In the present solve. A sweep has distrusted the line before anything was written; one has
   /// left rows alone, since their Ends were not finite; the line must become NaN.
   static constexpr std::uint32_t unsafe = 4, unfinished = 8, failed = 16;
@@ -165,7 +165,8 @@ struct FaultFlags {
                        knows_rows && place.depth != FaultPlace::unknown
                            ? FaultPlace{first_row + place.row, place.depth}
                            : FaultPlace()};
-    lines.set(key.number, LineBits::bad | (fault == Fault::singular ? 0 : LineBits::failed));
+    lines.set(key.number,
+              LineBits::bad | (fault == Fault::singular ? 0 : LineBits::failed | LineBits::lost));
     set_flag(&head->has_bits);
     Kokkos::atomic_max(&head->first, ~static_cast<std::uint64_t>(key.encoded(all_rows)));
   }

@@ -53,6 +53,9 @@ class FaultLog {
   /// all ranks the same flags and the same list. Returns its length.
   Index share_list(const Communicator& comm) const;
 
+  /// On a CPU.
+  void note_all_pivoted() const;
+
   void record_refusal(const std::string& message) {
     if (refusal_.empty()) refusal_ = message;
   }

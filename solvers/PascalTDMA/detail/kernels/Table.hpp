@@ -15,12 +15,14 @@ template <int Reach>
 inline constexpr int runs_side_by_side = Reach > 1 ? 32 : 16;
 
 struct TableLayout {
-  Index runs = 0;
+  Index rows = 0, runs = 0;
   int run_length = 0;
   int side_by_side = 1;  ///< 1 or runs_side_by_side
+  bool has_rotations = false;
 
   /// Its runs are those of the kernel that reads it.
-  static TableLayout of(Index rows, const SystemType& type, bool on_teams, bool rows_are_fastest);
+  static TableLayout of(const Distribution& distribution, const SystemType& type, bool on_teams,
+                        const Tuning& tuning, bool rows_are_fastest);
 
   bool operator==(const TableLayout&) const = default;
 };
@@ -31,12 +33,13 @@ struct Table {
   TableLayout layout{};
   std::byte* words = nullptr;
   std::byte* summaries = nullptr;
+  std::byte* rotations = nullptr;
 
   static Table carve(Arena& arena, MatrixKind kind, const TableLayout& layout,
                      const SystemType& type);
 
-  /// From the system's first line.
-  void fill(const Instance& exec, const LineSystem& system, const SystemType& type) const;
+  /// From the system's first line. A `shared` Table may become `rotated`.
+  void fill(const Instance& exec, const LineSystem& system, const SystemType& type);
 };
 
 /// The kind of Table that could serve a matrix.

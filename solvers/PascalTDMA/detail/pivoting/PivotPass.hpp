@@ -1,8 +1,8 @@
 #pragma once
 
+#include <PascalTDMA/detail/algebra/Tableau.hpp>
 #include <PascalTDMA/detail/diagnostics/FaultFlags.hpp>
 #include <PascalTDMA/detail/input/LineSystem.hpp>
-#include <PascalTDMA/detail/pivoting/Tableau.hpp>
 
 namespace PascalTDMA::detail {
 
@@ -44,6 +44,7 @@ struct PivotPass {
   LineMap to_line;    ///< from a line's number to its place in the system
   std::byte* workspace;
   bool takes_all;
+  bool is_plain;  ///< whether all is stored in the type of the arithmetic, without adaptors or pins
 
   Share lines{};                ///< the places in `list`, or without that the numbers
   const Index* list = nullptr;  ///< on one rank its length is in the FaultHead

@@ -14,7 +14,7 @@ inline constexpr int largest_pivot_team = 256;
 
 template <class Exec, class T, int Z, class Entries>
 struct PivotTeams {
-  void operator()(Index team) const {
+  KOKKOS_FUNCTION void operator()(Index team) const {
     take_lines(team, [](const auto& step) { step(0); });
   }
 
@@ -85,6 +85,23 @@ struct PivotTeams {
 
   template <class ForEach>
   KOKKOS_FORCEINLINE_FUNCTION void solve(const ForEach& for_each) const {
+    bool is_solved = false;
+    if constexpr (Z > 0 && !has_teams<Exec>) {
+      if (pass.stage == Stage::whole && system.matrix.ends.is_open &&
+          3 * system.rows() <= pass.layout.thread_words) {
+        for_each(1, [&](const Lane& lane, Index) {
+          is_solved = is_intact(lane) &&
+                      OwnPiece(system, entries, pass, lane.number, {0, system.rows()}, lane.memory)
+                          .solve_by_swaps();
+        });
+      }
+    }
+    if (!is_solved) solve_by_pieces(for_each);
+    if (pass.stage != Stage::reduce && pass.stage != Stage::join) end_lines(for_each);
+  }
+
+  template <class ForEach>
+  KOKKOS_FORCEINLINE_FUNCTION void solve_by_pieces(const ForEach& for_each) const {
     const PieceLayout& layout = pass.layout;
     const Index pieces = layout.pieces;
     const auto pairs = [&](Index gap) { return divide_up(pieces, gap) / 2; };
@@ -107,8 +124,11 @@ struct PivotTeams {
         for_each(pairs(gap),
                  [&](const Lane& lane, Index pair) { split(lane, 2 * gap * pair, gap); });
     }
-    if (pass.stage == Stage::join) return;
-    for_each(pass.stage == Stage::whole ? pieces : 0, [&](const Lane& lane, Index k) {
+  }
+
+  template <class ForEach>
+  KOKKOS_FORCEINLINE_FUNCTION void end_lines(const ForEach& for_each) const {
+    for_each(pass.stage == Stage::whole ? pass.layout.pieces : 0, [&](const Lane& lane, Index k) {
       if (has_failed(lane) && writes())
         spoil_rows(system, pass.to_line(lane.number), rows_of_piece(k));
     });

@@ -23,6 +23,7 @@ enum class MatrixKind {
   per_line,
   shifted,  ///< they differ only by their shifts and pins, and a Table has the rows
   shared,   ///< they are the same, and a Table has the factors
+  rotated,  ///< the same for a matrix that needs pivoting, on a CPU
   reduced,  ///< its rows are Segments, in Records
 };
 
@@ -68,6 +69,7 @@ enum class Operation {
   eliminate,
   eliminate_shifted,  ///< the same on the rows of a Table, so that a GPU thread keeps less
   substitute,         ///< with the factors of a Table
+  rotate,             ///< with its rotations
   merge,              ///< the Segments of Records
 };
 
@@ -100,6 +102,9 @@ struct KernelChoice {
   /// For all workers in equal parts, or for the Segments of linked teams.
   Index workspace_bytes = 0;
 
+  bool reads_factors() const {
+    return operation == Operation::substitute || operation == Operation::rotate;
+  }
   int linked_chunks() const { return linked ? static_cast<int>(chunks) : 0; }
   bool is_one_launch() const { return chunks == 1 || linked; }
   /// Whether a run carries its coupling to the unknown before it.

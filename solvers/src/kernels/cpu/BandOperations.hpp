@@ -2,6 +2,7 @@
 
 // The Operations of RunOperations.hpp for a band that reaches R rows.
 
+#include "kernels/cpu/Rotations.hpp"
 #include "kernels/cpu/RunOperations.hpp"
 
 namespace PascalTDMA::detail {
@@ -114,6 +115,67 @@ struct BandSubstitution : BandOperation<T, R>, TableOfRun<typename T::Scalar, R>
                                             const Column<T, R>& after) const {
     return back_substitute(this->words.pivot(k, kept), before, after);
   }
+};
+
+/// With RotationSteps, a whole line of three diagonals is one run. Its pivot rows are those of
+/// five.
+template <class T>
+struct Rotation {
+  using Coef = Block<T, 2>;
+  using Value = Column<T, 2>;
+  static constexpr bool has_runs = false;
+  static constexpr int lead = 1;
+
+  using Kept = T;
+  using State = Value;
+
+  PASCALTDMA_INLINE Rotation(const Table& table, Index /*run*/)
+      : steps_(reinterpret_cast<const Step*>(table.rotations)),
+        last_(steps_ + table.layout.rows - 1) {}
+
+  PASCALTDMA_INLINE static State start(const T* rhs) {
+    State left(0);
+    left.at[0][0] = rhs[0];
+    return left;
+  }
+
+  PASCALTDMA_INLINE Kept step(State& left, int k, const T& d, Growth<RealOf<T>>& /*growth*/) const {
+    const Step& own = steps_[k];
+    const T scaled = T(own.scale) * d;
+    const State given = left;
+    const auto rotated = [&](int p) {
+      return T(own.by[p][2]) * scaled + T(own.by[p][0]) * given.at[0][0] +
+             T(own.by[p][1]) * given.at[1][0];
+    };
+    left.at[0][0] = rotated(1);
+    left.at[1][0] = rotated(2);
+    return rotated(0);
+  }
+
+  /// The Segment is already solved, for x(0) and x(n-1).
+  PASCALTDMA_INLINE BlockSegment<T, 2> close(const State& left) const {
+    const auto& by = last_->by;
+    Value x;
+    x.at[0][0] = T(by[1][0]) * left.at[0][0] + T(by[1][1]) * left.at[1][0];
+    x.at[1][0] =
+        T(by[0][0]) * left.at[0][0] + T(by[0][1]) * left.at[1][0] - T(by[2][2]) * x.at[0][0];
+    return as_segment(BlockRow<T, 2>{Coef(0), Coef(1), Coef(0), x});
+  }
+
+  PASCALTDMA_INLINE static Kept last_row() { return T(0); }
+
+  PASCALTDMA_INLINE Value substitute(const Kept& y, int k, const Value& before,
+                                     const Value& after) const {
+    const Step& own = steps_[k];
+    const T known = y - T(own.a[0]) * before.at[0][0] - T(own.a[1]) * before.at[1][0];
+    return back_substitute(OpenBandPivot<T, 2>{{T(own.c[0]), T(own.c[1])}, known}, after);
+  }
+
+ private:
+  using Step = RotationStep<typename T::Scalar>;
+
+  const Step* steps_;
+  const Step* last_;
 };
 
 }  // namespace PascalTDMA::detail

@@ -37,6 +37,10 @@ void sweep_band_tiles(const TileWork& work) {
         std::conditional_t<(Reach > 1), BandSubstitution<Coef, Reach>, Substitution<Coef, Rhs>>;
     if (work.choice.operation == Operation::substitute)
       return sweep_own_tiles<BandSource<V, Reach, false>, Op>(work);
+    if constexpr (Reach == 1) {
+      if (work.choice.operation == Operation::rotate)
+        return sweep_own_tiles<BandSource<V, 1, false>, Rotation<Rhs>>(work);
+    }
   }
   if constexpr (Reach > 1) {
     is_bordered ? sweep_own_tiles<Source, BorderedBand<Coef, Reach>>(work)

@@ -107,7 +107,7 @@ class TileSweep {
     const int first = first_of(run);
     const int end = first_of(run + 1);
     const Op op = operation(run);
-    if constexpr (!Source::reads_matrix) {
+    if constexpr (!Source::reads_matrix && Op::has_runs) {
       if (!op.summary->growth.is_reliable()) report_all(op.summary->growth, first);
     }
     for (int row = first; row < end; row += strip_rows_) {

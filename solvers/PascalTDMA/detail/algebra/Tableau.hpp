@@ -205,12 +205,16 @@ class Tableau {
     PASCALTDMA_UNROLL_BY(3)
     for (int row = top + 1; row < rows; ++row) {
       if (size_is_zero(at(row, column))) continue;
-      // Scaled first, so that the squares do not underflow.
-      const double scale =
-          scale_for(larger(magnitude(at(top, column)), magnitude(at(row, column))));
-      const T a = scale * at(top, column);
-      const T b = scale * at(row, column);
-      const double inverse = Kokkos::rsqrt(Kokkos::real(conjugate(a) * a + conjugate(b) * b));
+      T a = at(top, column);
+      T b = at(row, column);
+      const auto squares = [&] { return Kokkos::real(conjugate(a) * a + conjugate(b) * b); };
+      // The equations are scaled to about 1, so their squares can only underflow.
+      if (squares() < 0x1p-900) [[unlikely]] {
+        const double scale = scale_for(larger(magnitude(a), magnitude(b)));
+        a *= scale;
+        b *= scale;
+      }
+      const double inverse = Kokkos::rsqrt(squares());
       const T c = inverse * a;
       const T s = inverse * b;
       PASCALTDMA_UNROLL_BY(7)
