@@ -66,7 +66,8 @@ template <>
 inline constexpr std::array words<PascalTDMA::Transport>{"automatic", "host", "device", "nccl"};
 
 template <>
-inline constexpr std::array words<PascalTDMA::Structure>{"tridiagonal", "pentadiagonal", "block"};
+inline constexpr std::array words<PascalTDMA::Structure>{"tridiagonal", "pentadiagonal", "block",
+                                                         "banded"};
 
 template <class Enum>
 const char* word(Enum value) {
@@ -89,10 +90,16 @@ struct Case {
   PascalTDMA::Pivoting pivoting = PascalTDMA::Pivoting::automatic;
   PascalTDMA::Precision precision = PascalTDMA::Precision::native;
   PascalTDMA::Structure structure = PascalTDMA::Structure::tridiagonal;
-  int block = 5;  ///< its size
+  int block = 5;      ///< its size
+  int diagonals = 7;  ///< of a Banded
 
   bool is_structured() const { return structure != PascalTDMA::Structure::tridiagonal; }
   bool has_blocks() const { return structure == PascalTDMA::Structure::block; }
+  bool is_banded() const { return structure == PascalTDMA::Structure::banded; }
+  int reach() const {
+    if (is_banded()) return diagonals / 2;
+    return structure == PascalTDMA::Structure::pentadiagonal ? 2 : 1;
+  }
   bool is_complex() const { return type == Type::complex_float || type == Type::complex_double; }
   bool is_single() const { return type == Type::real_float || type == Type::complex_float; }
   bool has_callables() const { return form == Form::callable || form == Form::diffusion; }

@@ -151,8 +151,13 @@ class Parser {
     add_list("--pivoting", &Case::pivoting, "automatic, none, partial");
     add_list("--precision", &Case::precision, "native, extended");
     add_list("--structure", &Case::structure,
-             "tridiagonal; or with --form cell or row, pentadiagonal, block, whose components\n"
-             "are fastest with --layout row and otherwise slowest");
+             "tridiagonal; or with --form cell or row, pentadiagonal, banded, block, whose\n"
+             "components are fastest with --layout row and otherwise slowest");
+    add_list("--diagonals", "N", "7 or 9, with --structure banded",
+             [](Case& spec, const Setting& given, std::string_view item) {
+               if (item != "7" && item != "9") given.refuse("7 or 9");
+               spec.diagonals = item == "7" ? 7 : 9;
+             });
     add_list("--block", "N", "5; the size of the blocks",
              [](Case& spec, const Setting& given, std::string_view item) {
                spec.block = given.number(item, "a positive whole number", 1);
@@ -279,7 +284,8 @@ PascalTDMA::Options options_of(const Flags& flags, const Case& spec) {
           spec.precision,
           spec.exchange,
           flags.transport,
-          spec.structure};
+          spec.structure,
+          spec.is_banded() ? spec.diagonals : 0};
 }
 
 Flags parse_flags(const std::vector<std::string>& arguments) {

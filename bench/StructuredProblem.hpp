@@ -12,8 +12,8 @@
 
 namespace bench {
 
-/// This rank's rows of a pentadiagonal or a block Case. The matrix is dominant, unless pairs of its
-/// rows are swapped. The right-hand side is its product with a known solution.
+/// This rank's rows of a Case of wider bands or of blocks. The matrix is dominant, unless pairs of
+/// its rows are swapped. The right-hand side is its product with a known solution.
 template <class T>
 struct StructuredProblem {
   using Value = T;
@@ -28,7 +28,7 @@ struct StructuredProblem {
         first_row(own_rows(spec).first),
         rows(own_rows(spec).count),
         m(spec.has_blocks() ? spec.block : 1),
-        reach(spec.has_blocks() ? 1 : 2),
+        reach(spec.reach()),
         swap_period(spec.swap_period()),
         cyclic(is_cyclic),
         per_line(spec.form == Form::cell),
@@ -44,12 +44,12 @@ struct StructuredProblem {
 
   /// `row` counts those of all ranks, here and below.
   KOKKOS_FUNCTION T solution(Index line, Index row, int p) const {
-    return Formulas<T, T>::template noise<T>(line, (row + 2 * all_rows) % all_rows * m + p, 2);
+    return Formulas<T, T>::template noise<T>(line, (row + 4 * all_rows) % all_rows * m + p, 2);
   }
 
   KOKKOS_FUNCTION T entry(Index line, Index row, int offset, int p, int q) const {
     if (!cyclic && (row + offset < 0 || row + offset >= all_rows)) return 0;
-    const Index place = ((row * 5 + offset + 2) * m + p) * m + q;
+    const Index place = ((row * 9 + offset + 4) * m + p) * m + q;
     const T noise = Formulas<T, T>::template noise<T>(per_line ? line : 0, place, 0);
     const bool is_paired = swap_period > 0 && line % swap_period == 0 && (row | 1) < all_rows;
     if (is_paired && offset == 0) return Real(0x1p-30) * noise;
@@ -81,7 +81,7 @@ struct StructuredProblem {
   int m, reach, swap_period;
   bool cyclic, per_line, rows_fastest;
   Array x, rhs;
-  Kokkos::Array<Array, 5> diagonals;
+  Kokkos::Array<Array, 9> diagonals;
 
  private:
   /// With `Layout::row` the components are fastest, and otherwise slowest.

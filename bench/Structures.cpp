@@ -58,8 +58,10 @@ void with_calls(const Flags& flags, const Case& spec, const StructuredProblem<T>
                 [](const auto& cells) { return Kokkos::subview(cells, ALL, ALL, ALL, ALL, 0); });
   }
   const auto plain = [](const auto& cells) { return Kokkos::subview(cells, ALL, ALL, ALL, 0, 0); };
-  with(tdma::Pentadiagonal{plain(of[0]), plain(of[1]), plain(of[2]), plain(of[3]), plain(of[4])},
-       plain);
+  const auto with_band = [&](auto... k) { with(tdma::Banded{plain(of[k])...}, plain); };
+  if (problem.reach == 2) return with_band(0, 1, 2, 3, 4);
+  if (problem.reach == 3) return with_band(0, 1, 2, 3, 4, 5, 6);
+  with_band(0, 1, 2, 3, 4, 5, 6, 7, 8);
 }
 
 /// Returns work(problem).

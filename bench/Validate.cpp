@@ -54,6 +54,10 @@ std::vector<Mode> all_modes() {
         {"pentadiagonal", structured + "pentadiagonal --form cell,row --method solve,factored"});
     modes.push_back({"pivoting-pentadiagonal", structured + "pentadiagonal --matrix mixed"});
   }
+  if (is_structure_built(PascalTDMA::Structure::banded)) {
+    modes.push_back(
+        {"banded", structured + "banded --diagonals 7,9 --form cell,row --method solve,factored"});
+  }
   if (is_structure_built(PascalTDMA::Structure::block)) {
     modes.push_back({"block", structured + "block --block 2,5,8"});
     modes.push_back({"pivoting-block", structured + "block --block 3 --matrix mixed"});

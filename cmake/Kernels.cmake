@@ -9,10 +9,10 @@ endif()
 string(REPLACE extended "extended;double" PascalTDMA_COMPILED_PRECISIONS "${PascalTDMA_PRECISIONS}")
 list(REMOVE_DUPLICATES PascalTDMA_COMPILED_PRECISIONS)
 
-set(PascalTDMA_STRUCTURES "pentadiagonal;block" CACHE STRING "What to compile kernels for beside tridiagonal lines")
-if(NOT PascalTDMA_STRUCTURES MATCHES "^((pentadiagonal|block)(;|$))*$")
+set(PascalTDMA_STRUCTURES "pentadiagonal;banded;block" CACHE STRING "What to compile kernels for beside tridiagonal lines")
+if(NOT PascalTDMA_STRUCTURES MATCHES "^((pentadiagonal|banded|block)(;|$))*$")
   message(FATAL_ERROR "PascalTDMA_STRUCTURES is '${PascalTDMA_STRUCTURES}' but may only list "
-                      "pentadiagonal and block, with a semicolon")
+                      "pentadiagonal, banded and block, with semicolons")
 endif()
 
 set(PascalTDMA_X86_SWEEPS native CACHE STRING

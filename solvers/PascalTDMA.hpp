@@ -1,5 +1,6 @@
 #pragma once
 
+#include <PascalTDMA/Banded.hpp>
 #include <PascalTDMA/BlockTridiagonal.hpp>
 #include <PascalTDMA/Check.hpp>
 #include <PascalTDMA/Condition.hpp>

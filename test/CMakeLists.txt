@@ -15,7 +15,8 @@ if("float" IN_LIST PascalTDMA_PRECISIONS AND "extended" IN_LIST PascalTDMA_PRECI
   add_compile_definitions(TEST_HAS_FLOAT)
 endif()
 
-if("pentadiagonal" IN_LIST PascalTDMA_STRUCTURES AND "block" IN_LIST PascalTDMA_STRUCTURES)
+if("pentadiagonal" IN_LIST PascalTDMA_STRUCTURES AND "banded" IN_LIST PascalTDMA_STRUCTURES
+   AND "block" IN_LIST PascalTDMA_STRUCTURES)
   set(has_structures ON)
   add_compile_definitions(TEST_HAS_STRUCTURES)
 endif()

@@ -15,7 +15,7 @@ namespace {
 
 std::vector<Pattern> all_patterns() {
   if (!has_structures) return {three_diagonals};
-  return {three_diagonals, five_diagonals, blocks_of(2), blocks_of(6)};
+  return {three_diagonals, five_diagonals, seven_diagonals, blocks_of(2), blocks_of(6)};
 }
 
 void check_pivots(const Batch& batch, Index least) {

@@ -156,7 +156,7 @@ TEST_CASE("Random tridiagonal problems agree with LAPACK", "[ranks]") {
 
 #ifdef TEST_HAS_STRUCTURES
 TEST_CASE("Random bands agree with LAPACK", "[ranks][structures]") {
-  check_draws({five_diagonals}, 800);
+  check_draws({five_diagonals, seven_diagonals, five_diagonals, nine_diagonals}, 1000);
 }
 
 TEST_CASE("Random blocks agree with LAPACK", "[ranks][structures]") {

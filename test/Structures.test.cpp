@@ -1,4 +1,4 @@
-// Pentadiagonal and block-tridiagonal lines against LAPACK.
+// Banded and block-tridiagonal lines against LAPACK.
 
 #include "support/Fields.hpp"
 #include "support/Trial.hpp"
@@ -30,13 +30,50 @@ void check_five(const Values& entries, Index rows, bool cyclic, bool single) {
 
 TEST_CASE("Lines of 1 to 4 rows, where terms wrap and meet", "[ranks][structures]") {
   for (Index rows = 1; rows <= 4; ++rows) {
-    for (const Pattern pattern : {five_diagonals, blocks_of(3)}) {
+    for (const Pattern pattern : {five_diagonals, seven_diagonals, nine_diagonals, blocks_of(3)}) {
       for (const bool cyclic : {false, true}) {
         const Batch batch = random_batch(pattern, 5, rows, {}, cyclic);
         for (const Trial& trial : all_kernel_trials(batch)) check_against_lapack(trial, batch);
       }
     }
   }
+}
+
+TEST_CASE("A band that all lines share is solved at any length", "[ranks][structures]") {
+  const Pattern pattern = GENERATE(five_diagonals, seven_diagonals, nine_diagonals);
+  for (const Index rows : {33, 130, 2083}) {
+    for (const bool cyclic : {false, true}) {
+      Batch batch = random_batch(pattern, rows > 1000 ? 9 : 21, rows, {}, cyclic);
+      for (Trial trial : all_kernel_trials(batch)) {
+        trial.broadcast = {1, 1, 1};
+        trial.tuning.shared_lines = trial.tuning.shared_cells = trial.tuning.shared_cells_on_host =
+            1;
+        apply_broadcast(trial, batch);
+        CAPTURE(pattern, rows, cyclic, trial);
+        CHECK(check_solves(trial, batch).status.lines().pivoted == 0);
+      }
+    }
+  }
+}
+
+TEST_CASE("A Banded needs a plan for as many diagonals", "[ranks][structures]") {
+  using enum tdma::Structure;
+  const Field x = filled(3, 9, 70);
+  const auto plan_for = [&](tdma::Structure structure, int diagonals) {
+    return tdma::Plan(Exec(), MPI_COMM_WORLD, x,
+                      {.cyclic = true, .structure = structure, .diagonals = diagonals});
+  };
+  for (const int wrong : {0, 1, 4, 11})
+    CHECK_THROWS_WITH(plan_for(banded, wrong), ContainsSubstring("must be 3, 5, 7 or 9"));
+  CHECK_THROWS_WITH(plan_for(tridiagonal, 7), ContainsSubstring("only for the structure banded"));
+  const auto three = plan_for(banded, 3);
+  const auto five = plan_for(banded, 5);
+  CHECK_THROWS_WITH(tdma::solve(five, tdma::Banded{1, 5, 1}, x),
+                    ContainsSubstring("for 5 diagonals but the matrix has 3"));
+  CHECK(!tdma::check(five).ok());
+  tdma::solve(three, tdma::Banded{1, 5, 1}, x);
+  tdma::solve(five, tdma::Banded{1, -1, 8, 1, 1}, x);
+  CHECK(distance(x, 1) < 1e-14);
 }
 
 TEST_CASE("Long lines of bands and blocks, and the largest blocks", "[structures][long]") {

@@ -38,6 +38,7 @@ enum class Structure {
   tridiagonal,    ///< a Tridiagonal or a Diffusion
   pentadiagonal,  ///< a Pentadiagonal
   block,          ///< a BlockTridiagonal; one index of x counts the components
+  banded,         ///< a Banded
 };
 
 /// What a Plan is for, and how it works.
@@ -49,8 +50,9 @@ struct Options {
   Exchange exchange = Exchange::alltoallv;       ///< the pattern of messages
   Transport transport = Transport::automatic;    ///< what carries them
   Structure structure = Structure::tridiagonal;  ///< of the matrices
-  bool components_first =
-      false;  ///< with blocks: x(p, ...) and B(p, q, ...), not x(..., p) and B(..., p, q)
+  int diagonals = 0;                             ///< with Structure::banded: 3, 5, 7 or 9
+  /// With blocks: x(p, ...) and B(p, q, ...), not x(..., p) and B(..., p, q).
+  bool components_first = false;
 };
 
 /// \{

@@ -26,7 +26,7 @@ std::string_view name(Transport transport) {
   return pick(transport, {"automatic", "host", "device", "nccl"});
 }
 std::string_view name(Structure structure) {
-  return pick(structure, {"tridiagonal", "pentadiagonal", "block"});
+  return pick(structure, {"tridiagonal", "pentadiagonal", "block", "banded"});
 }
 
 }  // namespace PascalTDMA

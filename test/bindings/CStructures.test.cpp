@@ -10,10 +10,11 @@ namespace test::c_structures {
 namespace {
 
 struct CPlan {
-  CPlan(const pascal_tdma_array& x, int structure) {
+  CPlan(const pascal_tdma_array& x, int structure, int diagonals = 0) {
     pascal_tdma_options options{};
     options.cyclic = 1;
     options.structure = structure;
+    options.diagonals = diagonals;
     CHECK(pascal_tdma_plan_create(&handle, MPI_COMM_WORLD, &x, -1, &options) ==
           PASCAL_TDMA_SUCCESS);
   }
@@ -30,6 +31,24 @@ void check_refusal(int code, const std::string& reason) {
 using RowMajor = Kokkos::View<double**, Kokkos::LayoutRight>;
 
 }  // namespace
+
+TEST_CASE("C: nine diagonals", "[ranks][structures]") {
+  const std::array<std::int64_t, 2> extents{3, own_share(41).count};
+  const auto x = field_of<RowMajor>(3, extents[1], [](Index line, Index) { return 30 * line; });
+  const auto cells = pascal_tdma_row_major(x.data(), PASCAL_TDMA_DOUBLE, 2, extents.data());
+  const CPlan plan(cells, PASCAL_TDMA_STRUCTURE_BANDED, 9);
+  std::array<pascal_tdma_array, 11> diagonals{};
+  diagonals.fill(pascal_tdma_number(1));
+  pascal_tdma_description matrix = pascal_tdma_describe_banded(diagonals.data(), 9, nullptr);
+  matrix.shift = pascal_tdma_number(21);
+  CHECK(pascal_tdma_solve_described(plan.handle, &matrix, nullptr, &cells, nullptr) == 0);
+  CHECK(pascal_tdma_check(plan.handle) == 0);
+  CHECK(distance(x, [](Index line, Index) { return line; }) < 1e-14);
+  matrix = pascal_tdma_describe_banded(diagonals.data(), 11, nullptr);
+  check_refusal(pascal_tdma_solve_described(plan.handle, &matrix, nullptr, &cells, nullptr),
+                "the matrix has 11");
+  CHECK(pascal_tdma_check(plan.handle) == PASCAL_TDMA_BAD_SOLVE);
+}
 
 TEST_CASE("C: five diagonals, with factors, a residual and errors", "[ranks][structures]") {
   const std::array<std::int64_t, 2> extents{3, own_share(11).count};

@@ -19,6 +19,7 @@ program fortran_tests
   call errors()
 #ifdef TEST_HAS_STRUCTURES
   call five_diagonals()
+  call seven_diagonals()
   call blocks()
   call components_first()
 #endif
@@ -60,8 +61,34 @@ contains
     call pascal_tdma_check(plan)
     call expect(maxval(abs(x(3, 1, :) - 1.5_dp)) < 1e-14_dp, "factors of five diagonals")
     call pascal_tdma_solve_pentadiagonal(plan, 1.0_dp, 1.0_dp, 6.0_dp, 1.0_dp, 1.0_dp, x, status=i, &
-                                         form=pascal_tdma_form(transposed=.true.))
+                                         form=pascal_tdma_form(diffusion=.true.))
     call expect_failure(i, pascal_tdma_refused, "only a tridiagonal")
+    call pascal_tdma_destroy(factors)
+    call pascal_tdma_destroy(plan)
+  end subroutine
+
+  ! As numbers, and with each diagonal in an array of rows. The entries of a row add up to 20.
+  subroutine seven_diagonals()
+    real(dp), parameter :: weights(7) = [1, -2, 3, 14, 2, 1, 1]
+    real(dp), pointer :: x(:, :, :), bands(:, :, :)
+    type(pascal_tdma_plan) :: plan
+    type(pascal_tdma_factors) :: factors
+    integer :: k
+
+    x => new_field(4, 1, 5 + rank, 800.0_dp)
+    bands => new_field(5 + rank, 7, 1, 0.0_dp)
+    do k = 1, 7
+      bands(:, k, 1) = weights(k)
+    end do
+    call pascal_tdma_plan_create(plan, MPI_COMM_WORLD, x, &
+                                 pascal_tdma_options(cyclic=.true., structure=pascal_tdma_structure_banded, diagonals=7))
+    call pascal_tdma_solve_banded(plan, weights, x)
+    call pascal_tdma_factor_banded(plan, bands(:, :, 1), factors)
+    call pascal_tdma_solve(plan, factors, x)
+    call pascal_tdma_check(plan)
+    call expect(all(abs(x - 2) < 1e-14_dp), "seven diagonals")
+    call pascal_tdma_solve_banded(plan, weights(:5), x, status=k)
+    call expect_failure(k, pascal_tdma_refused, "for 7 diagonals but the matrix has 5")
     call pascal_tdma_destroy(factors)
     call pascal_tdma_destroy(plan)
   end subroutine

@@ -45,7 +45,8 @@ struct Pattern {
   int block = 0;  ///< 0 if x has no index for components
 };
 
-inline constexpr Pattern three_diagonals{}, five_diagonals{2};
+inline constexpr Pattern three_diagonals{}, five_diagonals{2}, seven_diagonals{3},
+    nine_diagonals{4};
 constexpr Pattern blocks_of(int size) { return {1, size}; }
 
 std::ostream& operator<<(std::ostream& out, const Pattern& pattern);

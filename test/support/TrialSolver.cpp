@@ -27,7 +27,8 @@ struct AsCallable {
 
 tdma::Options options_of(const Trial& trial, const Batch& batch) {
   using enum tdma::Structure;
-  const tdma::Structure band = batch.pattern.reach > 1 ? pentadiagonal : tridiagonal;
+  const int reach = batch.pattern.reach;
+  const tdma::Structure band = tdma::detail::structure_of_band(reach);
   return {.axis = trial.axis + (trial.components_first ? 1 : 0),
           .cyclic = batch.cyclic,
           .pivoting = trial.pivoting,
@@ -35,6 +36,7 @@ tdma::Options options_of(const Trial& trial, const Batch& batch) {
           .exchange = trial.exchange,
           .transport = trial.transport,
           .structure = batch.pattern.block > 0 ? block : band,
+          .diagonals = band == banded ? 2 * reach + 1 : 0,
           .components_first = trial.components_first};
 }
 
@@ -97,7 +99,21 @@ class TrialSolver {
         };
         return solve_with<2>(with, diagonal<5>(0), rhs);
       }
-      if (batch_.pattern.reach > 1) {
+      if (batch_.pattern.reach == 3) {
+        const auto with = [&](const auto& centre) {
+          return tdma::Banded{diagonal(-3), diagonal(-2), diagonal(-1), centre,
+                              diagonal(1),  diagonal(2),  diagonal(3)};
+        };
+        return solve_with<3>(with, diagonal(0), cells(rhs_));
+      }
+      if (batch_.pattern.reach == 4) {
+        const auto with = [&](const auto& centre) {
+          return tdma::Banded{form(diagonal(-4)), diagonal(-3), diagonal(-2), diagonal(-1), centre,
+                              diagonal(1),        diagonal(2),  diagonal(3),  diagonal(4)};
+        };
+        return solve_with<3>(with, diagonal(0), cells(rhs_));
+      }
+      if (batch_.pattern.reach == 2) {
         const auto with = [&](const auto& centre) {
           return tdma::Pentadiagonal{form(diagonal(-2)), diagonal(-1), centre, diagonal(1),
                                      form(diagonal(2))};

@@ -37,7 +37,8 @@ static_assert(Transport{PASCAL_TDMA_TRANSPORT_HOST} == Transport::host &&
               Transport{PASCAL_TDMA_TRANSPORT_DEVICE} == Transport::device &&
               Transport{PASCAL_TDMA_TRANSPORT_NCCL} == Transport::nccl);
 static_assert(Structure{PASCAL_TDMA_STRUCTURE_PENTADIAGONAL} == Structure::pentadiagonal &&
-              Structure{PASCAL_TDMA_STRUCTURE_BLOCK} == Structure::block);
+              Structure{PASCAL_TDMA_STRUCTURE_BLOCK} == Structure::block &&
+              Structure{PASCAL_TDMA_STRUCTURE_BANDED} == Structure::banded);
 
 Options read_options(int axis, const pascal_tdma_options& given) {
   return {.axis = axis,
@@ -47,6 +48,7 @@ Options read_options(int axis, const pascal_tdma_options& given) {
           .exchange = Exchange{given.exchange},
           .transport = Transport{given.transport},
           .structure = Structure{given.structure},
+          .diagonals = given.diagonals,
           .components_first = given.components_first != 0};
 }
 

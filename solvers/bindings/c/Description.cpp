@@ -86,7 +86,7 @@ void read_pins(ArgumentReader& reader, const pascal_tdma_description& matrix) {
 void read_description(ArgumentReader& reader, const pascal_tdma_description* matrix) {
   if (matrix == nullptr || matrix->structure == null_matrix) fail("matrix is null");
   const Distribution& plan = reader.distribution();
-  require_structure(plan, Structure{matrix->structure});
+  require_structure(plan, Structure{matrix->structure}, matrix->count);
   const auto for_each_operand = [&](const auto& visit) {
     for (int k = -plan.reach; k <= plan.reach; ++k)
       visit(k, diagonal_name(k), matrix->diagonals[plan.reach + k]);
@@ -99,8 +99,7 @@ void read_description(ArgumentReader& reader, const pascal_tdma_description* mat
     require_entries(what, given.column.type, type_code(plan.scalar));
     is_complex = is_complex || is_complex_type(given.column.type);
   });
-  reader.matrix(plan.options.structure, is_complex, matrix->form.diffusion != 0,
-                matrix->form.transposed != 0);
+  reader.matrix(is_complex, matrix->form.diffusion != 0, matrix->form.transposed != 0);
   for_each_operand([&](int place, std::string_view what, const pascal_tdma_blocks& given) {
     read_entries(reader, place, what, given);
   });

@@ -11,14 +11,14 @@ pascal_tdma_description describe_band(int structure,
                                       const pascal_tdma_array& shift,
                                       const pascal_tdma_array& singular,
                                       const pascal_tdma_form* form) {
-  pascal_tdma_description result{
-      structure, {}, shift, singular, form != nullptr ? *form : pascal_tdma_form{}};
+  pascal_tdma_description result{structure, static_cast<int>(diagonals.size()),          {}, shift,
+                                 singular,  form != nullptr ? *form : pascal_tdma_form{}};
   pascal_tdma_blocks* place = result.diagonals;
   for (const pascal_tdma_array& diagonal : diagonals) (place++)->column = diagonal;
   return result;
 }
 
-constexpr pascal_tdma_description no_matrix{PascalTDMA::detail::null_matrix, {}, {}, {}, {}};
+constexpr pascal_tdma_description no_matrix{PascalTDMA::detail::null_matrix, 0, {}, {}, {}, {}};
 
 /// Lives until the end of the call in which it stands.
 const pascal_tdma_description* at(const pascal_tdma_description& description) {
@@ -48,10 +48,21 @@ pascal_tdma_description pascal_tdma_describe_blocks(const pascal_tdma_block_trid
                                                     const pascal_tdma_form* form) {
   if (matrix == nullptr) return no_matrix;
   return {PASCAL_TDMA_STRUCTURE_BLOCK,
+          3,
           {matrix->lower, matrix->diagonal, matrix->upper},
           {},
           {},
           form != nullptr ? *form : pascal_tdma_form{}};
+}
+
+pascal_tdma_description pascal_tdma_describe_banded(const pascal_tdma_array* diagonals, int count,
+                                                    const pascal_tdma_form* form) {
+  if (diagonals == nullptr) return no_matrix;
+  pascal_tdma_description result = describe_band(PASCAL_TDMA_STRUCTURE_BANDED, {}, {}, {}, form);
+  result.count = count;
+  for (int k = 0; k < count && k < PASCAL_TDMA_MAX_DIAGONALS; ++k)
+    result.diagonals[k].column = diagonals[k];
+  return result;
 }
 
 int pascal_tdma_solve(pascal_tdma_plan plan, const pascal_tdma_matrix* matrix,

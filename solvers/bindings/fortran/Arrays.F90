@@ -10,7 +10,7 @@ module pascal_tdma_detail_arrays
   use pascal_tdma_detail_layout_int32
   implicit none
   private
-  public :: pascal_tdma_array, array_of, any_number, layout_of, blocks_from_layout
+  public :: pascal_tdma_array, array_of, any_number, layout_of, blocks_from_layout, diagonals_from_layout
 
   integer, parameter :: none = 0, invalid = -1, max_rank = 4
   integer, parameter, public :: pascal_tdma_float = 1, pascal_tdma_double = 2, &
@@ -125,6 +125,47 @@ contains
     if (blocks%unknowns > 0) blocks%column = from_layout(column, type)
   end function
 
+  ! The last index counts the diagonals.
+  function diagonals_from_layout(layout, type) result(diagonals)
+    type(array_layout), intent(in) :: layout
+    integer, intent(in) :: type
+    type(pascal_tdma_blocks), allocatable :: diagonals(:)
+    integer, parameter :: cell_bytes(4) = [4, 8, 8, 16]
+    type(array_layout) :: one
+    integer :: k
+
+    allocate (diagonals(merge(layout%extents(max(layout%rank, 1)), 1_c_int64_t, layout%rank > 0)))
+    if (layout%rank == 0) return
+    one = layout
+    one%rank = layout%rank - 1
+    do k = 1, size(diagonals)
+      one%first = transfer(transfer(layout%first, 0_c_intptr_t) + &
+                           (k - 1)*layout%strides(layout%rank)*cell_bytes(type), c_null_ptr)
+      diagonals(k)%column = array_or_number(one, type)
+    end do
+  end function
+
+  function array_or_number(layout, type) result(array)
+    type(array_layout), intent(in) :: layout
+    integer, intent(in) :: type
+    type(pascal_tdma_array) :: array
+    real(c_float), pointer :: float_parts(:)
+    real(c_double), pointer :: parts(:)
+    integer :: count
+
+    array = from_layout(layout, type)
+    if (array%rank > 0) return
+    count = merge(2, 1, type >= pascal_tdma_complex_float)
+    array = pascal_tdma_array(type=merge(pascal_tdma_complex_double, pascal_tdma_double, count == 2))
+    if (type == pascal_tdma_float .or. type == pascal_tdma_complex_float) then
+      call c_f_pointer(layout%first, float_parts, [count])
+      array%number(:count) = float_parts
+    else
+      call c_f_pointer(layout%first, parts, [count])
+      array%number(:count) = parts
+    end if
+  end function
+
   function as_it_is(x) result(array)
     type(pascal_tdma_array), intent(in) :: x
     type(pascal_tdma_array) :: array
@@ -135,45 +176,29 @@ contains
   function of_float(x) result(array)
     real(c_float), intent(in), target :: x(..)
     type(pascal_tdma_array) :: array
-    real(c_float), pointer :: number
 
-    array = from_layout(layout_of(x), pascal_tdma_float)
-    if (array%rank > 0) return
-    call c_f_pointer(array%data, number)
-    array = real_number(real(number, c_double))
+    array = array_or_number(layout_of(x), pascal_tdma_float)
   end function
 
   function of_double(x) result(array)
     real(c_double), intent(in), target :: x(..)
     type(pascal_tdma_array) :: array
-    real(c_double), pointer :: number
 
-    array = from_layout(layout_of(x), pascal_tdma_double)
-    if (array%rank > 0) return
-    call c_f_pointer(array%data, number)
-    array = real_number(number)
+    array = array_or_number(layout_of(x), pascal_tdma_double)
   end function
 
   function of_complex_float(x) result(array)
     complex(c_float_complex), intent(in), target :: x(..)
     type(pascal_tdma_array) :: array
-    complex(c_float_complex), pointer :: number
 
-    array = from_layout(layout_of(x), pascal_tdma_complex_float)
-    if (array%rank > 0) return
-    call c_f_pointer(array%data, number)
-    array = complex_number(cmplx(number, kind=c_double_complex))
+    array = array_or_number(layout_of(x), pascal_tdma_complex_float)
   end function
 
   function of_complex_double(x) result(array)
     complex(c_double_complex), intent(in), target :: x(..)
     type(pascal_tdma_array) :: array
-    complex(c_double_complex), pointer :: number
 
-    array = from_layout(layout_of(x), pascal_tdma_complex_double)
-    if (array%rank > 0) return
-    call c_f_pointer(array%data, number)
-    array = complex_number(number)
+    array = array_or_number(layout_of(x), pascal_tdma_complex_double)
   end function
 
   function of_bool(x) result(array)

@@ -18,7 +18,8 @@ module pascal_tdma_detail_calls
     pascal_tdma_transport_automatic = 0, pascal_tdma_transport_host = 1, &
     pascal_tdma_transport_device = 2, pascal_tdma_transport_nccl = 3, &
     pascal_tdma_structure_tridiagonal = 0, &
-    pascal_tdma_structure_pentadiagonal = 1, pascal_tdma_structure_block = 2
+    pascal_tdma_structure_pentadiagonal = 1, pascal_tdma_structure_block = 2, &
+    pascal_tdma_structure_banded = 3
 
   type, public :: pascal_tdma_options
     integer :: axis = -1  ! counts from 1; negative counts from the end
@@ -29,6 +30,7 @@ module pascal_tdma_detail_calls
     integer :: transport = pascal_tdma_transport_automatic
     type(c_ptr) :: stream = c_null_ptr
     integer :: structure = pascal_tdma_structure_tridiagonal
+    integer :: diagonals = 0  ! with pascal_tdma_structure_banded: 3, 5, 7 or 9
     logical :: components_first = .false.  ! for u(m, nx, ny, nz) and B(m, m, nx, ny, nz)
   end type
 
@@ -57,7 +59,7 @@ module pascal_tdma_detail_calls
   type, bind(c) :: c_options
     integer(c_int) :: cyclic, pivoting, precision, exchange, transport
     type(c_ptr) :: stream
-    integer(c_int) :: structure, components_first
+    integer(c_int) :: structure, diagonals, components_first
   end type
 
   type, bind(c) :: c_form
@@ -67,8 +69,8 @@ module pascal_tdma_detail_calls
   end type
 
   type, bind(c) :: c_description
-    integer(c_int) :: structure
-    type(pascal_tdma_blocks) :: diagonals(5)
+    integer(c_int) :: structure, count
+    type(pascal_tdma_blocks) :: diagonals(9)
     type(pascal_tdma_array) :: shift, singular
     type(c_form) :: form
   end type
@@ -98,7 +100,7 @@ contains
     if (present(options)) o = options
     call report(c_plan_create(made, comm, x, o%axis, &
                               c_options(merge(1, 0, o%cyclic), o%pivoting, o%precision, o%exchange, &
-                                        o%transport, o%stream, o%structure, &
+                                        o%transport, o%stream, o%structure, o%diagonals, &
                                         merge(1, 0, o%components_first))), status)
     if (.not. c_associated(made)) return
     call destroy_plan(plan)
@@ -111,9 +113,12 @@ contains
     type(pascal_tdma_array), intent(in) :: shift, singular, first, last
     type(pascal_tdma_form), intent(in), optional :: form
     type(c_description) :: matrix
+    integer :: kept
 
     matrix%structure = structure
-    matrix%diagonals(:size(diagonals)) = diagonals
+    matrix%count = size(diagonals)
+    kept = min(size(diagonals), size(matrix%diagonals))
+    matrix%diagonals(:kept) = diagonals(:kept)
     matrix%shift = shift
     matrix%singular = singular
     matrix%form%first = first

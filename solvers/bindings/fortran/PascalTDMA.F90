@@ -18,7 +18,7 @@ module pascal_tdma
   use pascal_tdma_detail_compat_host
 #endif
   implicit none
-  private :: array_of, any_number, layout_of, blocks_from_layout, report, MPI_Comm, create_plan, &
-             description, solve_described, solve_with_factors, factor_described, &
+  private :: array_of, any_number, layout_of, blocks_from_layout, diagonals_from_layout, report, &
+             MPI_Comm, create_plan, description, solve_described, solve_with_factors, factor_described, &
              residual_described, condition_described
 end module

@@ -4,12 +4,14 @@ module pascal_tdma_detail_descriptors
 #define DESCRIPTORS
 #define COEFFICIENT type(pascal_tdma_array)
 #define FIELD type(pascal_tdma_array)
+#define BANDS type(pascal_tdma_array), dimension(:)
 #define BLOCKS type(pascal_tdma_blocks)
 #define MARKS type(pascal_tdma_array)
 #define ROWS type(pascal_tdma_array)
 #define WRITTEN in
 #include "TypedCalls.inc"
 #undef DESCRIPTORS
+#undef BANDS
 #undef BLOCKS
 #undef MARKS
 #undef ROWS
@@ -17,6 +19,7 @@ module pascal_tdma_detail_descriptors
 end module
 
 #define ARRAY target, dimension(..)
+#define BANDS COEFFICIENT
 #define BLOCKS COEFFICIENT
 #define MARKS logical(c_bool), ARRAY
 #define ROWS integer(c_int32_t), ARRAY

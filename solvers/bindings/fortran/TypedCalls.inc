@@ -6,7 +6,8 @@
   implicit none
   private
   public :: pascal_tdma_solve, pascal_tdma_solve_pentadiagonal, pascal_tdma_solve_blocks, &
-            pascal_tdma_residual, pascal_tdma_residual_pentadiagonal, pascal_tdma_residual_blocks
+            pascal_tdma_residual, pascal_tdma_residual_pentadiagonal, pascal_tdma_residual_blocks, &
+            pascal_tdma_solve_banded, pascal_tdma_residual_banded
 
   interface pascal_tdma_solve
     module procedure solve_three
@@ -17,6 +18,9 @@
   interface pascal_tdma_solve_pentadiagonal
     module procedure solve_five
   end interface
+  interface pascal_tdma_solve_banded
+    module procedure solve_banded
+  end interface
   interface pascal_tdma_solve_blocks
     module procedure solve_blocks
   end interface
@@ -26,6 +30,9 @@
   interface pascal_tdma_residual_pentadiagonal
     module procedure residual_five
   end interface
+  interface pascal_tdma_residual_banded
+    module procedure residual_banded
+  end interface
   interface pascal_tdma_residual_blocks
     module procedure residual_blocks
   end interface
@@ -33,7 +40,8 @@
 #ifndef MIXED_TYPES
   public :: pascal_tdma_plan_create, &
             pascal_tdma_factor, pascal_tdma_factor_pentadiagonal, pascal_tdma_factor_blocks, &
-            pascal_tdma_condition, pascal_tdma_condition_pentadiagonal, pascal_tdma_condition_blocks
+            pascal_tdma_condition, pascal_tdma_condition_pentadiagonal, pascal_tdma_condition_blocks, &
+            pascal_tdma_factor_banded, pascal_tdma_condition_banded
 
   interface pascal_tdma_plan_create
     module procedure create_local, create_on_handle, create_on_comm
@@ -44,6 +52,9 @@
   interface pascal_tdma_factor_pentadiagonal
     module procedure factor_five
   end interface
+  interface pascal_tdma_factor_banded
+    module procedure factor_banded
+  end interface
   interface pascal_tdma_factor_blocks
     module procedure factor_blocks
   end interface
@@ -52,6 +63,9 @@
   end interface
   interface pascal_tdma_condition_pentadiagonal
     module procedure condition_five
+  end interface
+  interface pascal_tdma_condition_banded
+    module procedure condition_banded
   end interface
   interface pascal_tdma_condition_blocks
     module procedure condition_blocks
@@ -95,6 +109,17 @@ contains
     end associate
 #else
     blocks = blocks_from_layout(layout_of(x), COEFFICIENT_TYPE, plan%components_first)
+#endif
+  end function
+
+  function diagonals_in(x) result(diagonals)
+    BANDS, intent(in) :: x
+    type(pascal_tdma_blocks), allocatable :: diagonals(:)
+#ifdef DESCRIPTORS
+    allocate (diagonals(size(x)))
+    diagonals%column = x
+#else
+    diagonals = diagonals_from_layout(layout_of(x), COEFFICIENT_TYPE)
 #endif
   end function
 
@@ -161,6 +186,18 @@ contains
 #define DIAGONALS lower2, lower, diagonal, upper, upper2
 #define DESCRIBED [cells(lower2), cells(lower), cells(diagonal), cells(upper), cells(upper2)]
 #define SOLVE_OPTIONS status, rhs, shift, singular, form, scale, keep, first, last
+#define OPTIONS shift, singular, status, form, first, last
+#include "MatrixCalls.inc"
+
+#define SOLVE solve_banded
+#define MEASURE residual_banded
+#define FACTOR factor_banded
+#define ESTIMATE_CONDITION condition_banded
+#define STRUCTURE pascal_tdma_structure_banded
+#define DIAGONAL BANDS
+#define DIAGONALS bands
+#define DESCRIBED diagonals_in(bands)
+#define SOLVE_OPTIONS status, rhs, shift, singular, form, first, last, scale, keep
 #define OPTIONS shift, singular, status, form, first, last
 #include "MatrixCalls.inc"
 

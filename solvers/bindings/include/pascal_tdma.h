@@ -131,7 +131,8 @@ enum {
 enum {
   PASCAL_TDMA_STRUCTURE_TRIDIAGONAL = 0,
   PASCAL_TDMA_STRUCTURE_PENTADIAGONAL = 1,
-  PASCAL_TDMA_STRUCTURE_BLOCK = 2 /**< one index of x counts the components */
+  PASCAL_TDMA_STRUCTURE_BLOCK = 2, /**< one index of x counts the components */
+  PASCAL_TDMA_STRUCTURE_BANDED = 3
 };
 
 /** Zero is the default of every member. */
@@ -143,6 +144,7 @@ typedef struct pascal_tdma_options {
   int transport;        /**< such as PASCAL_TDMA_TRANSPORT_NCCL */
   void* stream;         /**< a cudaStream_t that outlives the plan; null for the default stream */
   int structure;        /**< such as PASCAL_TDMA_STRUCTURE_BLOCK */
+  int diagonals;        /**< with PASCAL_TDMA_STRUCTURE_BANDED: 3, 5, 7 or 9 */
   int components_first; /**< nonzero for blocks B(p, q, ...) and x(p, ...) */
 } pascal_tdma_options;
 
@@ -303,11 +305,12 @@ int pascal_tdma_residual_blocks(pascal_tdma_plan plan, const pascal_tdma_block_t
 /* Any matrix. These calls take every structure with every form. */
 
 /** The most diagonals of a matrix. */
-enum { PASCAL_TDMA_MAX_DIAGONALS = 5 };
+enum { PASCAL_TDMA_MAX_DIAGONALS = 9 };
 
 /** A matrix of any structure, with its form. */
 typedef struct pascal_tdma_description {
   int structure; /**< the plan's */
+  int count;     /**< of the diagonals */
   /** The lowest first. Without blocks, only each `column` is read. */
   pascal_tdma_blocks diagonals[PASCAL_TDMA_MAX_DIAGONALS];
   pascal_tdma_array shift;    /**< as in pascal_tdma_matrix */
@@ -324,6 +327,11 @@ pascal_tdma_description pascal_tdma_describe_pentadiagonal(const pascal_tdma_pen
 pascal_tdma_description pascal_tdma_describe_blocks(const pascal_tdma_block_tridiagonal* matrix,
                                                     const pascal_tdma_form* form);
 /** \} */
+
+/** The same for a band of `count` diagonals, the lowest first. Set its shift and singular
+ * afterwards. */
+pascal_tdma_description pascal_tdma_describe_banded(const pascal_tdma_array* diagonals, int count,
+                                                    const pascal_tdma_form* form);
 
 /** \{ */
 /** As the call that ends in _ex. */

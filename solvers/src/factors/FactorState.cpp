@@ -15,6 +15,8 @@ std::string describe_lines(const Distribution& distribution) {
   text << (distribution.options.cyclic ? "cyclic" : "open");
   if (distribution.options.structure != Structure::tridiagonal)
     text << ' ' << name(distribution.options.structure);
+  if (distribution.options.structure == Structure::banded)
+    text << " (" << distribution.options.diagonals << " diagonals)";
   text << " lines along axis " << shape.axis() << " of ";
   for (int dimension = 0; dimension < shape.rank(); ++dimension)
     text << (dimension > 0 ? " x " : "") << shape.extent(dimension);
@@ -68,8 +70,9 @@ void require_factors_for(const FactorState* factors, const Distribution& plan) {
          " but this plan is for ", plan.scalar.name());
   }
   const auto essentials = [](const Distribution& of) {
-    return std::tie(of.field, of.options.structure, of.options.components_first, of.options.cyclic,
-                    of.options.precision, of.rows_by_rank, of.rank, of.exchanges);
+    return std::tie(of.field, of.options.structure, of.reach, of.options.components_first,
+                    of.options.cyclic, of.options.precision, of.rows_by_rank, of.rank,
+                    of.exchanges);
   };
   const bool same_exchange = !plan.exchanges || factored.options.exchange == plan.options.exchange;
   if (essentials(factored) == essentials(plan) && same_exchange) return;

@@ -35,11 +35,19 @@ Call::Call(const Distribution& distribution, const Traversal& order) : traversal
 }
 
 std::string_view diagonal_name(int offset) {
-  return std::array{"lower2", "lower", "diagonal", "upper", "upper2"}.at(offset + most_reach);
+  return std::array{"lower4", "lower3", "lower2", "lower", "diagonal",
+                    "upper",  "upper2", "upper3", "upper4"}
+      .at(offset + most_reach);
 }
 
-void require_structure(const Distribution& plan, Structure matrix) {
-  if (plan.options.structure == matrix) return;
+void require_structure(const Distribution& plan, Structure matrix, int diagonals) {
+  const bool has_blocks = matrix == Structure::block;
+  if (has_blocks == plan.has_blocks() && diagonals == 2 * plan.reach + 1) return;
+  if (!has_blocks && !plan.has_blocks() &&
+      (matrix == Structure::banded || plan.options.structure == Structure::banded)) {
+    fail("the plan is for ", 2 * plan.reach + 1, " diagonals but the matrix has ", diagonals,
+         ": make a plan whose Options have the structure banded, and that many diagonals");
+  }
   fail("the plan's structure is ", name(plan.options.structure), " but the matrix's is ",
        name(matrix), ": make a plan whose Options have that structure");
 }
@@ -60,18 +68,16 @@ void ArgumentReader::output(const GivenArray& x, const Kokkos::complex<double>& 
   output_ = region_of_column(x);
 }
 
-void ArgumentReader::matrix(Structure structure, bool is_complex, bool is_diffusion,
-                            bool is_transposed) {
-  require_structure(distribution_, structure);
-  if (is_diffusion && structure != Structure::tridiagonal)
-    fail("only a tridiagonal matrix can be a diffusion");
+void ArgumentReader::matrix(bool is_complex, bool is_diffusion, bool is_transposed) {
+  const bool is_tridiagonal = distribution_.reach == 1 && !distribution_.has_blocks();
+  if (is_diffusion && !is_tridiagonal) fail("only a tridiagonal matrix can be a diffusion");
   if (is_diffusion && is_complex) fail("a diffusion's mass, below and above must be real");
   if (is_diffusion && is_transposed) {
     fail("a Diffusion cannot be transposed. If above(i) equals below(i + 1) it is its own ",
          "transpose; otherwise pass its diagonals as a Tridiagonal");
   }
   // Only three diagonals have kernels for a real matrix and a complex x.
-  if (structure == Structure::tridiagonal) call.matrix.type.is_complex = is_complex;
+  if (is_tridiagonal) call.matrix.type.is_complex = is_complex;
   call.matrix.is_diffusion = is_diffusion;
   call.matrix.is_transposed = is_transposed;
 }

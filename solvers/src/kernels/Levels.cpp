@@ -53,7 +53,8 @@ void for_each_level(const KernelResources& resources, KernelProblem problem, con
     launch(Step::reconstruct, choice, swept, chunks);
 }
 
-Reading reading_of(const Call& call, const DeviceTraits& device) {
+Reading reading_of(const Call& call, ScalarType arithmetic, const DeviceTraits& device) {
+  if (call.matrix.reach > 2 && call.matrix.type != arithmetic) return Reading::nothing;
   if (call.matrix.block > 1) return Reading::plain;
   if (!device.has_teams() || call.own_kernel != nullptr) return Reading::callables;
   return call.matrix.reach > 1 ? Reading::terms : Reading::adaptors;
@@ -63,7 +64,7 @@ Levels::Levels(const SolveContext& context, const Kernels& kernels, const Call& 
     : context_(context),
       kernels_(kernels),
       call_(call),
-      reading_(reading_of(call, kernels.device)),
+      reading_(reading_of(call, context.distribution.arithmetic(), kernels.device)),
       is_completed_(Slabs::completes(call.matrix, reading_)),
       type_([&] {
         const ScalarType value = context.distribution.arithmetic();
@@ -77,7 +78,7 @@ Levels::Levels(const SolveContext& context, const Kernels& kernels, const Call& 
       solver_(kernels.find_solver(type_)) {}
 
 TableLayout Levels::table_layout() const {
-  return TableLayout::of(context_.distribution, type_, kernels_.device.has_teams(), kernels_.tuning,
+  return TableLayout::of(context_.distribution, type_, kernels_.device, kernels_.tuning,
                          call_.rows_are_fastest);
 }
 

@@ -4,7 +4,7 @@
 
 #include "kernels/blocks/AnyBlockSweep.hpp"
 #include "kernels/cpu/HostKernels.hpp"
-#include "kernels/gpu/BandRuns.hpp"
+#include "kernels/gpu/BandThreads.hpp"
 #include "kernels/gpu/BlockThreads.hpp"
 
 #include <PascalTDMA/detail/kernels/gpu/TridiagonalTeams.hpp>
@@ -36,6 +36,8 @@ class BandSolver final : public LineSolver {
     } else if (launch.choice.operation == Operation::substitute) {
       run_on_teams<Exec, Operation::substitute>(launch,
                                                 BandSystem<Cell, Value, Reach>(system, table));
+    } else if constexpr (Reach > 2) {
+      run_band_threads<Exec>(launch, BandSystem<Cell, Value, Reach>(system, table));
     } else {
       run_on_teams<Exec, Operation::eliminate>(launch,
                                                BandSystem<Cell, Value, Reach>(system, table));

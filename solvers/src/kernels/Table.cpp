@@ -11,11 +11,13 @@ namespace {
 /// Calls work<Coef, Reach>().
 template <int Reach = 1, class Work>
 void with_band(const SystemType& type, const Work& work) {
-  if constexpr (Reach < most_reach && is_structure_built(Structure::pentadiagonal)) {
+  if constexpr (Reach < most_reach) {
     if (type.reach > Reach) return with_band<Reach + 1>(type, work);
   }
   with_scalar(type.coef, [&]<class Coef>() {
-    if constexpr (has_kernels<Coef, Coef>) work.template operator()<Coef, Reach>();
+    if constexpr (has_kernels<Coef, Coef> && is_structure_built(structure_of_band(Reach)) &&
+                  (Reach <= 2 || !std::same_as<Coef, Kokkos::complex<float>>))
+      work.template operator()<Coef, Reach>();
   });
 }
 
@@ -105,18 +107,46 @@ struct FactorTableRun {
   Index rows;
 };
 
+/// One level of the FactoredTrees; the last closes them. A tree's first run ends with its Segment.
+template <class T, int R>
+struct FactorTableMerge {
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    const Index left = index % layout.tree_runs;
+    if (left % (2 * gap) != 0) return;
+    if (gap >= layout.tree_runs) {
+      merges[index] = FactoredMerge<T, R>::closing(runs[index].segment, cyclic);
+    } else if (left + gap < layout.tree_runs && index + gap < layout.runs) {
+      merges[index + gap] = FactoredMerge<T, R>::of(runs[index].segment, runs[index + gap].segment);
+    }
+  }
+
+  RunSummary<T, R>* runs;
+  FactoredMerge<T, R>* merges;
+  TableLayout layout;
+  Index gap;
+  bool cyclic;
+};
+
 }  // namespace
 
-TableLayout TableLayout::of(const Distribution& distribution, const SystemType& type, bool on_teams,
-                            const Tuning& tuning, bool rows_are_fastest) {
+TableLayout TableLayout::of(const Distribution& distribution, const SystemType& type,
+                            const DeviceTraits& device, const Tuning& tuning,
+                            bool rows_are_fastest) {
   const Index rows = distribution.shape.rows();
-  if (!on_teams) {
+  if (!device.has_teams()) {
     const bool is_one_tile = !distribution.exchanges && rows >= 2 && rows <= tuning.longest_tile;
     return {rows, divide_up(rows, serial_run), serial_run, 1,
             is_one_tile && type.reach == 1 && distribution.pivots()};
   }
   const int length = TeamBudget(Operation::substitute, type, rows_are_fastest, false).run_length;
-  if (type.reach > 1) return {rows, divide_up(rows, length), length, runs_side_by_side<most_reach>};
+  if (type.reach > 1 && distribution.has_cells()) {
+    const KernelProblem problem{
+        distribution.shape.lines(), rows, type, MatrixKind::shared, rows_are_fastest,
+        !distribution.exchanges};
+    return {rows,   divide_up(rows, length),
+            length, runs_side_by_side<most_reach>,
+            false,  choose_kernel(problem, device, tuning).runs};
+  }
   return {rows, divide_up(rows, length), length, rows_are_fastest ? runs_side_by_side<1> : 1};
 }
 
@@ -127,6 +157,8 @@ Table Table::carve(Arena& arena, MatrixKind kind, const TableLayout& layout,
     const Index rows = round_up(layout.runs, layout.side_by_side) * layout.run_length;
     table.words = arena.take(rows * RunWords<Coef, Reach>::per_row * Index{sizeof(Coef)});
     table.summaries = arena.take(layout.runs * Index{sizeof(RunSummary<Coef, Reach>)});
+    if (layout.tree_runs > 0)
+      table.merges = arena.take(layout.runs * Index{sizeof(FactoredMerge<Coef, Reach>)});
   });
   if (layout.has_rotations)
     table.rotations =
@@ -148,6 +180,13 @@ void Table::fill(const Instance& exec, const LineSystem& system, const SystemTyp
     if (kind == MatrixKind::shifted) return;
     for_each_index("PascalTDMA::factor rows", exec, layout.runs,
                    FactorTableRun<Coef, Reach>{table, layout.side_by_side, system.rows()});
+    if constexpr (Reach > 1) {
+      for (int gap = 1; gap < 2 * layout.tree_runs; gap *= 2)
+        for_each_index("PascalTDMA::factor merges", exec, layout.runs,
+                       FactorTableMerge<Coef, Reach>{
+                           table.summaries, reinterpret_cast<FactoredMerge<Coef, Reach>*>(merges),
+                           layout, gap, !system.matrix.ends.is_open});
+    }
   });
   if (rotations != nullptr) rotate_if_unsafe(*this, system, type);
 }

@@ -18,8 +18,15 @@ void require_valid(const Options& options) {
   if (name(options.structure) == "invalid") fail("structure is not a value of Structure");
   if (options.components_first && options.structure != Structure::block)
     fail("components_first is set but only the structure block has components");
-  if (!is_structure_built(options.structure)) {
-    fail("this build has no kernels for the structure ", name(options.structure),
+  const int diagonals = options.diagonals;
+  if (options.structure != Structure::banded && diagonals != 0)
+    fail("diagonals is ", diagonals, " but is only for the structure banded");
+  if (options.structure == Structure::banded &&
+      (diagonals < 3 || diagonals > 2 * most_reach + 1 || diagonals % 2 == 0))
+    fail("diagonals is ", diagonals, " but with the structure banded it must be 3, 5, 7 or 9");
+  const Structure kernels = diagonals > 0 ? structure_of_band(diagonals / 2) : options.structure;
+  if (!is_structure_built(kernels)) {
+    fail("this build has no kernels for the structure ", name(kernels),
          ": add that word to CMake's PascalTDMA_STRUCTURES");
   }
 }
@@ -54,7 +61,8 @@ Distribution read_request(const ArrayLayout& field, ScalarType scalar, const Opt
   Distribution result;
   result.scalar = scalar;
   result.options = options;
-  result.reach = options.structure == Structure::pentadiagonal ? 2 : 1;
+  result.reach =
+      options.structure == Structure::pentadiagonal ? 2 : std::max(options.diagonals / 2, 1);
   if (result.has_blocks()) {
     read_blocks(field, result);
   } else {
@@ -69,9 +77,10 @@ Distribution read_request(const ArrayLayout& field, ScalarType scalar, const Opt
 std::string settings(const Distribution& own) {
   const Options& options = own.options;
   std::ostringstream text;
-  text << std::boolalpha << "structure is " << name(options.structure) << "\ncomponents_first is "
-       << options.components_first << "\nthe scalar type is " << own.scalar.name()
-       << "\nthe rank of x is " << own.field.rank() << "\naxis is " << options.axis;
+  text << std::boolalpha << "structure is " << name(options.structure) << "\ndiagonals is "
+       << options.diagonals << "\ncomponents_first is " << options.components_first
+       << "\nthe scalar type is " << own.scalar.name() << "\nthe rank of x is " << own.field.rank()
+       << "\naxis is " << options.axis;
   for (int dimension = 0; dimension < own.field.rank(); ++dimension) {
     if (dimension == options.axis) continue;
     const bool has_components = own.has_blocks() && dimension == own.component_index();

@@ -91,8 +91,9 @@ std::string PlanState::take_unchecked() const noexcept {
 
 void PlanState::make_room_for(Call& call) {
   if (call.reads_x) call.own_kernel = nullptr;
-  const Reading reading =
-      distribution.sweeps() ? reading_of(call, kernels.device) : Reading::callables;
+  const Reading reading = distribution.sweeps()
+                              ? reading_of(call, distribution.arithmetic(), kernels.device)
+                              : Reading::callables;
   const auto bytes_for = [&](const LineSystem& system) {
     return Slabs(system, reading, distribution.arithmetic()).bytes();
   };

@@ -75,7 +75,7 @@ WorkspaceSizes::WorkspaceSizes(const Distribution& distribution, const RoundExch
       }
       if (!has_tables) continue;
       const auto layout =
-          TableLayout::of(distribution, type, on_teams, resources.tuning, rows_are_fastest);
+          TableLayout::of(distribution, type, resources.device, resources.tuning, rows_are_fastest);
       if (layout.has_rotations)
         fit_rows(distribution, {lines, rows, type, rotated, rows_are_fastest, false, false, true});
       if (!table_pays) continue;

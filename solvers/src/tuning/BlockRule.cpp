@@ -34,7 +34,7 @@ KernelChoice choose_block_workers(const KernelProblem& problem, const DeviceTrai
                                   const Tuning& tuning) {
   const SystemType& type = problem.type;
   const bool is_reduced = problem.kind == MatrixKind::reduced;
-  const bool on_threads = !is_reduced && has_tuned_blocks(type);
+  const bool on_threads = !is_reduced && (type.reach > 1 || has_tuned_blocks(type));
   // A CPU's count is fixed, so that its threads cannot change a bit of the result.
   const Index processors = device.has_teams() ? device.gpu.processors : 1;
   const Index rows = rows_of_chunk(problem, tuning, (on_threads ? 256 : 16) * processors);
@@ -45,14 +45,19 @@ KernelChoice choose_block_workers(const KernelProblem& problem, const DeviceTrai
                       rows,
                       divide_up(problem.rows, rows)};
 
-  const Index kept = rows * type.reach * type.pivot(choice.is_bordered());
+  const Index kept = rows * (is_reduced ? type.reach : 1) * type.pivot(choice.is_bordered());
   const Index work = block_work_bytes(problem);
   const Index each =
       on_threads ? kept
                  : round_up(kept + (fits_scratch(device, work) ? 0 : work), Arena::alignment);
   const Index resident = device.has_teams() && !on_threads ? 32 * processors : device.concurrency;
   const Index workers = std::min(problem.lines * choice.chunks, resident);
-  const Index most = most_block_workers(problem, each);
+  // A band's plan may only ever meet a matrix that lines share, so it takes less: two words a cell.
+  const Index most =
+      type.reach > 1 && on_threads
+          ? std::clamp<Index>(2 * problem.lines * problem.rows * type.value.bytes() / each, 1,
+                              512 * processors)
+          : most_block_workers(problem, each);
   // A GPU's workers take equally many turns.
   choice.workers = static_cast<int>(
       device.has_teams() ? divide_up(workers, divide_up(workers, most)) : std::min(workers, most));

@@ -17,6 +17,8 @@ KernelChoice choose_kernel(const KernelProblem& problem, const DeviceTraits& dev
   if (is_reduced ? type.size() > 1
                  : type.block > 1 && (device.has_teams() || !has_tuned_blocks(type)))
     return choose_block_workers(problem, device, tuning);
+  if (device.has_teams() && type.reach > 2 && problem.kind == MatrixKind::per_line)
+    return choose_block_workers(problem, device, tuning);
   if (device.has_teams()) return choose_teams(problem, device, tuning);
   if (!is_reduced) return choose_tiles(problem, device, tuning);
   return {problem, Schedule::serial, Operation::merge,

@@ -13,7 +13,7 @@ constexpr std::array operation_names{"eliminate", "eliminate shifted", "substitu
 constexpr std::array schedule_names{
     "teams",      "teams along rows", "interleaved lanes", "transposed lanes",
     "one thread", "threads",          "block teams"};
-constexpr std::array structure_names{"", " five diagonals", " blocks"};
+constexpr std::array structure_names{"", " bands", " blocks"};
 
 std::vector<std::string> all_labels(const char* structure) {
   std::vector<std::string> labels;

@@ -27,7 +27,7 @@ class TeamRule {
   KernelChoice choose() {
     for (Index run_rows = budget_.run_length; run_rows >= shortest_run(); --run_rows)
       consider_whole(run_rows);
-    if (problem_.one_pass && operation_ != Operation::merge) consider_linked();
+    if (problem_.one_pass && budget_.may_link) consider_linked();
     if (!best_) return chunked();
 
     KernelChoice choice = best_->linked ? *best_ : spread(*best_);

@@ -2,6 +2,7 @@
 
 // Tells apart the forms that a matrix, a diagonal and an output can take.
 
+#include <PascalTDMA/Banded.hpp>
 #include <PascalTDMA/BlockTridiagonal.hpp>
 #include <PascalTDMA/Diffusion.hpp>
 #include <PascalTDMA/Into.hpp>
@@ -38,7 +39,7 @@ concept Adaptor = is_a<T, Pinned> || is_a<T, Ragged> || is_a<T, Transposed>;
 
 template <class T>
 concept Unfactored = is_a<T, Tridiagonal> || is_a<T, Diffusion> || is_a<T, Pentadiagonal> ||
-                     is_a<T, BlockTridiagonal> || Adaptor<T>;
+                     is_a<T, Banded> || is_a<T, BlockTridiagonal> || Adaptor<T>;
 
 template <class T>
 concept Integer = std::integral<T> && !std::same_as<T, bool>;
@@ -51,49 +52,6 @@ template <template <class...> class Template, Adaptor Matrix>
 inline constexpr int count_of<Template, Matrix> =
     (is_a<Matrix, Template> ? 1 : 0) + count_of<Template, decltype(Matrix::matrix)>;
 
-template <class Matrix>
-inline constexpr Structure structure_of = [] {
-  if (count_of<Pentadiagonal, Matrix> > 0) return Structure::pentadiagonal;
-  return count_of<BlockTridiagonal, Matrix> > 0 ? Structure::block : Structure::tridiagonal;
-}();
-
-/// References to the diagonals of a matrix, the lowest first. A kernel could not use a std::tuple.
-template <class First, class... Rest>
-struct Diagonals {
-  static constexpr int reach = sizeof...(Rest) / 2;
-
-  template <int K>
-  KOKKOS_FUNCTION const auto& get() const {
-    if constexpr (K == 0) {
-      return first;
-    } else {
-      return rest.template get<K - 1>();
-    }
-  }
-
-  const First& first;
-  Diagonals<Rest...> rest;
-};
-
-template <class Last>
-struct Diagonals<Last> {
-  template <int K>
-  KOKKOS_FUNCTION const Last& get() const {
-    return first;
-  }
-
-  const Last& first;
-};
-
-template <class First, class... Rest>
-KOKKOS_FUNCTION Diagonals<First, Rest...> list_diagonals(const First& first, const Rest&... rest) {
-  if constexpr (sizeof...(Rest) == 0) {
-    return {first};
-  } else {
-    return {first, list_diagonals(rest...)};
-  }
-}
-
 /// Those inside a matrix's adaptors; of a Diffusion, its below, mass and above.
 template <class Matrix>
 KOKKOS_FUNCTION auto diagonals_of(const Matrix& A) {
@@ -103,6 +61,8 @@ KOKKOS_FUNCTION auto diagonals_of(const Matrix& A) {
     return diagonals_of(A.matrix);
   } else if constexpr (is_a<Matrix, Diffusion>) {
     return list_diagonals(A.below, A.mass, A.above);
+  } else if constexpr (is_a<Matrix, Banded>) {
+    return A.diagonals;
   } else if constexpr (is_a<Matrix, Pentadiagonal>) {
     return list_diagonals(A.lower2, A.lower, A.diagonal, A.upper, A.upper2);
   } else {
@@ -115,6 +75,16 @@ using DiagonalsOf = decltype(diagonals_of(std::declval<const Matrix&>()));
 
 template <class Matrix>
 inline constexpr int reach_of = DiagonalsOf<Matrix>::reach;
+
+/// Three or five diagonals are the same, however they are given.
+template <class Matrix>
+inline constexpr Structure structure_of = [] {
+  if constexpr (Unfactored<Matrix>) {
+    if (reach_of<Matrix> > 1)
+      return reach_of<Matrix> == 2 ? Structure::pentadiagonal : Structure::banded;
+  }
+  return count_of<BlockTridiagonal, Matrix> > 0 ? Structure::block : Structure::tridiagonal;
+}();
 
 template <class Matrix>
 KOKKOS_FUNCTION constexpr void require_sensible_adaptors(const Matrix& A) {
@@ -151,7 +121,7 @@ template <class Form, int Rank>
 constexpr bool has_complex_entries() {
   if constexpr (Unfactored<Form>) {
     return []<class... Part>(std::type_identity<Diagonals<Part...>> /*unused*/) {
-      return (has_complex_entries<Part, Rank>() || ...);
+      return (has_complex_entries<std::remove_cvref_t<Part>, Rank>() || ...);
     }(std::type_identity<DiagonalsOf<Form>>());
   } else if constexpr (is_a<Form, Shifted>) {
     return has_complex_entries<decltype(Form::diagonal), Rank>() ||
@@ -180,7 +150,7 @@ constexpr bool suits_rank() {
     return suits_rank<decltype(Form::matrix), Rank>();
   } else if constexpr (Unfactored<Form>) {
     return []<class... Part>(std::type_identity<Diagonals<Part...>> /*unused*/) {
-      return (suits_rank<Part, Rank, HasBlocks>() && ...);
+      return (suits_rank<std::remove_cvref_t<Part>, Rank, HasBlocks>() && ...);
     }(std::type_identity<DiagonalsOf<Form>>());
   } else if constexpr (is_a<Form, Shifted>) {
     return PerLine<decltype(Form::shift), line_rank> &&

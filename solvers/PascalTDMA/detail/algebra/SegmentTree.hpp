@@ -11,12 +11,13 @@ namespace PascalTDMA::detail {
 ///
 /// Slot (run, lane) holds a Segment until that is merged into the one before it. Its `first` then
 /// keeps the pivot row of that merge, and its `last.d` the unknown just before the run.
-template <class Coef, class Value, bool Padded = true, class Slot = Segment<Coef, Value>>
+template <class Coef, class Value, bool Padded = true, class Slot = Segment<Coef, Value>,
+          class Held = Segment<Coef, Value>>
 struct SegmentTree {
   Slot* slots;
   int lanes, runs;
 
-  KOKKOS_FORCEINLINE_FUNCTION Segment<Coef, Value>& slot(int run, int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION Held& slot(int run, int lane) const {
     return slots[Padded ? padded_slot(run * lanes + lane) : run * lanes + lane];
   }
 
@@ -28,6 +29,8 @@ struct SegmentTree {
     slot(left + gap, lane).first = merge(merged, right, growth);
     slot(left, lane) = merged;
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION const Held& root(int lane) const { return slot(0, lane); }
 
   KOKKOS_FORCEINLINE_FUNCTION void set_ends(int lane, const Ends<Value>& ends) const {
     x_before(0, lane) = ends.before;

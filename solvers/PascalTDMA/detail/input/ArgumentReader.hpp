@@ -48,7 +48,7 @@ class ArgumentReader {
               const Kokkos::complex<double>& keep);
 
   /// Comes before the other parts of a matrix. `is_complex` tells whether any of its Operands is.
-  void matrix(Structure structure, bool is_complex, bool is_diffusion, bool is_transposed);
+  void matrix(bool is_complex, bool is_diffusion, bool is_transposed);
 
   void pin(Pin row);
   void marks(const GivenArray& singular);
@@ -85,6 +85,6 @@ class ArgumentReader {
 std::string_view diagonal_name(int offset);
 
 /// Throws unless the plan solves such a matrix.
-void require_structure(const Distribution& plan, Structure matrix);
+void require_structure(const Distribution& plan, Structure matrix, int diagonals);
 
 }  // namespace PascalTDMA::detail

@@ -93,8 +93,8 @@ class FormReader {
     static_assert(!diffuses || !is_complex,
                   "PascalTDMA::Diffusion: mass, below and above must be real");
     require_sensible_adaptors(A);
-    reader_.matrix(structure_of<Matrix>, is_complex, diffuses,
-                   count_of<Transposed, Matrix> % 2 == 1);
+    require_structure(reader_.distribution(), structure_of<Matrix>, 2 * reach_of<Matrix> + 1);
+    reader_.matrix(is_complex, diffuses, count_of<Transposed, Matrix> % 2 == 1);
     read_adaptors(A);
     return diagonals(diagonals_of(A), std::make_integer_sequence<int, 2 * reach_of<Matrix> + 1>());
   }
@@ -260,7 +260,7 @@ void read_matrix(ArgumentReader& reader, const Matrix& A) {
   if constexpr (Rank < max_rank) {
     read_matrix<Scalar, Exec, Rank + 1>(reader, A);
   } else {
-    require_structure(reader.distribution(), structure_of<Matrix>);
+    require_structure(reader.distribution(), structure_of<Matrix>, 2 * reach_of<Matrix> + 1);
     fail("the plan is for a field of rank ", rank,
          " but the matrix has a View or a callable of another rank");
   }

@@ -7,19 +7,26 @@
 #include <PascalTDMA/detail/numbers/ScalarType.hpp>
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 #include <vector>
 
 namespace PascalTDMA::detail {
 
 inline constexpr int most_components = 64;
-inline constexpr int most_reach = 2;
+inline constexpr int most_reach = 4;
 
 /// CMake's PascalTDMA_STRUCTURES.
 constexpr bool is_structure_built(Structure structure) {
-  const std::string_view word = structure == Structure::block ? "block" : "pentadiagonal";
-  return structure == Structure::tridiagonal ||
-         std::string_view(PASCALTDMA_DETAIL_STRUCTURES).find(word) != std::string_view::npos;
+  const std::string_view word =
+      std::array{"", "pentadiagonal", "block", "banded"}.at(static_cast<std::size_t>(structure));
+  return std::string_view(PASCALTDMA_DETAIL_STRUCTURES).find(word) != std::string_view::npos;
+}
+
+/// The one whose kernels serve a band.
+constexpr Structure structure_of_band(int reach) {
+  if (reach > 2) return Structure::banded;
+  return reach == 2 ? Structure::pentadiagonal : Structure::tridiagonal;
 }
 
 /// What all ranks of a plan agree on, and this rank's place in it.
@@ -55,9 +62,11 @@ struct Distribution {
   }
   bool pivots() const { return options.pivoting != Pivoting::none || !sweeps(); }
 
-  /// The type in which the plan computes.
+  /// The type in which the plan computes. The widest bands have no kernels for complex floats.
   ScalarType arithmetic() const {
-    return {scalar.is_single && options.precision == Precision::native, scalar.is_complex};
+    const bool widens =
+        options.precision == Precision::extended || (reach > 2 && scalar.is_complex);
+    return {scalar.is_single && !widens, scalar.is_complex};
   }
 
   /// The index of x that counts components, if there are blocks.

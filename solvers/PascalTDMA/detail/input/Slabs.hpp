@@ -11,6 +11,7 @@ namespace PascalTDMA::detail {
 
 /// What a kernel reads itself. Each includes those before it.
 enum class Reading {
+  nothing,   ///< only rows that are completed
   plain,     ///< numbers and arrays of its own types
   terms,     ///< shifts and pins
   adaptors,  ///< ragged lines, transposes and diffusion
@@ -35,7 +36,7 @@ class Slabs {
   /// Whether the kernel gets the rows with their shifts, pins and adaptors applied. They and x are
   /// then in the type of the arithmetic, so that they are not rounded.
   static bool completes(const MatrixDescription& matrix, Reading reading) {
-    return (reading < Reading::adaptors && matrix.is_adapted()) ||
+    return reading == Reading::nothing || (reading < Reading::adaptors && matrix.is_adapted()) ||
            (reading < Reading::terms && (matrix.has_pins() || matrix.has_shift()));
   }
 

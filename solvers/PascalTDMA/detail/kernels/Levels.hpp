@@ -37,7 +37,7 @@ void for_each_level(const KernelResources& resources, KernelProblem problem, con
 KernelProblem reduced_problem(SystemType type, Index lines, Index length);
 
 /// What the sweeps read themselves.
-Reading reading_of(const Call& call, const DeviceTraits& device);
+Reading reading_of(const Call& call, ScalarType arithmetic, const DeviceTraits& device);
 
 /// The sweeps of one call.
 class Levels {

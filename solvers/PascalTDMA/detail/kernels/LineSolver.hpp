@@ -48,13 +48,15 @@ const LineSolver& band_solver();
 template <class Exec, class Cell, class Value>
 const LineSolver& block_solver();
 
-/// Null if the build lacks them.
+/// Null if the build lacks them. The widest bands have only some types, and convert the others.
 template <class Exec, class Cell, class Value, int Reach = most_reach>
 const LineSolver* solver_in([[maybe_unused]] const SystemType& type) {
   if constexpr (!has_kernels<Cell, Value>) {
     return nullptr;
   } else if constexpr (Reach > 1) {
-    if constexpr (is_structure_built(Structure::pentadiagonal)) {
+    if constexpr (is_structure_built(structure_of_band(Reach)) &&
+                  (Reach == 2 ||
+                   (std::same_as<Cell, Value> && !std::same_as<Value, Kokkos::complex<float>>))) {
       if (type.reach == Reach) return &band_solver<Exec, Cell, Value, Reach>();
     }
     return solver_in<Exec, Cell, Value, Reach - 1>(type);

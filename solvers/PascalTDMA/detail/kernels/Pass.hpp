@@ -41,9 +41,8 @@ struct Pass {
   }
 
   /// The Ends of a reduced chunk, if the pass writes the solution. They are NaN if it must not.
-  template <class Coef, class Value>
-  KOKKOS_FORCEINLINE_FUNCTION Ends<Value> conclude(Index line, Index chunk,
-                                                   const Segment<Coef, Value>& segment,
+  template <class Chunk, class Value = decltype(std::declval<Chunk>().last.d)>
+  KOKKOS_FORCEINLINE_FUNCTION Ends<Value> conclude(Index line, Index chunk, const Chunk& segment,
                                                    const FaultPlace& place) const {
     Growth<RealOf<Value>> growth;
     if (step == Step::reduce) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <PascalTDMA/detail/algebra/BandRows.hpp>
+#include <PascalTDMA/detail/algebra/FactoredTree.hpp>
 #include <PascalTDMA/detail/algebra/Substitution.hpp>
 #include <PascalTDMA/detail/kernels/Table.hpp>
 

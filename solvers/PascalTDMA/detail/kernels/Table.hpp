@@ -19,10 +19,11 @@ struct TableLayout {
   int run_length = 0;
   int side_by_side = 1;  ///< 1 or runs_side_by_side
   bool has_rotations = false;
+  int tree_runs = 0;  ///< of each FactoredTree; 0 without them
 
   /// Its runs are those of the kernel that reads it.
-  static TableLayout of(const Distribution& distribution, const SystemType& type, bool on_teams,
-                        const Tuning& tuning, bool rows_are_fastest);
+  static TableLayout of(const Distribution& distribution, const SystemType& type,
+                        const DeviceTraits& device, const Tuning& tuning, bool rows_are_fastest);
 
   bool operator==(const TableLayout&) const = default;
 };
@@ -34,6 +35,7 @@ struct Table {
   std::byte* words = nullptr;
   std::byte* summaries = nullptr;
   std::byte* rotations = nullptr;
+  std::byte* merges = nullptr;
 
   static Table carve(Arena& arena, MatrixKind kind, const TableLayout& layout,
                      const SystemType& type);

@@ -60,7 +60,7 @@ enum class Schedule {
   interleaved,       ///< a CPU thread takes a tile of lines that lie side by side, one per lane
   transposed,        ///< the same for other lines, which it transposes
   serial,            ///< a CPU thread takes a chunk of one line's Segments
-  threads,           ///< a GPU thread takes a chunk of one line of small blocks
+  threads,           ///< a GPU thread takes a chunk of one line of small blocks or a wide band
   block_teams,       ///< a GPU team or a CPU thread takes a chunk of one line of any blocks
 };
 

@@ -33,6 +33,7 @@ struct TeamBudget {
     } else if (operation == Operation::merge) {
       run_length = 4;
       resident_threads = segment_bytes() > 64 ? 256 : 512;
+      may_link = false;
     } else if (operation == Operation::eliminate) {
       size_for_rows(has_callable);
     } else {
@@ -42,6 +43,7 @@ struct TeamBudget {
 
   /// A word more where that makes them odd, so that neighbours start in different memory banks.
   constexpr int segment_bytes() const {
+    if (has_factored_tree) return 2 * type.unknown() + type.value.bytes();
     if (type.reach > 1) return type.record() + type.value.bytes();
     if (type.has_sums) return type.record();
     return static_cast<int>(round_up(Index{5} * type.coefficient(), type.unknown())) +
@@ -69,12 +71,17 @@ struct TeamBudget {
   int resident_threads = 0;  ///< whose registers fit on a multiprocessor
   TableScratch table;
   bool shortens_runs = false;  ///< whether a KernelChoice may give threads fewer rows
+  bool has_factored_tree = false;
+  bool may_link = true;
 
  private:
   constexpr void size_for_band(bool has_table) {
     const int word = type.value.bytes();
     run_length = (has_table ? 32 : 16) / (word > 8 ? 2 : 1);
     resident_threads = word <= (has_table ? 8 : 4) ? 384 : 256;
+    if (has_table && type.reach == 2) resident_threads = word <= 8 ? 512 : 384;
+    has_factored_tree = has_table;
+    may_link = !has_table;
   }
 
   constexpr void size_for_rows(bool has_callable) {

@@ -149,8 +149,9 @@ class TileSweep {
       const DiagonalOffsets known = given.offsets();
       if (terms_.ragged().exist()) {
         step<unrolled, true>(op, given, inner);
-      } else if (Source::reads_matrix && known == like_rhs) {
-        step<unrolled, false, Source::reads_matrix ? like_rhs : any>(op, given, inner);
+      } else if (Source::reads_matrix && reach <= 2 && known == like_rhs) {
+        step<unrolled, false, Source::reads_matrix && reach <= 2 ? like_rhs : any>(op, given,
+                                                                                   inner);
       } else if (Source::reads_matrix && reach == 1 && known == shared) {
         step<unrolled, false, Source::reads_matrix && reach == 1 ? shared : any>(op, given, inner);
       } else {

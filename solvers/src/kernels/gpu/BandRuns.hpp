@@ -22,7 +22,8 @@ struct BandSystem {
               given.matrix.pins_zero_shift},
         rhs(given.rhs.as<Cell>()),
         output(Output<Cell>::of(given.x)),
-        table(factors) {
+        table(factors),
+        merges(reinterpret_cast<const FactoredMerge<T, R>*>(factors.merges)) {
     for (int k = 0; k <= 2 * R; ++k) diagonals[k] = given.matrix.diagonal(k - R).as<Cell>();
   }
 
@@ -38,6 +39,7 @@ struct BandSystem {
   Stored<Cell> rhs;
   Output<Cell> output;
   RowTable<T, R> table;
+  const FactoredMerge<T, R>* merges;
 };
 
 /// In place of a branch for each row, past which the loads of a table could not start early.
@@ -167,6 +169,7 @@ struct SubstituteBandRun {
   using T = typename System::Word;
   using Cell = typename System::Cell;
   static constexpr int reach = System::type.reach;
+  using Tree = FactoredTree<T, reach>;
   static constexpr bool loads_in_turn = true;
 
   KOKKOS_FORCEINLINE_FUNCTION static void prefetch(const System& system, Index line,
@@ -184,9 +187,9 @@ struct SubstituteBandRun {
     visit([](SubstituteBandRun& own, int k) -> auto& { return own.d[k]; });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION BlockSegment<T, reach> reduce(const System& system, Index line,
-                                                            const Run& run,
-                                                            RunGrowth<RealOf<T>>& growth) {
+  KOKKOS_FORCEINLINE_FUNCTION RhsSegment<T, reach> reduce(const System& system, Index line,
+                                                          const Run& run,
+                                                          RunGrowth<RealOf<T>>& growth) {
     const auto words = system.table.run(index_of(run), runs_side_by_side<reach>);
     const RunEnds ends = system.terms.ends_of_run(line, run);
     Column<T, reach> first(0);
@@ -203,13 +206,9 @@ struct SubstituteBandRun {
       last = select_column(run.has(k + reach), new_last, last);
     }
     last.at[reach - 1][0] = complete_rhs<T>(last.at[reach - 1][0], ends.pins_last);
-    const auto& summary = system.table.summaries[index_of(run)];
-    growth = summary.growth;
+    growth = system.table.summaries[index_of(run)].growth;
     growth.require_finite(last);
-    BlockSegment<T, reach> segment = summary.segment;
-    segment.first.d = first;
-    segment.last.d = last;
-    return segment;
+    return {{first}, {last}, T(0)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool finish(const System& system, Index /*line*/, const Run& run,

@@ -14,6 +14,17 @@
 
 namespace PascalTDMA::detail {
 
+template <class Rows, class FullTree>
+struct TreeOf {
+  using type = FullTree;
+};
+
+template <class Rows, class FullTree>
+  requires requires { typename Rows::Tree; }
+struct TreeOf<Rows, FullTree> {
+  using type = typename Rows::Tree;
+};
+
 /// The GPU's schedule. Each thread reduces a run of a line in registers, the team merges the runs
 /// in a tree in scratch and splits them again, and each thread finishes its run.
 template <class Exec, class System, Operation Which, bool AlongRows>
@@ -42,8 +53,11 @@ class TeamKernel {
   struct PaddedSegment : Segment<Coef, Value> {
     std::byte padding[sizeof(Value) / reach];
   };
-  using Slot = std::conditional_t<(reach > 1), PaddedSegment, Segment<Coef, Value>>;
-  using Tree = SegmentTree<Coef, Value, true, Slot>;
+  using FullTree =
+      SegmentTree<Coef, Value, true,
+                  std::conditional_t<(reach > 1), PaddedSegment, Segment<Coef, Value>>>;
+  using Tree = typename TreeOf<Rows, FullTree>::type;
+  using Slot = std::remove_pointer_t<decltype(Tree::slots)>;
   using Packed = PackedSegment<Coef, Value>;
 
  public:
@@ -70,7 +84,8 @@ class TeamKernel {
       const TeamTile tile = grid_.tile(taken);
       reduce_tile(team, tile, taken.of_lines, chunk == index.chunk);
       if (!is_linked()) break;
-      const int missing = post(team, tile, index);
+      int missing = LinkState::none;
+      if constexpr (budget.may_link) missing = post(team, tile, index);
       if (missing == LinkState::none && chunk == index.chunk) break;
       chunk = missing == LinkState::none ? index.chunk : missing;
     }
@@ -78,7 +93,7 @@ class TeamKernel {
     const TeamTile tile = grid_.tile(index);
     const Tree runs = tree_of_runs(team, tile);
     if (is_linked()) {
-      conclude_together(team, tile, runs);
+      if constexpr (budget.may_link) conclude_together(team, tile, runs);
     } else {
       conclude(team, tile, runs, tile.chunk,
                {tile.first_row + tile.rows - 1, FaultPlace::at_close});
@@ -104,10 +119,18 @@ class TeamKernel {
     static_assert(sizeof(Slot) <= budget.segment_bytes());
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool is_linked() const { return has_rows && grid_.linked; }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_linked() const { return budget.may_link && grid_.linked; }
 
   KOKKOS_FORCEINLINE_FUNCTION Tree tree_of_runs(const Team& team, const TeamTile& tile) const {
-    return {reinterpret_cast<Slot*>(team.scratch()), grid_.lanes, tile.runs};
+    auto* const slots = reinterpret_cast<Slot*>(team.scratch());
+    if constexpr (budget.has_factored_tree) {
+      const Index first = Index{tile.chunk} * grid_.runs;
+      return {{slots, grid_.lanes, tile.runs},
+              system_.merges + first,
+              &system_.table.summaries[first].segment};
+    } else {
+      return {slots, grid_.lanes, tile.runs};
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Tree tree_of_chunks(const Team& team) const {
@@ -151,8 +174,7 @@ class TeamKernel {
       const Run run = grid_.run_of(tile, own);
       if (!run.has(0)) return;
       RunGrowth<RealOf<Value>> growth;
-      Segment<Coef, Value>& slot = tree.slot(own.run, own.lane) =
-          own.reduce(system_, line, run, growth);
+      auto& slot = tree.slot(own.run, own.lane) = own.reduce(system_, line, run, growth);
       judge(is_own, line, growth, {run.first + growth.reliable_rows, FaultPlace::in_run}, slot);
     });
     merge_all(team, tile, tree, tile.first_row, grid_.run_rows(), FaultPlace::in_run, is_own);
@@ -258,7 +280,7 @@ class TeamKernel {
     team.each([&](int, const Registers& own) {
       if (!is_root(tile, own)) return;
       const int lane = own.in_tree.lane;
-      tree.set_ends(lane, pass_.conclude(tile.first_line + lane, chunk, tree.slot(0, lane), place));
+      tree.set_ends(lane, pass_.conclude(tile.first_line + lane, chunk, tree.root(lane), place));
     });
   }
 
