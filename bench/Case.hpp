@@ -76,10 +76,11 @@ const char* word(Enum value) {
 
 /// One problem to measure.
 struct Case {
-  Index lines = 65536;
-  Index rows = 256;  ///< over all ranks
+  Index lines = 65536;  ///< of all tracers
+  Index rows = 256;     ///< over all ranks
   Layout layout = Layout::line;
   Index halo = 0;
+  Index tracers = 1;  ///< the last index of the lines, along which the matrix has extent 1
   Type type = Type::real_double;
   Matrix matrix = Matrix::random;
   Form form = Form::cell;
@@ -113,7 +114,7 @@ struct Case {
 
   /// Whether it is solved in place and stored without gaps, as the peers need.
   bool is_dense() const {
-    return layout != Layout::middle && halo == 0 && method == Method::solve &&
+    return layout != Layout::middle && halo == 0 && method == Method::solve && tracers == 1 &&
            output == Output::in_place && system == System::tridiagonal;
   }
 };

@@ -130,6 +130,11 @@ class Parser {
              [](Case& spec, const Setting& given, std::string_view item) {
                spec.halo = given.number(item, "a whole number of cells", 0);
              });
+    add_list("--tracers", "N",
+             "1; sets of LINES right-hand sides with the same matrices, with --form cell",
+             [](Case& spec, const Setting& given, std::string_view item) {
+               spec.tracers = given.number(item, "a positive whole number", 1);
+             });
     add_list("--type", &Case::type,
              "double, float, complex-double, complex-float: the scalar of x");
     add_list("--matrix", &Case::matrix,
@@ -247,6 +252,9 @@ void require_possible_structure(const Case& spec) {
 }
 
 void require_possible(const Case& spec, bool distributed) {
+  if (spec.tracers > 1 && (spec.form != Form::cell || spec.is_in_kernel()))
+    Setting{"--tracers", std::to_string(spec.tracers)}.refuse(
+        "1 without --form cell, and inside a kernel");
   if (spec.matrix == Matrix::mixed && spec.form != Form::cell)
     Setting{"--form", word(spec.form)}.refuse("cell with --matrix mixed");
   if (spec.is_structured()) {
@@ -291,7 +299,10 @@ PascalTDMA::Options options_of(const Flags& flags, const Case& spec) {
 Flags parse_flags(const std::vector<std::string>& arguments) {
   Flags flags;
   Parser(flags).parse(arguments);
-  for (const Case& spec : flags.cases) require_possible(spec, flags.distributed);
+  for (Case& spec : flags.cases) {
+    require_possible(spec, flags.distributed);
+    spec.lines *= spec.tracers;
+  }
   return flags;
 }
 

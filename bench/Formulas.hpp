@@ -28,6 +28,7 @@ struct Formulas {
 
   Formulas(const Case& spec, bool is_cyclic)
       : rows(spec.rows),
+        matrices(spec.lines / spec.tracers),
         swap_period(spec.swap_period()),
         laplace(spec.matrix == Matrix::laplace),
 
@@ -54,18 +55,22 @@ struct Formulas {
     }
   }
 
+  KOKKOS_FUNCTION Index matrix_of(Index line) const {
+    return line < matrices ? line : line % matrices;
+  }
+
   KOKKOS_FUNCTION Coef entry_noise(Index line, Index row, int stream) const {
-    return noise<Coef>(per_line ? line : 0, per_row ? row : 0, stream);
+    return noise<Coef>(per_line ? matrix_of(line) : 0, per_row ? row : 0, stream);
   }
 
   /// Whether the row's largest entry is that of the other row of its pair.
   KOKKOS_FUNCTION bool is_paired(Index line, Index row) const {
-    return swap_period > 0 && line % swap_period == 0 && (row | 1) < rows;
+    return swap_period > 0 && matrix_of(line) % swap_period == 0 && (row | 1) < rows;
   }
 
   /// Periodic, from row -2 on.
   KOKKOS_FUNCTION Real conductivity(Index line, Index row) const {
-    return Real(1.5) + noise<Real>(line, (row + 2 * rows) % rows, 0);
+    return Real(1.5) + noise<Real>(matrix_of(line), (row + 2 * rows) % rows, 0);
   }
 
   KOKKOS_FUNCTION Real face(Index line, Index row) const {
@@ -78,7 +83,7 @@ struct Formulas {
     return ragged ? rows - part_of_rows(line, 2) / 2 : rows;
   }
   KOKKOS_FUNCTION Index part_of_rows(Index line, int stream) const {
-    return static_cast<Index>((noise<double>(line, -1, stream) + 1) / 2 *
+    return static_cast<Index>((noise<double>(matrix_of(line), -1, stream) + 1) / 2 *
                               static_cast<double>(rows + 1));
   }
 
@@ -134,7 +139,7 @@ struct Formulas {
     return {lower(line, row), diagonal(line, row), upper(line, row)};
   }
 
-  Index rows;
+  Index rows, matrices;
   int swap_period;
   bool laplace, cyclic, per_line, per_row, shifted, diffuses, compact, ragged, transposed, has_mass;
 };

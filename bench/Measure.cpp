@@ -25,8 +25,8 @@ class CaseRunner {
         problem_(spec, flags.cyclic),
         runs_{flags, spec, probe,
               [this](bool exchanges) {
-                return static_cast<double>(problem_.x.size() *
-                                           floor_bytes<Coef, Value>(spec_, exchanges));
+                return static_cast<double>(problem_.x.size()) *
+                       floor_bytes<Coef, Value>(spec_, exchanges);
               },
               [this] { return residual(problem_); }} {}
 

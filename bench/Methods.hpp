@@ -85,14 +85,16 @@ Calls calls_for(const Case& spec, const Problem<Coef, Value>& problem, const Pla
 
 /// The bytes that a Case must move per cell. Across ranks all that is read is read twice.
 template <class Coef, class Value>
-std::size_t floor_bytes(const Case& spec, bool exchanges) {
-  const std::size_t factors =
-      spec.form == Form::cell || spec.has_callables() ? 3 * sizeof(Coef) : 0;
-  std::size_t matrix = spec.form == Form::cell ? factors : 0;
+double floor_bytes(const Case& spec, bool exchanges) {
+  const double factors = spec.form == Form::cell || spec.has_callables()
+                             ? 3.0 * sizeof(Coef) / static_cast<double>(spec.tracers)
+                             : 0;
+  double matrix = spec.form == Form::cell ? factors : 0;
   if (spec.form == Form::diffusion) matrix = sizeof(Coef);
   if (spec.method == Method::refactor) return matrix + factors;
-  const std::size_t read = (spec.method == Method::factored ? factors : matrix) + sizeof(Value);
-  return (exchanges ? 2 : 1) * read + (spec.output == Output::accumulate ? 2 : 1) * sizeof(Value);
+  const double read = (spec.method == Method::factored ? factors : matrix) + sizeof(Value);
+  return (exchanges ? 2 : 1) * read +
+         (spec.output == Output::accumulate ? 2.0 : 1.0) * sizeof(Value);
 }
 
 }  // namespace bench

@@ -34,6 +34,11 @@ inline Index nearest_square_side(Index count) {
   return count / side;
 }
 
+/// The extent of the first index.
+inline Index inner_lines(const Case& spec) {
+  return spec.tracers > 1 ? spec.lines / spec.tracers : nearest_square_side(spec.lines);
+}
+
 template <class Problem>
 struct Restore {
   KOKKOS_FUNCTION void operator()(Index cell) const {
@@ -48,7 +53,7 @@ struct Restore {
       self.b(i, row, k) = sign * given[1];
       self.c(i, row, k) = sign * given[2];
     }
-    if (row == 0) {
+    if (row == 0 && line < self.formulas.matrices) {
       self.lambda(i, k) = self.formulas.shift(line);
       self.begin(i, k) = static_cast<int>(self.formulas.begin(line));
       self.end(i, k) = static_cast<int>(self.formulas.end(line));
@@ -70,7 +75,7 @@ struct Problem {
   Problem(const Case& spec, bool cyclic)
       : formulas(spec, cyclic),
         lines(spec.lines),
-        inner(nearest_square_side(spec.lines)),
+        inner(inner_lines(spec)),
         first_row(own_rows(spec).first),
         rows(own_rows(spec).count),
         rows_fastest(spec.layout == Layout::row),
@@ -78,8 +83,8 @@ struct Problem {
         b(diagonal(spec, "diagonal")),
         c(diagonal(spec, "upper")),
         lambda("lambda", inner, lines / inner),
-        begin("begin", inner, lines / inner),
-        end("end", inner, lines / inner),
+        begin("begin", inner, formulas.matrices / inner),
+        end("end", inner, formulas.matrices / inner),
         x(field<Value>(spec, "x", inner, lines / inner, spec.halo)),
         rhs(spec.output == Output::in_place
                 ? x
@@ -107,7 +112,8 @@ struct Problem {
 
  private:
   Field<Coef> diagonal(const Case& spec, const std::string& label) const {
-    if (spec.form == Form::cell) return field<Coef>(spec, label, inner, lines / inner, spec.halo);
+    if (spec.form == Form::cell)
+      return field<Coef>(spec, label, inner, formulas.matrices / inner, spec.halo);
     return field<Coef>(spec, label, 1, 1, 0);
   }
 
@@ -116,7 +122,8 @@ struct Problem {
                  Index halo) const {
     const std::array extents{first + 2 * halo, rows + 2 * halo, last + 2 * halo};
     std::array order{0, 1, 2};
-    if (spec.layout != Layout::middle) std::swap(order[1], order[rows_fastest ? 0 : 2]);
+    if (rows_fastest || (spec.layout == Layout::line && spec.tracers == 1))
+      std::swap(order[1], order[rows_fastest ? 0 : 2]);
     const Field<T> whole(label,
                          Kokkos::LayoutStride::order_dimensions(3, order.data(), extents.data()));
     const auto interior = [&](int dimension) { return std::pair(halo, extents[dimension] - halo); };

@@ -78,8 +78,10 @@ void measure_structured(const Flags& flags, const Case& spec, const BandwidthPro
                         std::vector<Result>& results) {
   with_problem(flags, spec, [&]<class T>(const StructuredProblem<T>& problem) {
     const auto floor_bytes = [&](bool exchanges) {
-      const int matrix = problem.per_line ? (2 * problem.reach + 1) * problem.m : 0;
-      const int solve =
+      const double matrix = problem.per_line ? (2.0 * problem.reach + 1) * problem.m /
+                                                   static_cast<double>(spec.tracers)
+                                             : 0;
+      const double solve =
           (exchanges ? 2 : 1) * (matrix + 1) + (spec.output == Output::accumulate ? 2 : 1);
       return static_cast<double>(problem.x.size() * sizeof(T)) *
              (spec.method == Method::refactor ? 2 * matrix : solve);

@@ -36,6 +36,7 @@ std::vector<Mode> all_modes() {
       {"ragged", "--system ragged --method solve,factored"},
       {"transposed", "--system transposed --method solve,factored"},
       {"diffusion", "--system mass,ragged-mass --type double,float"},
+      {"tracers", "--shape 4100x130 --tracers 3 --system tridiagonal,ragged-mass"},
       {"outputs", "--output out-of-place,accumulate"},
       {"factored", "--method factored,refactor --form cell,row"},
       {"exchanges", "--distributed --exchange alltoallv,tree,neighbour --method solve,factored"},

@@ -96,6 +96,7 @@ add_test_program(
   Sizes.test.cpp
   Splits.test.cpp
   TeamSolve.test.cpp
+  Tracers.test.cpp
   Transport.test.cpp)
 target_include_directories(pascal_tdma_tests PRIVATE ${PROJECT_SOURCE_DIR}/solvers/src)
 # The library's kernels keep their flags; the tests' own code compiles in a third of the time.

@@ -37,7 +37,7 @@ Peer through_c(const Dense<T>& problem) {
   const pascal_tdma_array x = array_of(problem.x);
   const pascal_tdma_matrix matrix{
       array_of(problem.a), array_of(problem.b), array_of(problem.c), {}, {}};
-  const pascal_tdma_options options{0, 0, 0, 0, 0, own_stream(), 0, 0};
+  const pascal_tdma_options options{0, 0, 0, 0, 0, own_stream(), 0, 0, 0};
   pascal_tdma_plan handle = nullptr;
   require_code_zero(pascal_tdma_plan_create(&handle, MPI_COMM_WORLD, &x, -1, &options));
   const std::shared_ptr<pascal_tdma_plan_s> plan(handle, pascal_tdma_plan_destroy);

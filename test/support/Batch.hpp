@@ -65,6 +65,9 @@ struct Batch {
   bool transposed = false;
   bool diffusion = false;  ///< a, b and c are its below, mass and above
 
+  bool shares_terms =
+      false;  ///< whether shifts, pins and bounds are broadcast as the main diagonal is
+
   Pattern pattern{};
   std::vector<Values> outer{};  ///< the diagonals at -2, 2, -3 and so on
 

@@ -33,7 +33,8 @@ unsigned broadcast_of(const Trial& trial, int offset) {
   return trial.broadcast.at(std::clamp(offset, -1, 1) + 1);
 }
 
-Images blank_images(const Trial& trial, const Pattern& pattern, Index rows) {
+Images blank_images(const Trial& trial, const Batch& batch, Index rows) {
+  const Pattern& pattern = batch.pattern;
   const auto field = [&](std::vector<int> order, unsigned broadcast, int components) {
     Indices extents = trial.line_extents;
     for (std::size_t k = 0; k < extents.size(); ++k) {
@@ -50,7 +51,11 @@ Images blank_images(const Trial& trial, const Pattern& pattern, Index rows) {
     diagonals.push_back(field(order, broadcast_of(trial, offset), 2));
   std::vector<int> line_order(trial.line_extents.size());
   std::iota(line_order.rbegin(), line_order.rend(), 0);
-  const Image per_line({trial.line_extents, line_order, trial.halo, trial.gap});
+  Indices line_extents = trial.line_extents;
+  for (std::size_t k = 0; k < line_extents.size() && batch.shares_terms; ++k) {
+    if ((broadcast_of(trial, 0) >> k & 1U) != 0) line_extents[k] = 1;
+  }
+  const Image per_line({line_extents, line_order, trial.halo, trial.gap});
   return {diagonals, field(order, 0, 1), field(trial.order, 0, 1), per_line, per_line, per_line,
           per_line};
 }
@@ -171,6 +176,7 @@ Tuning with_small_limits(Tuning tuning) {
   tuning.group_lines_per_rank = 1;
   tuning.shared_lines = 2;
   tuning.shared_cells = tuning.shared_cells_on_host = 8;
+  tuning.tracer_lines = tuning.tracer_cells = 2;
   tuning.link_polls = 0;
   tuning.longest_tile = 40;
   tuning.tile_chunk = 32;
@@ -212,7 +218,7 @@ Outcome run(const Trial& trial, const Batch& batch) {
   const bool accumulates = trial.target == Target::accumulated;
   const bool scales = accumulates || trial.target == Target::scaled;
 
-  Images images = blank_images(trial, batch.pattern, rows.count);
+  Images images = blank_images(trial, batch, rows.count);
   for_each_cell([&](const Indices& indices, Index line, Index row, int p) {
     fill_entries(batch, line, row, p, indices, images);
     images.rhs[indices] = batch.d[batch.at(line, row, p)];

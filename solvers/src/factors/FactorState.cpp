@@ -85,6 +85,7 @@ void read_factors(ArgumentReader& reader, const FactorState* factors) {
   reader.call.matrix = factors->snapshot.matrix(reader.call.traversal);
   // The owners' couplings were rounded by the kernel for the layout of the factors' own plan.
   const Distribution& own = factors->distribution;
+  reader.call.is_kept_across_ranks = own.exchanges;
   if (own.exchanges)
     reader.call.rows_are_fastest = Traversal(own.shape, own.strides).rows_are_fastest();
 }

@@ -1,5 +1,7 @@
 #include <PascalTDMA/detail/kernels/Levels.hpp>
 
+#include "tuning/BlockWords.hpp"
+
 #include <PascalTDMA/detail/input/EachRun.hpp>
 #include <PascalTDMA/detail/input/SolvedLine.hpp>
 
@@ -29,6 +31,24 @@ struct WriteSolution {
   Operand solution;
   FaultFlags faults;
 };
+
+/// The lines after which the matrices repeat: along the slowest indices, nothing of them varies.
+Index distinct_matrices(const Call& call) {
+  const MatrixDescription& matrix = call.matrix;
+  const PerDimension steps = call.traversal.place_strides();
+  Index lines = call.lines;
+  for (int place = call.traversal.shape().rank() - 2; place >= 0; --place) {
+    const int dimension = call.traversal.dimension_at(place);
+    if (call.traversal.shape().extent(dimension) == 1) continue;
+    const Index step = steps[dimension];
+    const auto repeats = [&](const auto& array) { return array.line_offset(step) == 0; };
+    if (!matrix.all_operands(repeats) || !repeats(matrix.pinned.cells) ||
+        !repeats(matrix.bounds.begin.cells) || !repeats(matrix.bounds.end.cells))
+      break;
+    lines = step;
+  }
+  return lines;
+}
 
 }  // namespace
 
@@ -118,10 +138,26 @@ KernelProblem Levels::problem_of(Index lines, Index rows, MatrixKind kind) const
   return problem;
 }
 
+Index Levels::usable_tracers() const {
+  const Index matrices = distinct_matrices(call_);
+  if (matrices == call_.lines || matrices < kernels_.tuning.tracer_lines ||
+      table_.kind != MatrixKind::per_line || Slabs(call_, reading_, type_.value).bytes() > 0 ||
+      (call_.matrix.is_transposed && context_.distribution.exchanges))
+    return 1;
+  const bool suits_teams = has_tracer_kernels(type_, true) && call_.own_kernel == nullptr &&
+                           !call_.is_kept_across_ranks &&
+                           matrices * call_.rows() >= kernels_.tuning.tracer_cells;
+  const bool suits_tiles = type_.block == 1 || has_tuned_blocks(type_);
+  return (kernels_.device.has_teams() ? suits_teams : suits_tiles) && call_.lines >= tile_unit
+             ? call_.lines / matrices
+             : 1;
+}
+
 void Levels::sweep(const Sweep& sweep, const Share& lines) const {
   if (!call_.has_cells()) return;
   KernelProblem problem = problem_of(call_.lines, call_.rows(), table_.kind);
   problem.is_open = sweep.outside == nullptr && call_.matrix.ends.is_open;
+  if (lines.count == call_.lines) problem.tracers = usable_tracers();
   run(problem, sweep, nullptr,
       {{}, {}, context_.faults.flags(call_.line_number), {}, lines, {0, call_.rows()}});
   if (table_.kind == MatrixKind::rotated && sweep.step == Step::whole)

@@ -6,6 +6,7 @@
 #include "kernels/cpu/HostKernels.hpp"
 #include "kernels/gpu/BandThreads.hpp"
 #include "kernels/gpu/BlockThreads.hpp"
+#include "kernels/gpu/TracerRun.hpp"
 
 #include <PascalTDMA/detail/kernels/gpu/TridiagonalTeams.hpp>
 
@@ -29,10 +30,15 @@ class BandSolver final : public LineSolver {
       });
     } else if constexpr (Reach == 1) {
       const Described stored;
-      sweep_on_teams<Exec, KnownForm::unknown, Value>(
-          launch, system, table,
-          adapted_matrix<Entry>(system.matrix, stored, stored, stored, stored),
-          system.rhs.as<Cell>());
+      const auto matrix = adapted_matrix<Entry>(system.matrix, stored, stored, stored, stored);
+      using System = RowSystem<std::remove_const_t<decltype(matrix)>, Value, Stored<Cell>>;
+      if constexpr (has_tracer_kernels(System::type, true)) {
+        if (launch.choice.operation == Operation::eliminate_once)
+          return run_on_teams<Exec, Operation::eliminate_once>(
+              launch, System{system.rhs.as<Cell>(), Output<Cell>::of(system.x), matrix});
+      }
+      sweep_on_teams<Exec, KnownForm::unknown, Value>(launch, system, table, matrix,
+                                                      system.rhs.as<Cell>());
     } else if (launch.choice.operation == Operation::substitute) {
       run_on_teams<Exec, Operation::substitute>(launch,
                                                 BandSystem<Cell, Value, Reach>(system, table));

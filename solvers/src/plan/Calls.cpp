@@ -84,6 +84,7 @@ FactorState factor_call(PlanState& plan, Call& call, FactorState factors) {
   factors.distribution = plan.distribution;
   factors.identity = new_factor_identity(plan.comm);
   Call kept(plan.distribution, call.traversal);
+  kept.is_kept_across_ranks = plan.distribution.exchanges;
   plan.comm.together([&] {
     factors.make_room(plan.instance, Arena::count([&](Arena& arena) {
                         carve_factors(arena, plan, call, form, factors);

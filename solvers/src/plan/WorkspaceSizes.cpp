@@ -42,6 +42,7 @@ void WorkspaceSizes::fit_rows(const Distribution& distribution, KernelProblem pr
   fit(problem, {Step::reconstruct}, row_levels);
   for (Index window = window_step; window <= longest_window && problem.kind == MatrixKind::per_line;
        window += window_step) {
+    problem.tracers = 1;
     problem.rows = fitted_window(window, distribution.shape.rows());
     for (const Index probed :
          {std::min<Index>(1, distribution.shape.lines()), distribution.shape.lines()}) {
@@ -72,6 +73,12 @@ WorkspaceSizes::WorkspaceSizes(const Distribution& distribution, const RoundExch
         fit_rows(distribution, {lines, rows, type, kind, rows_are_fastest, false});
         if (type.block == 1)
           fit_rows(distribution, {lines, rows, type, kind, rows_are_fastest, false, false, true});
+      }
+      if (distribution.shape.rank() > 2 && lines >= tile_unit &&
+          has_tracer_kernels(type, on_teams)) {
+        for (const bool evaluates : {false, !on_teams})
+          fit_rows(distribution, {lines, rows, type, per_line, rows_are_fastest, false, false,
+                                  evaluates, lines, 2});
       }
       if (!has_tables) continue;
       const auto layout =

@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::array step_names{"solve lines", "inspect lines", "reduce chunks",
                                 "reconstruct chunks"};
-constexpr std::array operation_names{"eliminate", "eliminate shifted", "substitute", "rotate",
-                                     "merge"};
+constexpr std::array operation_names{"eliminate",  "eliminate once", "eliminate shifted",
+                                     "substitute", "rotate",         "merge"};
 constexpr std::array schedule_names{
     "teams",      "teams along rows", "interleaved lanes", "transposed lanes",
     "one thread", "threads",          "block teams"};

@@ -13,7 +13,7 @@ class TeamRule {
  public:
   TeamRule(const KernelProblem& problem, const DeviceTraits& device, const Tuning& tuning)
       : problem_(problem),
-        operation_(operation_for(problem.kind)),
+        operation_(problem.tracers > 1 ? Operation::eliminate_once : operation_for(problem.kind)),
         budget_(operation_, problem.type, problem.rows_are_fastest, problem.evaluates),
         gpu_(device.gpu),
         processors_(device.gpu.processors),
@@ -86,7 +86,7 @@ class TeamRule {
   /// A small batch takes narrower teams, to reach every multiprocessor.
   KernelChoice spread(KernelChoice choice) const {
     const Index sector = divide_up(fewest_lanes_, 2);
-    const Index lanes = divide_up(problem_.lines, 2 * processors_) / sector * sector;
+    const Index lanes = divide_up(problem_.matrices(), 2 * processors_) / sector * sector;
     choice.lanes = static_cast<int>(std::min<Index>(choice.lanes, std::max(lanes, fewest_lanes_)));
     return choice;
   }

@@ -35,8 +35,7 @@ TileMemory::TileMemory(Arena& arena, const KernelChoice& choice)
   merge_pivots =
       of_vectors(substitutes || choice.is_bordered() ? divide_up(choice.chunk_rows, serial_run) : 0,
                  2 * type.coefficient() + type.rhs());
-  kept = of_vectors(choice.chunk_rows,
-                    substitutes ? type.value.bytes() : type.pivot(choice.is_bordered()));
+  kept = of_vectors(choice.chunk_rows, kept_bytes(choice, choice.is_bordered()));
   masks = take(type.block > 1 ? 0 : (choice.chunk_rows + Index{2} * type.reach) * vectors,
                sizeof(std::uint32_t));
 
@@ -49,6 +48,12 @@ TileMemory::TileMemory(Arena& arena, const KernelChoice& choice)
   if (choice.problem.evaluates && choice.schedule == Schedule::transposed)
     evaluated_ =
         take(arrays - 1, round_up((choice.chunk_rows + skew) * row_bytes, Arena::alignment));
+}
+
+Index TileMemory::kept_bytes(const KernelChoice& choice, bool is_bordered) {
+  const SystemType& type = choice.problem.type;
+  if (choice.reads_factors()) return type.value.bytes();
+  return Index{choice.operation == Operation::eliminate_once ? 2 : 1} * type.pivot(is_bordered);
 }
 
 TileMemory::Array TileMemory::array(int index) const {

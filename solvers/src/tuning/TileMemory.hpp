@@ -34,6 +34,9 @@ class TileMemory {
 
   TileMemory(Arena& arena, const KernelChoice& choice);
 
+  /// Of one row of one line.
+  static Index kept_bytes(const KernelChoice& choice, bool is_bordered);
+
   /// The entries of the diagonals come first, then the right-hand side, and then x.
   Array array(int index) const;
 

@@ -29,6 +29,8 @@ class TileRule {
         .chunks = chunks,
         .lanes_are_chunks = of_chunks,
         .vector_bytes = device_.vector_bytes};
+    if (problem_.tracers > 1 && has_tracer_kernels(type_, false) && !choice.is_bordered())
+      choice.operation = Operation::eliminate_once;
     transposes ? transpose(choice) : interleave(choice);
     return choice;
   }
@@ -62,11 +64,12 @@ class TileRule {
     choice.lanes = static_cast<int>(round_up(std::max(least, 512 / choice.chunk_rows), tile_unit));
     choice.strip_rows =
         static_cast<int>(std::min<Index>(type_.block > 1 ? 8 : 16, choice.chunk_rows));
-    choice.span = problem_.lines;
+    choice.span = problem_.matrices();
     choice.tiles_per_span = choice.lanes_are_chunks ? 2 + divide_up(choice.chunks - 2, choice.lanes)
-                                                    : divide_up(problem_.lines, choice.lanes);
-    employ(choice,
-           choice.tiles_per_span * (choice.lanes_are_chunks ? problem_.lines : choice.chunks));
+                                                    : divide_up(choice.span, choice.lanes);
+    employ(choice, choice.lanes_are_chunks
+                       ? choice.tiles_per_span * problem_.lines
+                       : divide_up(problem_.lines, choice.lanes) * choice.chunks);
   }
 
   void interleave(KernelChoice& choice) const {
@@ -79,9 +82,10 @@ class TileRule {
         static_cast<int>(std::min<Index>(interleaved_strip(choice), choice.chunk_rows));
 
     // Arrays whose lines change stride too often are gathered.
-    choice.span = problem_.even_lines >= tile_unit ? problem_.even_lines : problem_.lines;
+    choice.span = std::min(problem_.even_lines >= tile_unit ? problem_.even_lines : problem_.lines,
+                           problem_.matrices());
     const Index units = divide_up(choice.span, tile_unit);
-    const Index spans = problem_.lines / choice.span * choice.chunks;
+    const Index spans = problem_.matrices() / choice.span * choice.chunks;
     choice.tiles_per_span = divide_up(units, most_units);
     // Every worker gets as many tiles, unless there are many.
     const Index even = round_up(choice.tiles_per_span * spans, device_.concurrency);
@@ -92,9 +96,8 @@ class TileRule {
 
   /// Memory is the faster the longer a tile's rows are, as long as the tile stays in the cache.
   Index widest(const KernelChoice& choice) const {
-    const Index kept = choice.chunk_rows * (choice.reads_factors()
-                                                ? type_.value.bytes()
-                                                : type_.pivot(is_wide_ && choice.is_bordered()));
+    const Index kept =
+        choice.chunk_rows * TileMemory::kept_bytes(choice, is_wide_ && choice.is_bordered());
     // More arrays pass through the cache than with three diagonals.
     const Index cached = tuning_.tile_bytes / (is_wide_ ? 2 : 1);
     const Index budget = std::min(cached, allowance() / device_.concurrency * 2 / 3);

@@ -23,7 +23,9 @@ struct Call : LineSystem {
   }
 
   Traversal traversal;
-  bool reads_x = false;                   ///< whether a callable may read what the solve overwrites
+  bool reads_x = false;  ///< whether a callable may read what the solve overwrites
+  bool is_kept_across_ranks =
+      false;  ///< whether its owners keep the couplings that one kernel has rounded
   const RowKernel* own_kernel = nullptr;  ///< compiled in the user's file, for a GPU's callables
   const PivotKernel* own_pivoting = nullptr;  ///< the same
   Arena slabs{nullptr, 0};                    ///< room for Slabs

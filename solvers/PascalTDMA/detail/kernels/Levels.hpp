@@ -65,6 +65,7 @@ class Levels {
 
  private:
   KernelProblem problem_of(Index lines, Index rows, MatrixKind kind) const;
+  Index usable_tracers() const;
   void run(const KernelProblem& problem, const Sweep& sweep, const Records* records,
            Pass pass) const;
   void launch_rows(const KernelChoice& choice, Pass pass) const;

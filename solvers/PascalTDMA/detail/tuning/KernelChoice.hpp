@@ -37,6 +37,10 @@ struct KernelProblem {
   bool evaluates = false;  ///< whether there are callables, for which a CPU fills buffers
   /// The lines over which every array keeps one stride from line to line.
   Index even_lines = lines;
+  /// The lines are this many equal sets with the same matrices, one set after another.
+  Index tracers = 1;
+
+  Index matrices() const { return lines / tracers; }
 };
 
 struct DeviceTraits {
@@ -67,6 +71,7 @@ enum class Schedule {
 /// What a kernel does with a run of rows.
 enum class Operation {
   eliminate,
+  eliminate_once,     ///< for all tracers
   eliminate_shifted,  ///< the same on the rows of a Table, so that a GPU thread keeps less
   substitute,         ///< with the factors of a Table
   rotate,             ///< with its rotations

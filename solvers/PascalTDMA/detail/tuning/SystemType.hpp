@@ -40,6 +40,12 @@ struct SystemType {
   }
 };
 
+/// Whether a kernel can keep the multipliers of a matrix for further tracers.
+constexpr bool has_tracer_kernels(const SystemType& type, bool on_teams) {
+  return type.cell == type.value && !type.value.is_complex && type.block == 1 &&
+         type.reach <= (on_teams ? 1 : 2);
+}
+
 /// The word in CMake's PascalTDMA_PRECISIONS.
 constexpr std::string_view precision_name(ScalarType cell, ScalarType value) {
   if (value.is_single) return "float";

@@ -34,6 +34,10 @@ struct TeamBudget {
       run_length = 4;
       resident_threads = segment_bytes() > 64 ? 256 : 512;
       may_link = false;
+    } else if (operation == Operation::eliminate_once) {
+      run_length = type.value.is_single ? 16 : 8;
+      resident_threads = 512;
+      may_link = false;
     } else if (operation == Operation::eliminate) {
       size_for_rows(has_callable);
     } else {

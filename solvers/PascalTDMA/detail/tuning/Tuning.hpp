@@ -23,6 +23,11 @@ struct Tuning {
   Index shared_cells = Index{1} << 22;
   Index shared_cells_on_host = Index{1} << 17;
 
+  /// Tracers take turns in one tile or team if they have this many matrices, and on a GPU this many
+  /// cells. Fewer would leave threads idle, and stay in the cache anyway.
+  Index tracer_lines = 256;
+  Index tracer_cells = Index{1} << 19;
+
   /// The most threads that a team may have.
   int largest_team = 512;
   /// Threads per team where there is a choice: several teams then share a multiprocessor, and one

@@ -54,7 +54,7 @@ class BandSource {
                                      const Role& role) const {
       const auto rhs = V::Cell::load(find<Known>(d, k, lane));
       if constexpr (!ReadsMatrix) {
-        return complete_rhs<typename V::Value>(rhs, role.pinned);
+        return complete_rhs<typename V::Solution>(rhs, role.pinned);
       } else if constexpr (Reach == 1) {
         const Row<typename V::Entry, typename V::Cell> row{
             load<Known>(0, k, lane), load<Known>(1, k, lane), load<Known>(2, k, lane), rhs};

@@ -54,7 +54,6 @@ struct OpenElimination {
     return kept.d - kept.c * after;
   }
 
- private:
   PASCALTDMA_INLINE static Row<Coef, Value> reduced(const State& previous,
                                                     const Row<Coef, Value>& row,
                                                     Growth<RealOf<Value>>& growth) {

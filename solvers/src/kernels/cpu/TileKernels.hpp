@@ -2,26 +2,53 @@
 
 // Puts a source and an operation into the one TileSweep.
 
-#include "kernels/cpu/BandOperations.hpp"
 #include "kernels/cpu/BandSource.hpp"
 #include "kernels/cpu/BlockSource.hpp"
 #include "kernels/cpu/TileSweep.hpp"
+#include "kernels/cpu/TracerOperations.hpp"
 
 namespace PascalTDMA::detail {
 
-template <class Source, class Op>
-void sweep_own_tiles(const TileWork& work) {
+/// Calls solve(tile, the next one, whether it is a first tracer's). Tracers follow each other, so
+/// that their matrix comes from memory once.
+template <class Solve>
+void for_each_own_tile(const TileWork& work, const Solve& solve) {
   const Tiling tiling(work.choice, work.pass.lines, work.pass.rows);
   const Share share = share_of(tiling.count(), work.choice.workers, work.worker);
-  if (share.count == 0) return;
-  Arena arena = work.arena;
-  TileSweep<Source, Op> sweep(work, TileMemory(arena, work.choice));
+  const KernelProblem& problem = work.choice.problem;
   Tile next = tiling.tile(share.first);
   for (Index index = 1; index <= share.count; ++index) {
-    const Tile tile = next;
-    next = tiling.tile(share.first + index);
-    sweep.solve(tile, next);
+    for (Index tracer = 1; tracer <= problem.tracers; ++tracer) {
+      const Tile tile = next;
+      next.line += problem.matrices();
+      if (tracer == problem.tracers) next = tiling.tile(share.first + index);
+      solve(tile, next, tracer == 1);
+    }
   }
+}
+
+template <class Source, class Op>
+void sweep_own_tiles(const TileWork& work) {
+  Arena arena = work.arena;
+  TileSweep<Source, Op> sweep(work, TileMemory(arena, work.choice));
+  for_each_own_tile(work, [&](const Tile& tile, const Tile& next, bool /*is_first*/) {
+    sweep.solve(tile, next);
+  });
+}
+
+template <class V, int Reach>
+void sweep_tracer_tiles(const TileWork& work) {
+  Arena arena = work.arena;
+  const TileMemory memory(arena, work.choice);
+  TileSweep<BandSource<V, Reach, true>, FirstTracer<typename V::Coef, typename V::Value, Reach>>
+      first(work, memory);
+  TileSweep<BandSource<V, Reach, false>, LaterTracer<typename V::Coef, typename V::Value, Reach>>
+      later(work, memory);
+  // A flag may be the matrix's, which the later tracers must then see too.
+  for_each_own_tile(work, [&](const Tile& tile, const Tile& next, bool is_first) {
+    const bool follows = !is_first && !first.has_flags() && work.pass.writes_solution();
+    follows ? later.solve(tile, next) : first.solve(tile, next);
+  });
 }
 
 template <int Bytes, class Entry, class Value, int Reach>
@@ -32,6 +59,11 @@ void sweep_band_tiles(const TileWork& work) {
   using Rhs = typename V::Value;
   using Source = BandSource<V, Reach, true>;
   const bool is_bordered = work.choice.is_bordered();
+  if constexpr (has_tracer_kernels(SystemType::of<typename V::ScalarCell, Entry, Value>(Reach),
+                                   false)) {
+    if (work.choice.operation == Operation::eliminate_once)
+      return sweep_tracer_tiles<V, Reach>(work);
+  }
   if constexpr (!has_sum<Value>) {
     using Op =
         std::conditional_t<(Reach > 1), BandSubstitution<Coef, Reach>, Substitution<Coef, Rhs>>;

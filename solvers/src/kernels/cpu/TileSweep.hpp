@@ -36,6 +36,7 @@ class TileSweep {
   using enum DiagonalOffsets;
 
   static constexpr int reach = Source::reach;
+  static constexpr bool follows = requires { &Op::follow; };
   /// A visit to a vector keeps its State in registers. A large one stays for a whole strip.
   static constexpr bool visits_strips = rows_of<Coef> > 1;
   static constexpr int unrolled = visits_strips ? 1 : visited_rows;
@@ -71,6 +72,9 @@ class TileSweep {
     sink_.aim(tile, next);
     for (int run = runs - 1; run >= 0; --run) finish(run);
   }
+
+  /// Whether any line of the latest tile is flagged.
+  bool has_flags() const { return has_flags_; }
 
  private:
   /// Rows `begin` to `end` of a strip, and the rows of the tile at which it and its run start.
@@ -185,8 +189,12 @@ class TileSweep {
             if (j > 0) growth[j] = growth[j - 1];
             const auto own = completed<HasRole, Known>(given, steps.strip_row, k + more + j, vector,
                                                        lane, terms[vector].shift);
-            kept[(more + j) * pitch + vector] =
-                op.step(state, row + j - steps.run_row, own, growth[j]);
+            auto& left = kept[(more + j) * pitch + vector];
+            if constexpr (follows) {
+              op.follow(state, left, own);
+            } else {
+              left = op.step(state, row + j - steps.run_row, own, growth[j]);
+            }
           }
           if (!visits_strips) states[vector] = state;
           if (growth[Count - 1].is_reliable()) [[likely]]
@@ -211,6 +219,8 @@ class TileSweep {
       if constexpr (Op::lead == 0) {
         own = op.close(states_[vector], row - first,
                        end_row(given, strip_row, row - strip_row, vector), growth);
+      } else if constexpr (follows) {
+        own = op.close(states_[vector], merged_[vector]);
       } else {
         own = op.close(states_[vector]);
       }
@@ -393,7 +403,7 @@ class TileSweep {
   typename Op::Kept* kept_;
 
   Tile tile_;
-  bool has_flags_ = false;  // whether any line of the tile is flagged
+  bool has_flags_ = false;
   TileVectors<V::lanes> vectors_{0};
 };
 

@@ -6,6 +6,7 @@ namespace PascalTDMA::detail {
 
 Tiling::Tiling(const KernelChoice& choice, const Share& lines, const Share& rows)
     : choice_(choice), lines_(lines), rows_(rows) {
+  if (choice.problem.tracers > 1) lines_.count = choice.problem.matrices();
   if (lines.count == choice.problem.lines || choice.lanes_are_chunks) return;
   const Index units = divide_up(lines.count, tile_unit);
   choice_.span = lines.count;

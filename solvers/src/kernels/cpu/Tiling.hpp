@@ -22,7 +22,7 @@ struct Tile {
   }
 };
 
-/// Cuts a system into the tiles that a KernelChoice describes.
+/// Cuts a system into the tiles that a KernelChoice describes: those of its first tracer.
 class Tiling {
  public:
   Tiling(const KernelChoice& choice, const Share& lines, const Share& rows);

@@ -77,6 +77,38 @@ class TeamKernel {
   KOKKOS_FUNCTION void operator()(const Member& member) const {
     Team team(member, grid_.threads(), scratch_bytes_);
     const TeamIndex index = grid_.index_of(member.league_rank());
+    if constexpr (Which == Operation::eliminate_once) {
+      solve_tracers(team, index);
+    } else {
+      solve(team, index);
+    }
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION void solve_tracers(Team& team, const TeamIndex& index) const {
+    TeamTile tile = grid_.tile(index);
+    team.each([&](int thread, Registers& own) {
+      const ThreadIndex place = grid_.memory_order(thread);
+      own.load_matrix(system_, tile.first_line + place.lane, grid_.run_of(tile, place));
+      if (place.lane < tile.lanes)
+        system_.rhs.prefetch(tile.first_line + place.lane,
+                             prefetched_rows(tile, place.run, place.lane));
+    });
+    team.each([&](int thread, Registers& own) {
+      const ThreadIndex place = grid_.memory_order(thread);
+      const Run run = grid_.run_of(tile, place);
+      own.factor(system_, tile.first_line + (run.has(0) ? place.lane : 0), run);
+    });
+    for (; tile.first_line < pass_.lines.count; tile.first_line += matrices_) {
+      reduce_tile(team, tile, index.of_lines, true);
+      const Tree runs = tree_of_runs(team, tile);
+      conclude(team, tile, runs, tile.chunk,
+               {tile.first_row + tile.rows - 1, FaultPlace::at_close});
+      if (pass_.writes_solution() && !pass_.is_stopped()) finish_tile(team, tile, runs);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void solve(Team& team, const TeamIndex& index) const {
     // A linked team may take other chunks in between. It ends on its own, once all are posted.
     for (int chunk = index.chunk;;) {
       // Hidden, or every address that depends only on the line would stay in a register.
@@ -105,14 +137,15 @@ class TeamKernel {
     });
   }
 
- private:
   TeamKernel(const System& system, const Pass& pass, const KernelChoice& choice,
              const TeamLinks& links)
       : system_(system),
         pass_(pass),
         // The second pass starts where the first ended, on data that is still in the cache.
-        grid_(choice, pass.lines, pass.rows, pass.step == Step::reconstruct),
+        grid_(choice, {pass.lines.first, pass.lines.count / choice.problem.tracers}, pass.rows,
+              pass.step == Step::reconstruct),
         links_(links),
+        matrices_(pass.lines.count / choice.problem.tracers),
         tiles_ahead_(pass.step == Step::reconstruct ? -choice.tiles_ahead : choice.tiles_ahead),
         tree_bytes_(budget.tree_bytes(choice.lanes, choice.runs, choice.linked_chunks())),
         scratch_bytes_(budget.scratch_bytes(choice.lanes, choice.runs, choice.linked_chunks())) {
@@ -226,13 +259,19 @@ class TeamKernel {
     if (pass_.writes_solution() && own.lane < tile.lanes) {
       system_.output.prefetch(tile.first_line + own.lane, prefetched_rows(tile, own.run, own.lane));
     }
+    if (Which == Operation::eliminate_once && tile.first_line + matrices_ < pass_.lines.count) {
+      if (own.lane < tile.lanes)
+        system_.rhs.prefetch(tile.first_line + matrices_ + own.lane,
+                             prefetched_rows(tile, own.run, own.lane));
+      return;
+    }
     if (tiles_ahead_ == 0) return;
     // Four neighbouring teams swap their parts, so that each asks for fewer and longer pieces of
     // rows. Memory gives those up to 15% faster.
     const int later = of_lines + tiles_ahead_;
     const int swap = AlongRows ? 0 : (later ^ own.lane) & 3;
     const Index line = grid_.line_of(later ^ swap, own.lane);
-    if (later < 0 || line >= pass_.lines.first + pass_.lines.count) return;
+    if (later < 0 || line >= pass_.lines.first + matrices_) return;
     Rows::prefetch(system_, line, prefetched_rows(tile, own.run, own.lane ^ swap));
     if (own.run == 0) system_.prefetch_terms(line);
   }
@@ -369,6 +408,7 @@ class TeamKernel {
   Pass pass_;
   Grid grid_;
   TeamLinks links_;
+  Index matrices_;  // the lines of one tracer
   int tiles_ahead_, tree_bytes_, scratch_bytes_;
 };
 

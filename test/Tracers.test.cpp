@@ -1,0 +1,78 @@
+// Right-hand sides that share a matrix along their slowest index.
+
+#include "support/Events.hpp"
+#include "support/Fields.hpp"
+#include "support/Trial.hpp"
+
+#include <catch2/generators/catch_generators.hpp>
+
+#include <algorithm>
+
+namespace test::tracers_tests {
+namespace {
+
+constexpr Index columns = 37, tracers = 3;
+
+/// In both layouts and on every kernel, with factors and without.
+std::vector<Trial> trials_with_tracers(const Batch& batch) {
+  std::vector<Trial> trials = all_kernel_trials(batch);
+  for (Trial& trial : trials) {
+    trial.order = trial.order[0] == 0 ? std::vector{0, 1, 2, 3, 4} : std::vector{4, 3, 1, 0, 2};
+    if (batch.pattern.block == 0)
+      std::erase_if(trial.order, [](int dimension) { return dimension > 2; });
+    trial.line_extents = {columns, tracers};
+    trial.broadcast = {2, 2, 2};
+    trial.tuning.tracer_lines = trial.tuning.tracer_cells = 1;
+  }
+  return trials;
+}
+
+TEST_CASE("Tracers share one elimination, in every form", "[ranks]") {
+  const int form = GENERATE(0, 1, 2, 3, 4, 5, 6);
+  if (form > 4 && !has_structures) return;
+  const Pattern pattern = form == 5 ? five_diagonals : (form == 6 ? blocks_of(3) : three_diagonals);
+  for (const Index rows : {2, 45, 700}) {
+    Batch batch = random_batch(pattern, columns * tracers, rows, {.single = form == 4}, form == 1);
+    batch.diffusion = form == 2;
+    batch.transposed = form == 3;
+    for (Values* values : {&batch.a, &batch.b, &batch.c}) {
+      for (Wide& value : *values) value = batch.diffusion ? std::abs(value) : value;
+    }
+    batch.shares_terms = true;
+    for (Index line = 0; line < batch.lines && (form == 2 || form == 3 || form == 5); ++line) {
+      const Index column = line % columns;
+      batch.begin.push_back(static_cast<int>(column % 3));
+      batch.end.push_back(static_cast<int>(std::max(rows - column % 5 * rows / 4, column % 3)));
+      batch.shifts.emplace_back(static_cast<double>(column) / 64);
+      batch.pinned.push_back(column % 7 == 0);
+    }
+    for (Trial trial : trials_with_tracers(batch)) {
+      trial.target = static_cast<Target>(rows % 3 + form % 2);
+      apply_broadcast(trial, batch);
+      CAPTURE(form, rows, trial);
+      const Events seen = events_of([&] { check_against_lapack(trial, batch); });
+      const bool is_once = std::ranges::any_of(seen.kernels, [](const std::string& label) {
+        return label.find("eliminate once") != label.npos;
+      });
+      if (rank_count() == 1 && form != 1 && form < 5) CHECK(is_once);
+    }
+  }
+}
+
+TEST_CASE("A column is pivoted for all its tracers, and a tracer fails alone", "[ranks]") {
+  Batch batch = random_batch(columns * tracers, 45);
+  batch.b[batch.at(20, 0)] = 0;
+  batch.d[batch.at(3, 9)] = batch.d[batch.at(columns + 35, 44)] = NAN;
+  for (const Trial& trial : trials_with_tracers(batch)) {
+    apply_broadcast(trial, batch);
+    CAPTURE(trial);
+    const Outcome outcome = run(trial, batch);
+    const auto [bad, first_bad, pivoted] = outcome.status.lines();
+    CHECK(std::tuple(bad, first_bad, pivoted) == std::tuple(2, 3, tracers));
+    for (Index line = 0; line < batch.lines; ++line)
+      CHECK((residual(batch, outcome.x, line) < 30) == (line != 3 && line != columns + 35));
+  }
+}
+
+}  // namespace
+}  // namespace test::tracers_tests
