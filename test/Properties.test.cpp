@@ -161,7 +161,8 @@ TEST_CASE("Random bands agree with LAPACK", "[ranks][structures]") {
 
 TEST_CASE("Random blocks agree with LAPACK", "[ranks][structures]") {
   std::vector<Pattern> patterns;
-  for (const int size : {1, 2, 3, 4, 5, 2, 5, 6, 7, 13, 3, 32}) patterns.push_back(blocks_of(size));
+  for (const int size : {1, 2, 3, 4, 5, 9, 5, 6, 7, 13, 16, 32})
+    patterns.push_back(blocks_of(size));
   check_draws(patterns, 480);
 }
 #endif

@@ -1,7 +1,5 @@
 #pragma once
 
-#pragma once
-
 #include <PascalTDMA/detail/array/Diagonals.hpp>
 
 namespace PascalTDMA {

@@ -63,7 +63,7 @@ struct CPlan {
 };
 
 pascal_tdma_options options_of(bool cyclic, bool pivots = false) {
-  return {cyclic ? 1 : 0, pivots ? PASCAL_TDMA_PIVOTING_PARTIAL : 0, 0, 0, 0, nullptr, 0, 0};
+  return {cyclic ? 1 : 0, pivots ? PASCAL_TDMA_PIVOTING_PARTIAL : 0, 0, 0, 0, nullptr, 0, 0, 0};
 }
 
 pascal_tdma_matrix numbers(double lower, double diagonal, double upper) {

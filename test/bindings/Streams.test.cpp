@@ -62,7 +62,7 @@ TEST_CASE("C: solves follow the plan's stream", "[ranks]") {
   const pascal_tdma_matrix matrix{
       pascal_tdma_number(0), pascal_tdma_number(4), pascal_tdma_number(0), {}, {}};
   cudaStream_t stream = new_stream();
-  const pascal_tdma_options options{0, 0, 0, 0, 0, stream, 0};
+  const pascal_tdma_options options{0, 0, 0, 0, 0, stream, 0, 0, 0};
   pascal_tdma_plan plan = nullptr;
   CHECK(pascal_tdma_plan_create(&plan, MPI_COMM_WORLD, &cells, -1, &options) ==
         PASCAL_TDMA_SUCCESS);

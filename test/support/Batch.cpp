@@ -166,7 +166,9 @@ Batch random_batch(Pattern pattern, Index lines, Index rows, Scalars scalars, bo
   const double dominant = (scalars.complex_matrix ? 1.5 : 1.05) * (2 * pattern.reach + 1) * m;
   batch.for_each_entry([&](Index line, Index row, int offset, int p, int q, Wide& entry) {
     entry = {part(random), scalars.complex_matrix ? part(random) : 0};
-    if (offset == 0 && q == (p + line + row) % m) {
+    // Every third line needs swaps throughout, and another in one row.
+    const bool swaps = line % 3 == 1 || (line % 3 == 2 && row == 7 * line % rows);
+    if (offset == 0 && q == (p + (swaps ? line + row : 0)) % m) {
       entry += dominant;
     } else if (offset == 0 && q == p) {
       entry = 0;

@@ -106,7 +106,7 @@ struct Batch {
 Batch random_batch(Index lines, Index rows, Scalars scalars = {}, bool cyclic = false,
                    std::uint64_t seed = 1);
 
-/// The same for any Pattern. A diagonal block is dominant only once its rows are swapped.
+/// The same for any Pattern. Some diagonal blocks are dominant only once its rows are swapped.
 Batch random_batch(Pattern pattern, Index lines, Index rows, Scalars scalars = {},
                    bool cyclic = false, std::uint64_t seed = 1);
 

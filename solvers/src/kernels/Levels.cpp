@@ -186,6 +186,9 @@ void Levels::run(const KernelProblem& problem, const Sweep& sweep, const Records
         Pass own = pass;
         own.step = step;
         own.reduced = reduced;
+        if (choice.quick.lanes > 0)
+          own.deferrals =
+              reinterpret_cast<std::uint8_t*>(kernels_.workspace.data + choice.quick.deferrals);
         // The first pass has seen this rank's own faults. What is new in the second came from
         // outside.
         if (step == Step::reconstruct) own.faults.own_rows = false;

@@ -5,6 +5,7 @@
 #include "kernels/blocks/AnyBlockSweep.hpp"
 #include "kernels/cpu/HostKernels.hpp"
 #include "kernels/gpu/BandThreads.hpp"
+#include "kernels/gpu/BlockColumns.hpp"
 #include "kernels/gpu/BlockThreads.hpp"
 #include "kernels/gpu/TracerRun.hpp"
 
@@ -68,6 +69,9 @@ class BlockSolver final : public LineSolver {
  public:
   void sweep(const Launch& launch, const LineSystem& system,
              [[maybe_unused]] const Table& table) const override {
+    if constexpr (has_quick_blocks(SystemType::of<Cell, Value, Value>())) {
+      if (launch.choice.quick.lanes > 0) sweep_quickly(launch, system, table);
+    }
     if (launch.choice.schedule == Schedule::block_teams)
       return sweep_any_blocks<Exec, Value>(launch,
                                            BlockRowSource<Cell, Value>{BlockSystem<Cell>(system)});
@@ -84,6 +88,18 @@ class BlockSolver final : public LineSolver {
 
   void merge(const Launch& launch, const Records& records) const override {
     merge_blocks<Exec, Value>(launch, records);
+  }
+
+ private:
+  static void sweep_quickly(const Launch& launch, const LineSystem& system,
+                            [[maybe_unused]] const Table& table) {
+    if constexpr (has_teams<Exec>) {
+      run_block_columns<Exec>(launch, BlockSystem<Cell>(system));
+    } else {
+      run_tiles(launch, system, table, []<int Bytes>(VectorBytes<Bytes> /*size*/) {
+        return sweep_block_lanes<Bytes, Value>;
+      });
+    }
   }
 };
 

@@ -22,6 +22,61 @@ Index rows_of_chunk(const KernelProblem& problem, const Tuning& tuning, Index wa
   return divide_up(problem.rows, divide_up(problem.rows, most_rows));
 }
 
+/// Small blocks are faster with a thread for each line, if lines lie side by side and are open.
+QuickChoice choose_columns(const KernelChoice& choice, const DeviceTraits& device,
+                           const Tuning& tuning) {
+  const KernelProblem& problem = choice.problem;
+  const int m = problem.type.block;
+  const int word = problem.type.value.bytes();
+  const int least = problem.rows_are_fastest
+                        ? 3
+                        : (choice.is_bordered() ? largest_tuned_block : largest_tuned_block + 1);
+  if (m < least || m > (choice.is_bordered() ? longest_bordered_column : column_lengths.back()))
+    return {};
+  const ColumnBudget budget(*std::ranges::lower_bound(column_lengths, m), choice.is_bordered());
+  const int threads =
+      std::min({problem.rows_are_fastest ? 128 : 192, device.largest_team, tuning.largest_team});
+  int lanes = std::min(threads / (m + 1),
+                       device.gpu.free_scratch(threads) / (budget.line_words * word + 16));
+  if (lanes == 0) return {};
+  if (!problem.rows_are_fastest && lanes >= 4)
+    lanes = lanes / (lanes >= 8 ? 8 : 4) * (lanes >= 8 ? 8 : 4);
+  const int resident =
+      device.gpu.resident_teams(static_cast<int>(round_up(Index{lanes} * (m + 1), 32)),
+                                lanes * budget.line_words * word, budget.resident_threads);
+  return {lanes, resident * device.gpu.processors,
+          choice.chunk_rows * (choice.is_bordered() ? 2 : 1) * m * (m + 1) * lanes * word};
+}
+
+/// Lines that lie side by side are read in pieces of 256 bytes.
+QuickChoice choose_lanes(const KernelChoice& choice, const DeviceTraits& device) {
+  const KernelProblem& problem = choice.problem;
+  const int word = problem.type.value.bytes();
+  const Index vector = device.vector_bytes / word;
+  const Index fair = divide_up(problem.lines * choice.chunks, device.concurrency);
+  const Index lanes =
+      round_up(std::min(problem.rows_are_fastest ? 1 : Index{256 / word}, fair), vector);
+  return {static_cast<int>(lanes), device.concurrency,
+          round_up(LaneWords(problem.type.block, choice.chunk_rows, choice.is_bordered()).all *
+                       lanes * word,
+                   Arena::alignment)};
+}
+
+void add_quick_kernel(KernelChoice& choice, const DeviceTraits& device, const Tuning& tuning) {
+  const KernelProblem& problem = choice.problem;
+  QuickChoice quick =
+      device.has_teams() ? choose_columns(choice, device, tuning) : choose_lanes(choice, device);
+  if (quick.lanes == 0) return;
+  const Index items = divide_up(problem.lines, quick.lanes) * choice.chunks;
+  const Index most =
+      std::min({Index{quick.workers}, items, most_block_workers(problem, quick.worker_bytes)});
+  quick.workers = static_cast<int>(divide_up(items, divide_up(items, most)));
+  quick.deferrals = std::max(choice.workspace_bytes, quick.workers * quick.worker_bytes);
+  choice.workspace_bytes = quick.deferrals + problem.lines * choice.chunks;
+  choice.vector_bytes = device.vector_bytes;
+  choice.quick = quick;
+}
+
 }  // namespace
 
 Index most_block_workers(const KernelProblem& problem, Index bytes_per_worker) {
@@ -61,7 +116,10 @@ KernelChoice choose_block_workers(const KernelProblem& problem, const DeviceTrai
   // A GPU's workers take equally many turns.
   choice.workers = static_cast<int>(
       device.has_teams() ? divide_up(workers, divide_up(workers, most)) : std::min(workers, most));
+  choice.worker_bytes = each;
   choice.workspace_bytes = choice.workers * each;
+  if (!is_reduced && type.block > 1 && has_quick_blocks(type))
+    add_quick_kernel(choice, device, tuning);
   return choice;
 }
 

@@ -3,8 +3,45 @@
 #include <PascalTDMA/detail/tuning/KernelChoice.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace PascalTDMA::detail {
+
+/// Whether blocks that need no swaps can take a quick kernel.
+constexpr bool has_quick_blocks(const SystemType& type) {
+  return type.cell == type.value && !type.value.is_complex;
+}
+
+/// The sizes of block for which a GPU's quick kernel is compiled. It pads those in between.
+inline constexpr std::array column_lengths{4, 6, 8, 12, 16, 32};
+inline constexpr int longest_bordered_column = 16;
+
+/// The registers and the scratch of that kernel.
+struct ColumnBudget {
+  /// Columns and lines are an odd number of pairs long, so that they start in different banks.
+  constexpr ColumnBudget(int length, bool is_bordered)
+      : column_words(length | 2),
+        line_words(((is_bordered ? 3 : 2) * (length + 1) * column_words + 2) | 2),
+        resident_threads(is_bordered ? (length <= 6 ? 512 : (length <= 8 ? 384 : 256))
+                                     : (length <= 8 ? 640 : (length <= 16 ? 384 : 256))) {}
+
+  int column_words, line_words, resident_threads;
+};
+
+/// Where a CPU's quick kernel keeps the words of a vector of lines. They start with the given row.
+struct LaneWords {
+  constexpr LaneWords(Index m, Index rows, bool is_bordered)
+      : width((is_bordered ? 2 : 1) * m + 1),
+        sizes((3 * m + 1) * m),
+        hard(sizes + m),
+        first(hard + 1),
+        kept(first + m * width),
+        all((kept + (rows + 1) * m * width) | 1) {}
+
+  Index width;  ///< of a pivot row
+  Index sizes;  ///< of the given diagonal entries
+  Index hard, first, kept, all;
+};
 
 /// Real blocks up to this size, in their own precision, have kernels that hold them in registers.
 inline constexpr int largest_tuned_block = 5;

@@ -32,6 +32,11 @@ std::vector<std::string> all_labels(const char* structure) {
 
 }  // namespace
 
+const std::string& quick_label() {
+  static const std::string label = "PascalTDMA::eliminate blocks without swaps";
+  return label;
+}
+
 const std::string& kernel_label(Step step, const KernelChoice& choice) {
   // Made once, since a small solve takes only a few times as long as joining a label.
   static const std::array by_structure{all_labels(structure_names[0]),

@@ -130,6 +130,7 @@ class TileRule {
     const Index most =
         is_wide_ ? most_block_workers(problem_, each) : std::max<Index>(allowance() / each, 1);
     choice.workers = static_cast<int>(std::min({Index{device_.concurrency}, tiles, most}));
+    choice.worker_bytes = each;
     choice.workspace_bytes = choice.workers * each;
   }
 

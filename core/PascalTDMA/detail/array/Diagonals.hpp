@@ -1,7 +1,5 @@
 #pragma once
 
-#pragma once
-
 #include <Kokkos_Macros.hpp>
 
 namespace PascalTDMA::detail {

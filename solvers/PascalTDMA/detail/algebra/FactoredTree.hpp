@@ -1,7 +1,5 @@
 #pragma once
 
-#pragma once
-
 // A SegmentTree of a band that all lines share. The coefficients of its merges are computed once,
 // so that a line merges only right-hand sides.
 

@@ -13,8 +13,16 @@ struct Pass {
   Step step;
   bool cyclic;
   FaultFlags faults;
-  Records reduced;    ///< where Segments go, and Ends come from
-  Share lines, rows;  ///< that are swept
+  Records reduced;                    ///< where Segments go, and Ends come from
+  Share lines, rows;                  ///< that are swept
+  std::uint8_t* deferrals = nullptr;  ///< after a quick kernel, 1 for each chunk that is left to do
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint8_t& deferral(Index line, Index chunk) const {
+    return deferrals[chunk * lines.count + line - lines.first];
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_done(Index line, Index chunk) const {
+    return deferrals != nullptr && deferral(line, chunk) == 0;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION bool closes_lines() const {
     return step == Step::whole || step == Step::inspect;

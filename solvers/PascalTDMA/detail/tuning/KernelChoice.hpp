@@ -85,6 +85,14 @@ enum class Step {
   reconstruct,  ///< finish each chunk from its Ends, after reducing it again
 };
 
+/// A kernel for blocks that need no row swaps. It runs first, and defers the other chunks.
+struct QuickChoice {
+  int lanes = 0;  ///< the lines that a worker takes at a time; 0 if there is no such kernel
+  int workers = 0;
+  Index worker_bytes = 0;
+  Index deferrals = 0;  ///< where their bytes lie in the workspace
+};
+
 struct KernelChoice {
   KernelProblem problem;
   Schedule schedule;
@@ -104,8 +112,9 @@ struct KernelChoice {
   int vector_bytes = 0;
 
   int workers = 0;
-  /// For all workers in equal parts, or for the Segments of linked teams.
-  Index workspace_bytes = 0;
+  Index worker_bytes = 0;
+  Index workspace_bytes = 0;  ///< for all workers, or for the Segments of linked teams
+  QuickChoice quick{};
 
   bool reads_factors() const {
     return operation == Operation::substitute || operation == Operation::rotate;
@@ -121,6 +130,8 @@ struct KernelChoice {
 /// the lines too.
 KernelChoice choose_kernel(const KernelProblem& problem, const DeviceTraits& device,
                            const Tuning& tuning);
+
+const std::string& quick_label();
 
 /// Such as "PascalTDMA::solve lines: eliminate on teams".
 const std::string& kernel_label(Step step, const KernelChoice& choice);

@@ -101,6 +101,7 @@ struct AnyBlockSweep {
     if (pass.is_stopped()) return;
     const Index chunk = item / pass.lines.count;
     const Index line = pass.lines.first + item - chunk * pass.lines.count;
+    if (pass.is_done(line, chunk)) return;
     const Run run{chunk * chunk_rows,
                   static_cast<int>(Kokkos::min(chunk_rows, pass.rows.count - chunk * chunk_rows))};
     const BlockWords words(m, Source::has_segments);

@@ -124,8 +124,8 @@ void run_block_teams(const Launch& given, const Body& body) {
     if (fits_scratch(own.device, work_bytes)) return run_block_teams<Exec, T, true>(given, body);
   }
   const Index items = given.pass.lines.count * choice.chunks;
-  const TeamWork plan{items, std::min<Index>(items, choice.workers),
-                      choice.workspace_bytes / choice.workers, work_bytes};
+  const TeamWork plan{items, std::min<Index>(items, choice.workers), choice.worker_bytes,
+                      work_bytes};
   const int columns = (choice.is_bordered() ? 3 : 2) * choice.problem.type.size() + 1;
   const int threads = std::min({static_cast<int>(round_up(columns, 32)), largest_block_team,
                                 own.device.largest_team, own.tuning.largest_team});

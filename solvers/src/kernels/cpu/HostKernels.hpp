@@ -25,6 +25,9 @@ void sweep_band_tiles(const TileWork& work);
 template <int Bytes, class T>
 void sweep_block_tiles(const TileWork& work);
 
+template <int Bytes, class T>
+void sweep_block_lanes(const TileWork& work);
+
 template <int Bytes>
 using VectorBytes = std::integral_constant<int, Bytes>;
 
@@ -43,7 +46,8 @@ void run_tiles(const Launch& launch, const LineSystem& system, const Table& tabl
 #ifdef PASCALTDMA_DETAIL_SWEEPS_64
   if (choice.vector_bytes == 64) sweep = sweep_for(VectorBytes<64>());
 #endif
-  const Index bytes = choice.workspace_bytes / choice.workers;
+  const bool is_quick = choice.quick.lanes > 0;
+  const Index bytes = is_quick ? choice.quick.worker_bytes : choice.worker_bytes;
   const auto work = [&](Index worker) {
     // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): host_traits gives only sizes that are
     // built
@@ -54,7 +58,8 @@ void run_tiles(const Launch& launch, const LineSystem& system, const Table& tabl
            static_cast<int>(worker),
            {launch.resources.workspace.data + worker * bytes, bytes}});
   };
-  launch.exec().run(launch.label(), HostLoop::over(choice.workers, work));
+  launch.exec().run(is_quick ? quick_label() : launch.label(),
+                    HostLoop::over(is_quick ? choice.quick.workers : choice.workers, work));
 }
 
 /// Sweeps one chunk of Records. Those are small next to the rows they stand for, so a scalar loop

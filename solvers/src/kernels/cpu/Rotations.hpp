@@ -1,7 +1,5 @@
 #pragma once
 
-#pragma once
-
 // The factors of a shared, tridiagonal matrix that needs pivoting. They are the steps of a Tableau
 // along the whole line, as what they do to a right-hand side.
 

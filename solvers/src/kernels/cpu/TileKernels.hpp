@@ -3,6 +3,7 @@
 // Puts a source and an operation into the one TileSweep.
 
 #include "kernels/cpu/BandSource.hpp"
+#include "kernels/cpu/BlockLanes.hpp"
 #include "kernels/cpu/BlockSource.hpp"
 #include "kernels/cpu/TileSweep.hpp"
 #include "kernels/cpu/TracerOperations.hpp"

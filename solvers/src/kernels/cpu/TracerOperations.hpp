@@ -1,7 +1,5 @@
 #pragma once
 
-#pragma once
-
 // The Operations of RunOperations.hpp for whole, open lines whose tracers share a matrix. The first
 // tracer keeps the multipliers of each row, and the later ones only apply them.
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#pragma once
-
 #include "kernels/gpu/BandRuns.hpp"
 
 namespace PascalTDMA::detail {

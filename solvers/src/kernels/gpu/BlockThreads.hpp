@@ -21,6 +21,7 @@ struct BlockThreads {
     for (Index item = worker; item < pass.lines.count * chunks; item += workers) {
       const Index chunk = item / pass.lines.count;
       const Index line = pass.lines.first + item - chunk * pass.lines.count;
+      if (pass.is_done(line, chunk)) continue;
       const Index first = chunk * chunk_rows;
       const Run run{first, static_cast<int>(Kokkos::min(chunk_rows, pass.rows.count - first))};
       const BlockEnds<T, N> ends = reduce(worker, line, chunk, run);

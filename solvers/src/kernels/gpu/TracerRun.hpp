@@ -1,7 +1,5 @@
 #pragma once
 
-#pragma once
-
 #include <PascalTDMA/detail/kernels/gpu/TeamKernel.hpp>
 
 namespace PascalTDMA::detail {
