@@ -122,14 +122,17 @@ std::string main_kernel(const Work& prepare, const Work& work) {
   namespace tools = Kokkos::Tools::Experimental;
   if (Kokkos::Tools::profileLibraryLoaded()) return "";
   static std::string name;
+  static bool is_named;
   name.clear();
+  is_named = false;
   line_up(prepare);
   tools::set_begin_parallel_for_callback([](const char* text, std::uint32_t, std::uint64_t*) {
     const std::string_view label = text;
     const std::size_t colon = label.find(": ");
     if (colon == std::string_view::npos) {
       if (name.empty()) name = label.substr(sizeof("PascalTDMA::") - 1);
-    } else if (label.find(": merge") == std::string_view::npos) {
+    } else if (!is_named && label.find(": merge") == std::string_view::npos) {
+      is_named = label.starts_with("PascalTDMA::quick");
       name = label.substr(colon + 2);
     }
   });

@@ -1,5 +1,6 @@
 // Banded and block-tridiagonal lines against LAPACK.
 
+#include "support/Events.hpp"
 #include "support/Fields.hpp"
 #include "support/Trial.hpp"
 
@@ -52,6 +53,29 @@ TEST_CASE("A band that all lines share is solved at any length", "[ranks][struct
         CAPTURE(pattern, rows, cyclic, trial);
         CHECK(check_solves(trial, batch).status.lines().pivoted == 0);
       }
+    }
+  }
+}
+
+TEST_CASE("Factors of blocks that all lines share hold their elimination", "[ranks][structures]") {
+  const auto [size, rows] =
+      GENERATE(table<int, Index>({{2, 1}, {3, 2}, {4, 300}, {5, 37}, {11, 20}}));
+  for (const bool cyclic : {false, true}) {
+    Batch batch = random_batch(blocks_of(size), 37, rows, {.single = size == 5}, cyclic);
+    // Its first two equations change places, so that chunk is left to the kernels that swap.
+    for (int k = 0; k < 3 * size && size == 4; ++k)
+      std::swap(batch.entry(0, 200, k / size - 1, 0, k % size),
+                batch.entry(0, 200, k / size - 1, 1, k % size));
+    for (Trial trial : all_kernel_trials(batch)) {
+      if (!trial.factored) continue;
+      trial.broadcast = {1, 1, 1};
+      trial.target = static_cast<Target>(size % 4);
+      apply_broadcast(trial, batch);
+      CAPTURE(size, cyclic, trial);
+      const Events seen = events_of([&] { check_against_lapack(trial, batch); });
+      if (rows >= rank_count())
+        CHECK(std::ranges::count(seen.kernels,
+                                 "PascalTDMA::quick sweep: substitute shared blocks") > 0);
     }
   }
 }

@@ -104,7 +104,7 @@ TableLayout Levels::table_layout() const {
 
 void Levels::prepare_table(const Table& kept) {
   const MatrixDescription& matrix = call_.matrix;
-  const MatrixKind kind = kind_of(matrix, kernels_.device.has_teams());
+  const MatrixKind kind = kind_of(matrix, type_, kernels_.device.has_teams());
   if (kind == MatrixKind::per_line || !call_.has_cells()) return;
   // A user's file compiles the kernels for a Table only beside a matrix of one type.
   const auto is_plain = [&](const Operand& operand) { return operand.is_stored_as(matrix.type); };

@@ -3,6 +3,7 @@
 // The LineSolvers. CMake makes a file for each few of them.
 
 #include "kernels/blocks/AnyBlockSweep.hpp"
+#include "kernels/blocks/SharedBlocks.hpp"
 #include "kernels/cpu/HostKernels.hpp"
 #include "kernels/gpu/BandThreads.hpp"
 #include "kernels/gpu/BlockColumns.hpp"
@@ -91,10 +92,11 @@ class BlockSolver final : public LineSolver {
   }
 
  private:
-  static void sweep_quickly(const Launch& launch, const LineSystem& system,
-                            [[maybe_unused]] const Table& table) {
+  static void sweep_quickly(const Launch& launch, const LineSystem& system, const Table& table) {
     if constexpr (has_teams<Exec>) {
-      run_block_columns<Exec>(launch, BlockSystem<Cell>(system));
+      launch.choice.problem.kind == MatrixKind::shared
+          ? run_shared_block_threads<Exec, Cell>(launch, system, table)
+          : run_block_columns<Exec>(launch, BlockSystem<Cell>(system));
     } else {
       run_tiles(launch, system, table, []<int Bytes>(VectorBytes<Bytes> /*size*/) {
         return sweep_block_lanes<Bytes, Value>;

@@ -1,6 +1,8 @@
 #include <PascalTDMA/detail/kernels/RowTable.hpp>
 
+#include "kernels/blocks/BlockTable.hpp"
 #include "kernels/cpu/Rotations.hpp"
+#include "tuning/BlockWords.hpp"
 
 #include <PascalTDMA/detail/input/SolvedLine.hpp>
 #include <PascalTDMA/detail/tuning/TeamBudget.hpp>
@@ -133,6 +135,18 @@ TableLayout TableLayout::of(const Distribution& distribution, const SystemType& 
                             const DeviceTraits& device, const Tuning& tuning,
                             bool rows_are_fastest) {
   const Index rows = distribution.shape.rows();
+  KernelProblem problem{
+      distribution.shape.lines(), rows, type, MatrixKind::shared, rows_are_fastest,
+      !distribution.exchanges};
+  if (type.block > 1) {
+    problem.is_open = !distribution.exchanges && !distribution.options.cyclic;
+    const KernelChoice choice = choose_kernel(problem, device, tuning);
+    return {.rows = rows,
+            .runs = choice.chunks,
+            .run_length = static_cast<int>(choice.chunk_rows),
+            .is_bordered = choice.is_bordered(),
+            .wraps = choice.chunks == 1 && !problem.is_open && !distribution.exchanges};
+  }
   if (!device.has_teams()) {
     const bool is_one_tile = !distribution.exchanges && rows >= 2 && rows <= tuning.longest_tile;
     return {rows, divide_up(rows, serial_run), serial_run, 1,
@@ -140,9 +154,6 @@ TableLayout TableLayout::of(const Distribution& distribution, const SystemType& 
   }
   const int length = TeamBudget(Operation::substitute, type, rows_are_fastest, false).run_length;
   if (type.reach > 1 && distribution.has_cells()) {
-    const KernelProblem problem{
-        distribution.shape.lines(), rows, type, MatrixKind::shared, rows_are_fastest,
-        !distribution.exchanges};
     return {rows,   divide_up(rows, length),
             length, runs_side_by_side<most_reach>,
             false,  choose_kernel(problem, device, tuning).runs};
@@ -153,6 +164,10 @@ TableLayout TableLayout::of(const Distribution& distribution, const SystemType& 
 Table Table::carve(Arena& arena, MatrixKind kind, const TableLayout& layout,
                    const SystemType& type) {
   Table table{kind, layout};
+  if (type.block > 1) {
+    carve_block_table(arena, table, type);
+    return table;
+  }
   with_band(type, [&]<class Coef, int Reach>() {
     const Index rows = round_up(layout.runs, layout.side_by_side) * layout.run_length;
     table.words = arena.take(rows * RunWords<Coef, Reach>::per_row * Index{sizeof(Coef)});
@@ -167,6 +182,7 @@ Table Table::carve(Arena& arena, MatrixKind kind, const TableLayout& layout,
 }
 
 void Table::fill(const Instance& exec, const LineSystem& system, const SystemType& type) {
+  if (type.block > 1) return fill_block_table(exec, *this, system);
   LineSystem shared = system;
   if (kind == MatrixKind::shifted) {
     shared.matrix.shift = {};
@@ -191,8 +207,10 @@ void Table::fill(const Instance& exec, const LineSystem& system, const SystemTyp
   if (rotations != nullptr) rotate_if_unsafe(*this, system, type);
 }
 
-MatrixKind kind_of(const MatrixDescription& matrix, bool on_teams) {
-  bool shares_rows = matrix.block == 1 && !matrix.is_adapted();
+MatrixKind kind_of(const MatrixDescription& matrix, const SystemType& type, bool on_teams) {
+  bool shares_rows =
+      !matrix.is_adapted() &&
+      (matrix.block == 1 || (has_quick_blocks(type) && !matrix.has_pins() && !matrix.has_shift()));
   for (int k = -matrix.reach; k <= matrix.reach; ++k)
     shares_rows = shares_rows && matrix.diagonal(k).line_offset.is_constant();
   if (!shares_rows) return MatrixKind::per_line;

@@ -51,8 +51,10 @@ void carve_factors(Arena& arena, const PlanState& plan, const Call& call, const 
   const Levels levels(plan, plan.kernels, call);
   const bool on_teams = plan.kernels.device.has_teams();
   // A GPU's table takes whole blocks of runs, which would outweigh a small field.
-  const bool table_pays = on_teams ? plan.kernels.table.bytes > 0 : call.lines > 1;
-  if (table_pays && call.has_cells() && kind_of(call.matrix, on_teams) == MatrixKind::shared)
+  const bool table_pays =
+      on_teams && call.matrix.block == 1 ? plan.kernels.table.bytes > 0 : call.lines > 1;
+  if (table_pays && call.has_cells() &&
+      kind_of(call.matrix, levels.type(), on_teams) == MatrixKind::shared)
     factors.table = Table::carve(arena, MatrixKind::shared, levels.table_layout(), levels.type());
   if (!plan.distribution.exchanges) return;
   for (const Round& round : plan.exchanges.rounds->rounds())

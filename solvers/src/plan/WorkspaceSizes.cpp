@@ -1,5 +1,7 @@
 #include "plan/WorkspaceSizes.hpp"
 
+#include "tuning/BlockWords.hpp"
+
 #include <PascalTDMA/detail/distributed/Decay.hpp>
 #include <PascalTDMA/detail/kernels/gpu/TeamLinks.hpp>
 
@@ -80,6 +82,8 @@ WorkspaceSizes::WorkspaceSizes(const Distribution& distribution, const RoundExch
           fit_rows(distribution, {lines, rows, type, per_line, rows_are_fastest, false, false,
                                   evaluates, lines, 2});
       }
+      if (type.block > 1 && has_quick_blocks(type))
+        fit_rows(distribution, {lines, rows, type, shared, rows_are_fastest, false});
       if (!has_tables) continue;
       const auto layout =
           TableLayout::of(distribution, type, resources.device, resources.tuning, rows_are_fastest);

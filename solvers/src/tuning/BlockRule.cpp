@@ -62,10 +62,19 @@ QuickChoice choose_lanes(const KernelChoice& choice, const DeviceTraits& device)
                    Arena::alignment)};
 }
 
+/// A line keeps one column for each row, and two more.
+QuickChoice choose_for_table(const KernelChoice& choice, const DeviceTraits& device) {
+  const SystemType& type = choice.problem.type;
+  const int lanes =
+      device.has_teams() ? 1 : shared_block_vectors * device.vector_bytes / type.value.bytes();
+  return {lanes, device.concurrency, (choice.chunk_rows + 2) * type.unknown() * lanes};
+}
+
 void add_quick_kernel(KernelChoice& choice, const DeviceTraits& device, const Tuning& tuning) {
   const KernelProblem& problem = choice.problem;
   QuickChoice quick =
       device.has_teams() ? choose_columns(choice, device, tuning) : choose_lanes(choice, device);
+  if (problem.kind == MatrixKind::shared) quick = choose_for_table(choice, device);
   if (quick.lanes == 0) return;
   const Index items = divide_up(problem.lines, quick.lanes) * choice.chunks;
   const Index most =
@@ -89,13 +98,15 @@ KernelChoice choose_block_workers(const KernelProblem& problem, const DeviceTrai
                                   const Tuning& tuning) {
   const SystemType& type = problem.type;
   const bool is_reduced = problem.kind == MatrixKind::reduced;
-  const bool on_threads = !is_reduced && (type.reach > 1 || has_tuned_blocks(type));
+  const bool on_threads =
+      !is_reduced && device.has_teams() && (type.reach > 1 || has_tuned_blocks(type));
   // A CPU's count is fixed, so that its threads cannot change a bit of the result.
   const Index processors = device.has_teams() ? device.gpu.processors : 1;
-  const Index rows = rows_of_chunk(problem, tuning, (on_threads ? 256 : 16) * processors);
+  const bool has_thin_workers = on_threads || problem.kind == MatrixKind::shared;
+  const Index rows = rows_of_chunk(problem, tuning, (has_thin_workers ? 256 : 16) * processors);
   KernelChoice choice{problem,
                       on_threads ? Schedule::threads : Schedule::block_teams,
-                      operation_for(problem.kind),
+                      is_reduced ? Operation::merge : Operation::eliminate,
                       1,
                       rows,
                       divide_up(problem.rows, rows)};

@@ -43,6 +43,9 @@ struct LaneWords {
   Index hard, first, kept, all;
 };
 
+/// The vectors of lines to which a CPU applies each entry of shared blocks.
+inline constexpr int shared_block_vectors = 4;
+
 /// Real blocks up to this size, in their own precision, have kernels that hold them in registers.
 inline constexpr int largest_tuned_block = 5;
 

@@ -15,7 +15,8 @@ KernelChoice choose_kernel(const KernelProblem& problem, const DeviceTraits& dev
   const SystemType& type = problem.type;
   const bool is_reduced = problem.kind == MatrixKind::reduced;
   if (is_reduced ? type.size() > 1
-                 : type.block > 1 && (device.has_teams() || !has_tuned_blocks(type)))
+                 : type.block > 1 && (device.has_teams() || !has_tuned_blocks(type) ||
+                                      problem.kind == MatrixKind::shared))
     return choose_block_workers(problem, device, tuning);
   if (device.has_teams() && type.reach > 2 && problem.kind == MatrixKind::per_line)
     return choose_block_workers(problem, device, tuning);

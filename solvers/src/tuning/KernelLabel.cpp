@@ -32,9 +32,11 @@ std::vector<std::string> all_labels(const char* structure) {
 
 }  // namespace
 
-const std::string& quick_label() {
-  static const std::string label = "PascalTDMA::eliminate blocks without swaps";
-  return label;
+const std::string& quick_label(const KernelChoice& choice) {
+  static const std::array<std::string, 2> labels{
+      "PascalTDMA::quick sweep: eliminate blocks without swaps",
+      "PascalTDMA::quick sweep: substitute shared blocks"};
+  return labels[choice.problem.kind == MatrixKind::shared ? 1 : 0];
 }
 
 const std::string& kernel_label(Step step, const KernelChoice& choice) {

@@ -35,7 +35,7 @@ struct LineMap {
   bool is_constant() const { return inner_stride == 0 && middle_jump == 0 && outer_jump == 0; }
 
   /// How many lines from `line` on, at most `most`, are `inner_stride` apart.
-  int even_lines(Index line, int most) const {
+  KOKKOS_FORCEINLINE_FUNCTION int even_lines(Index line, int most) const {
     const Index rest = (inner_lines.into(line) + 1) * inner_lines.value - line;
     return rest < most ? static_cast<int>(rest) : most;
   }

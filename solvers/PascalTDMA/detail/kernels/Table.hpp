@@ -20,6 +20,8 @@ struct TableLayout {
   int side_by_side = 1;  ///< 1 or runs_side_by_side
   bool has_rotations = false;
   int tree_runs = 0;  ///< of each FactoredTree; 0 without them
+  bool is_bordered = false,
+       wraps = false;  ///< of blocks: whether runs have an a, and are cyclic lines
 
   /// Its runs are those of the kernel that reads it.
   static TableLayout of(const Distribution& distribution, const SystemType& type,
@@ -45,6 +47,6 @@ struct Table {
 };
 
 /// The kind of Table that could serve a matrix.
-MatrixKind kind_of(const MatrixDescription& matrix, bool on_teams);
+MatrixKind kind_of(const MatrixDescription& matrix, const SystemType& type, bool on_teams);
 
 }  // namespace PascalTDMA::detail

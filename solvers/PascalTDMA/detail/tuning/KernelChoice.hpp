@@ -131,7 +131,7 @@ struct KernelChoice {
 KernelChoice choose_kernel(const KernelProblem& problem, const DeviceTraits& device,
                            const Tuning& tuning);
 
-const std::string& quick_label();
+const std::string& quick_label(const KernelChoice& choice);
 
 /// Such as "PascalTDMA::solve lines: eliminate on teams".
 const std::string& kernel_label(Step step, const KernelChoice& choice);

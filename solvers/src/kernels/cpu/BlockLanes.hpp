@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/blocks/EasyPivot.hpp"
+#include "kernels/blocks/SharedBlocks.hpp"
 #include "kernels/cpu/BlockRowLoader.hpp"
 #include "kernels/cpu/HostKernels.hpp"
 
@@ -122,21 +123,8 @@ class BlockLanes {
     }
   }
 
-  /// Crout's LU of b, row by row, with the reciprocals of the pivots.
   void factor(float lost) const {
-    for (Index p = 0; p < m_; ++p) {
-      V* const row = given(system_.diagonal, p);
-      V terms(0);
-      for (Index k = 0; k < p; ++k) {
-        const V* const upper = given(system_.diagonal, k);
-        const V lower = row[k];
-        terms = terms + magnitude(lower * upper[p]);
-        for (Index q = k + 1; q < m_; ++q) row[q] = row[q] - lower * upper[q];
-      }
-      hard() = hard() + hardness(row[p], own_[words_.sizes + p], terms, lost);
-      const V inverse = row[p] = reciprocal(row[p]);
-      for (Index q = p + 1; q < m_; ++q) row[q] = inverse * row[q];
-    }
+    hard() = hard() + factor_without_swaps(given(system_.diagonal), m_, own_ + words_.sizes, lost);
   }
 
   void divide(V* rows, Index columns) const {
@@ -262,21 +250,39 @@ class BlockLanes {
   int lanes_ = 0;
 };
 
-template <int Bytes, class T>
-// NOLINTNEXTLINE(misc-use-internal-linkage): HostKernels.hpp declares it
-void sweep_block_lanes(const TileWork& work) {
+/// Calls solve(lines, chunk).
+template <class Solve>
+void for_each_quick_tile(const TileWork& work, const Solve& solve) {
   const KernelChoice& choice = work.choice;
   const Share& lines = work.pass.lines;
   const Index tiles = divide_up(lines.count, choice.quick.lanes);
   const Share share = share_of(tiles * choice.chunks, choice.quick.workers, work.worker);
-  BlockLanes<T, Bytes / sizeof(T)> sweep(work);
   for (Index item = share.first; item < share.first + share.count; ++item) {
-    const Index chunk = item / tiles;
     const Index line = item % tiles * choice.quick.lanes;
-    const Index row = chunk * choice.chunk_rows;
-    sweep.solve({lines.first + line, std::min<Index>(choice.quick.lanes, lines.count - line)},
-                chunk, {row, std::min(choice.chunk_rows, work.pass.rows.count - row)});
+    solve(Share{lines.first + line, std::min<Index>(choice.quick.lanes, lines.count - line)},
+          item / tiles);
   }
+}
+
+template <int Bytes, class T>
+// NOLINTNEXTLINE(misc-use-internal-linkage): HostKernels.hpp declares it
+void sweep_block_lanes(const TileWork& work) {
+  const KernelChoice& choice = work.choice;
+  if (choice.problem.kind == MatrixKind::shared) {
+    constexpr int lanes = shared_block_vectors * Bytes / sizeof(T);
+    T* const words = reinterpret_cast<T*>(Arena(work.arena).take(choice.quick.worker_bytes));
+    return with_small_size(work.system.matrix.block, [&]<int M>() {
+      const SharedBlockSweep<T, lanes, M> sweep(work.system, work.table, work.pass, choice);
+      for_each_quick_tile(work, [&](const Share& lines, Index chunk) {
+        sweep.solve({words, lanes}, lines, chunk);
+      });
+    });
+  }
+  BlockLanes<T, Bytes / sizeof(T)> sweep(work);
+  for_each_quick_tile(work, [&](const Share& lines, Index chunk) {
+    const Index row = chunk * choice.chunk_rows;
+    sweep.solve(lines, chunk, {row, std::min(choice.chunk_rows, work.pass.rows.count - row)});
+  });
 }
 
 }  // namespace PascalTDMA::detail

@@ -58,7 +58,7 @@ void run_tiles(const Launch& launch, const LineSystem& system, const Table& tabl
            static_cast<int>(worker),
            {launch.resources.workspace.data + worker * bytes, bytes}});
   };
-  launch.exec().run(is_quick ? quick_label() : launch.label(),
+  launch.exec().run(is_quick ? quick_label(choice) : launch.label(),
                     HostLoop::over(is_quick ? choice.quick.workers : choice.workers, work));
 }
 

@@ -33,7 +33,7 @@ class BlockColumns {
  public:
   static void run(const Launch& given, const BlockSystem<T>& system) {
     const BlockColumns kernel(given, system);
-    launch(quick_label(),
+    launch(quick_label(given.choice),
            Team::template policy<ResidentThreads<budget.resident_threads>>(
                given.exec().as<typename Exec::execution_space>(), kernel.teams_, kernel.threads(),
                kernel.scratch_bytes()),
