@@ -6,6 +6,7 @@ target_sources(
           src/distributed/AcrossRanks.cpp
           src/distributed/Agreement.cpp
           src/distributed/Exchanges.cpp
+          src/distributed/RequestLayout.cpp
           src/factors/FactorState.cpp
           src/factors/Snapshot.cpp
           src/input/ArgumentReader.cpp

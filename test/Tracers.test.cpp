@@ -3,6 +3,7 @@
 #include "support/Events.hpp"
 #include "support/Fields.hpp"
 #include "support/Trial.hpp"
+#include "support/WatchedMpi.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
 
@@ -22,7 +23,8 @@ std::vector<Trial> trials_with_tracers(const Batch& batch) {
       std::erase_if(trial.order, [](int dimension) { return dimension > 2; });
     trial.line_extents = {columns, tracers};
     trial.broadcast = {2, 2, 2};
-    trial.tuning.tracer_lines = trial.tuning.tracer_cells = 1;
+    trial.tuning.tracer_lines = trial.tuning.tracer_cells = trial.tuning.repeated_lines_per_rank =
+        1;
   }
   return trials;
 }
@@ -48,6 +50,7 @@ TEST_CASE("Tracers share one elimination, in every form", "[ranks]") {
     }
     for (Trial trial : trials_with_tracers(batch)) {
       trial.target = static_cast<Target>(rows % 3 + form % 2);
+      if (rows == 45) trial.exchange = tdma::Exchange::tree;
       apply_broadcast(trial, batch);
       CAPTURE(form, rows, trial);
       const Events seen = events_of([&] { check_against_lapack(trial, batch); });
@@ -71,6 +74,28 @@ TEST_CASE("A column is pivoted for all its tracers, and a tracer fails alone", "
     CHECK(std::tuple(bad, first_bad, pivoted) == std::tuple(2, 3, tracers));
     for (Index line = 0; line < batch.lines; ++line)
       CHECK((residual(batch, outcome.x, line) < 30) == (line != 3 && line != columns + 35));
+  }
+}
+
+TEST_CASE("The couplings of tracers travel once, unless a rank stores them for each", "[ranks]") {
+  using Cells = Kokkos::View<double***, Kokkos::LayoutRight>;
+  const Index ranks = rank_count();
+  const Index matrices = 40 * ranks;
+  const Cells x("x", tracers, matrices, 9);
+  const tdma::Plan plan(Exec(), MPI_COMM_WORLD, x, {.axis = 2, .cyclic = true});
+  if (plan.transport() == tdma::Transport::nccl) SKIP("counts MPI's messages");
+  for (const bool is_shared : {true, false}) {
+    const Cells diagonal("diagonal", is_shared || !is_last_rank() ? 1 : tracers, matrices, 9);
+    Kokkos::deep_copy(diagonal, 4);
+    Kokkos::deep_copy(Kokkos::subview(diagonal, Kokkos::ALL, 7, Kokkos::ALL), 1e6 - 2);
+    Kokkos::deep_copy(x, 6);
+    Kokkos::deep_copy(Kokkos::subview(x, Kokkos::ALL, 7, Kokkos::ALL), 1e6);
+    sent() = {};
+    tdma::solve(plan, tdma::Tridiagonal{1, diagonal, 1}, x);
+    CHECK(sent().bytes == 40 * (ranks - 1) * 8 * (4 * tracers + (is_shared ? 4 : 4 * tracers)));
+    const auto found = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x);
+    CHECK(std::all_of(found.data(), found.data() + found.size(),
+                      [](double cell) { return std::abs(cell - 1) < 1e-15; }));
   }
 }
 

@@ -56,10 +56,10 @@ FaultFlags FaultLog::flags(const LineMap& line_number) const {
           .first_row = distribution_->first_row};
 }
 
-FaultFlags FaultLog::owner_flags(Index first_number) const {
-  FaultFlags result = flags({.inner_stride = 1});
+FaultFlags FaultLog::owner_flags(Index first_line, const LineMap& line_number) const {
+  FaultFlags result = flags(line_number);
   result.own_rows = false;
-  result.first_number = first_number;
+  result.first_line = first_line;
   result.first_row = 0;
   return result;
 }

@@ -2,6 +2,8 @@
 
 #include "distributed/NeighbourSolve.hpp"
 
+#include <PascalTDMA/detail/distributed/RequestLayout.hpp>
+
 namespace PascalTDMA::detail {
 namespace {
 
@@ -25,15 +27,18 @@ struct KeepCouplings {
 /// on a CPU, the first group's `reduce` and the last one's `reconstruct` sweep all lines.
 class FiveSteps {
  public:
+  /// `tracers` is that of a SolveKind.
   FiveSteps(const SolveContext& context, const RoundExchange& exchange, const Levels& levels,
-            std::span<const LineGroup> groups, const FactorState* factors)
+            const FactorState* factors, Index tracers, bool takes_groups)
       : context_(context),
         exchange_(exchange),
         levels_(levels),
-        groups_(groups),
+        groups_(takes_groups && tracers == 0 ? exchange.in_groups() : exchange.together()),
         factors_(factors),
-        request_(factors != nullptr ? 2 * levels.type().rhs() : levels.type().record()),
-        pitch_(static_cast<Index>(exchange.request_pitch(request_))) {}
+        layout_(context.distribution.shape, levels.type(), tracers,
+                static_cast<Index>(exchange.request_pitch(
+                    factors != nullptr ? 2 * levels.type().rhs() : levels.type().record())),
+                factors == nullptr) {}
 
   /// A group that does not exist is no work.
   void reduce(Index group) const {
@@ -113,11 +118,10 @@ class FiveSteps {
     if (own.owned_records() == 0) return;
     const auto phase = context_.enter(Phase::reduced_solve);
     const bool is_last = round + 1 == std::ssize(rounds);
-    const Records next = is_last ? Records()
-                                 : in_buffers(exchange_.held(round + 1), exchange_.held(round + 1),
-                                              own.owned.count, 1);
+    std::byte* const held = is_last ? nullptr : exchange_.held(round + 1);
+    const Records next = is_last ? Records() : layout_.of(own.owned, 1, held, held);
     levels_.merge({step, is_last ? nullptr : &next, step == Step::reconstruct}, owned(round, own),
-                  context_.faults.owner_flags(own.owned.first));
+                  context_.faults.owner_flags(own.owned.first, layout_.line_number()));
   }
 
   /// `meanwhile`, if there is one, queues kernels to run while the requests travel.
@@ -132,24 +136,19 @@ class FiveSteps {
       enter();
     };
     enter();
-    exchange_.send_requests(round, step, request_,
+    exchange_.send_requests(round, step, layout_.request_bytes(),
                             meanwhile ? std::function<void()>(std::cref(between)) : nullptr);
+    if (!layout_.has_tracers()) return;
+    exchange_.send_more(round, layout_.of_matrices(step), levels_.type().couplings(),
+                        layout_.couplings_offset(step.held.count),
+                        layout_.couplings_offset(step.owned_records()));
   }
 
-  Records in_buffers(std::byte* requests, std::byte* replies, Index lines, Index length,
-                     const LineMap& map = {.inner_stride = 1}) const {
-    return Records::in(levels_.type(), requests, pitch_, factors_ != nullptr, replies, lines,
-                       length, map);
-  }
-
-  Records own_records() const {
-    return in_buffers(exchange_.held(0), exchange_.held(0), levels_.call().lines, 1,
-                      levels_.call().line_number);
-  }
+  Records own_records() const { return layout_.own(exchange_.held(0), levels_.call().traversal); }
 
   Records owned(int round, const Round& step) const {
-    Records records = in_buffers(exchange_.owned_requests(round), exchange_.owned_replies(round),
-                                 step.owned.count, step.holders());
+    Records records = layout_.of(step.owned, step.holders(), exchange_.owned_requests(round),
+                                 exchange_.owned_replies(round));
     if (factors_ != nullptr) factors_->couplings[round].lend_to(records);
     return records;
   }
@@ -159,7 +158,7 @@ class FiveSteps {
   const Levels& levels_;
   std::span<const LineGroup> groups_;
   const FactorState* factors_;
-  Index request_, pitch_;  // in bytes
+  RequestLayout layout_;
 };
 
 /// A Diffusion promises every cell, and a coupling that is dropped may matter to a small one.
@@ -169,16 +168,28 @@ bool may_drop_couplings(const SolveContext& context, const Levels& levels) {
 
 }  // namespace
 
+std::optional<Index> tracers_of(const SolveContext& context, const Call& call,
+                                const Tuning& tuning) {
+  if (!call.has_cells()) return std::nullopt;
+  const MatrixForm form = form_of(call);
+  const Index matrices = form.distinct_lines(context.distribution.shape).lines();
+  // All threads would write the couplings of a single matrix to one place.
+  const bool pays =
+      matrices > 1 && call.lines - matrices >= tuning.repeated_lines_per_rank * context.comm.size();
+  return pays ? static_cast<Index>((~form.varies).to_ulong()) : 0;
+}
+
 Verdict solve_across_ranks(const SolveContext& context, Exchanges& exchanges, Agreement& agreement,
                            const Levels& levels, const SolveKind& kind,
                            const FactorState* factors) {
-  const RoundExchange& rounds = *exchanges.rounds;
-  const FiveSteps steps(context, rounds, levels,
-                        factors != nullptr ? rounds.together() : rounds.in_groups(), factors);
+  const auto steps_for = [&](Index tracers) {
+    return FiveSteps(context, *exchanges.rounds, levels, factors, tracers, factors == nullptr);
+  };
+  const Index own_tracers = kind.tracers.value_or(0);
   const NeighbourSolve neighbours(context, exchanges, levels);
   const bool has_decayed =
       may_drop_couplings(context, levels) && neighbours.reduce(factors).has_value();
-  if (!has_decayed) steps.reduce(0);
+  if (!has_decayed) steps_for(own_tracers).reduce(0);
 
   const Verdict verdict = agreement.settle(kind, has_decayed);
   if (verdict == Verdict::stop) return verdict;
@@ -188,7 +199,8 @@ Verdict solve_across_ranks(const SolveContext& context, Exchanges& exchanges, Ag
     return verdict;
   }
   exchanges.last = context.distribution.route;
-  if (has_decayed) steps.reduce(0);
+  const FiveSteps steps = steps_for(agreement.tracers);
+  if (has_decayed || agreement.tracers != own_tracers) steps.reduce(0);
   steps.finish();
   return verdict;
 }
@@ -199,7 +211,7 @@ void factor_across_ranks(const SolveContext& context, const Exchanges& exchanges
     const std::optional<Index> window = NeighbourSolve(context, exchanges, levels).reduce(nullptr);
     factors.window = context.comm.minimum(window ? 1 : 0) == 1 ? window.value_or(0) : 0;
   }
-  const FiveSteps steps(context, *exchanges.rounds, levels, exchanges.rounds->together(), nullptr);
+  const FiveSteps steps(context, *exchanges.rounds, levels, nullptr, 0, false);
   steps.reduce(0);
   steps.keep_couplings(factors);
 }

@@ -41,6 +41,7 @@ Verdict Agreement::on_host(const KindWords& own, bool has_decayed, const std::st
   KindWords least = own;
   least.vote() = has_decayed ? 1 : 0;
   context_.comm.minimum(least.words);
+  tracers = least.tracers();
   if (least.is_agreed()) return least.vote() == 1 ? Verdict::neighbours_suffice : Verdict::go_on;
 
   context_.faults.forget_solve();

@@ -68,7 +68,7 @@ class NeighbourSolve {
           "PascalTDMA::cut edges", context_.exec(), lines,
           CutEdges<Coef, Value>{in(held()), in(tails), lines, rows, requests,
                                 reinterpret_cast<Edge<Coef, Value>*>(exchanges_.edges->own()),
-                                context_.faults.owner_flags(0)});
+                                context_.faults.owner_flags()});
     });
   }
 

@@ -12,7 +12,10 @@ KindWords with_code(Index code, const Adaptors& adaptors) {
 }  // namespace
 
 KindWords KindWords::of(const SolveKind& kind) {
-  return with_code(2 * (kind.factors + 1) + (kind.complex ? 1 : 0), kind.adaptors);
+  KindWords own = with_code(2 * (kind.factors + 1) + (kind.complex ? 1 : 0), kind.adaptors);
+  own.words[compared] = kind.tracers.value_or(no_opinion);
+  own.words[compared + 1] = kind.tracers ? -*kind.tracers : no_opinion;
+  return own;
 }
 
 KindWords KindWords::of_refusal() { return with_code(0, {}); }

@@ -116,6 +116,8 @@ void solve_call(PlanState& plan, Call& call, const FactorState* factors) {
   const bool exchanges = plan.distribution.exchanges;
   SolveKind kind{call.matrix.type.is_complex, factors != nullptr ? factors->identity : 0};
   if (factors == nullptr) kind.adaptors = plan.faults.adaptors_of(call, agreement.is_queued);
+  if (factors == nullptr && exchanges && !agreement.is_queued)
+    kind.tracers = tracers_of(plan, call, plan.kernels.tuning);
   if (kind.adaptors.transposed && agreement.is_queued)
     plan.exchanges.outside->offer_for_transpose(call);
   if (exchanges && agreement.open(kind) == Verdict::stop) return;

@@ -77,6 +77,13 @@ class RoundExchange {
     channel_.deliver(step.pattern, out, in, pitch);
   }
 
+  /// Further records, which start at these places of the buffers for the requests.
+  void send_more(int round, const Round& step, std::size_t bytes, Index held_offset,
+                 Index owned_offset) const {
+    channel_.move(step.pattern, {held(round) + held_offset, step.to_owners},
+                  {owned_requests(round) + owned_offset, step.from_holders}, bytes);
+  }
+
   void send_replies(int round, const Round& step) const {
     channel_.move(step.pattern, {owned_replies(round), step.from_holders},
                   to_owners(round, step, reply_bytes_), reply_bytes_);

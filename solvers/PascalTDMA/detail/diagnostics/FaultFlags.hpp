@@ -112,7 +112,7 @@ struct FaultFlags {
       nullptr;  ///< across ranks: whether any line is unsafe, in the host's memory
   Index all_rows = 0;
   LineMap line_number;
-  Index first_number = 0;
+  Index first_line = 0;  ///< added to a line to find its number
   Index first_row = 0;
   bool own_rows = true;
   bool knows_rows = true;
@@ -141,13 +141,13 @@ struct FaultFlags {
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_flagged(Index line) const {
     return load_flags(&head->has_bits) != 0 &&
-           lines.has(first_number + line_number(line), LineBits::in_solve);
+           lines.has(line_number(first_line + line), LineBits::in_solve);
   }
 
   PASCALTDMA_DEVICE_INLINE void flag(Index line, std::uint32_t bit, Fault fault,
                                      const FaultPlace& place) const {
     if (head->is_stopped) return;
-    const Index number = first_number + line_number(line);
+    const Index number = line_number(first_line + line);
     if (lines.has(number, bit) && bit != LineBits::failed) return;
     if ((lines.set(number, bit) & LineBits::in_solve) == 0 && list != nullptr)
       list[Kokkos::atomic_fetch_inc(&head->listed)] = number;
@@ -161,7 +161,7 @@ struct FaultFlags {
 
   /// Notes a fault for `check`. A line that is only singular keeps its solution.
   PASCALTDMA_DEVICE_INLINE void record(Index line, Fault fault, const FaultPlace& place) const {
-    const FaultKey key{first_number + line_number(line), fault,
+    const FaultKey key{line_number(first_line + line), fault,
                        knows_rows && place.depth != FaultPlace::unknown
                            ? FaultPlace{first_row + place.row, place.depth}
                            : FaultPlace()};

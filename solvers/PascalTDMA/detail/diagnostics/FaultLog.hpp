@@ -31,8 +31,9 @@ class FaultLog {
   /// For this rank's rows.
   FaultFlags flags(const LineMap& line_number) const;
 
-  /// For what the other ranks have sent of the lines from `first_number` on.
-  FaultFlags owner_flags(Index first_number) const;
+  /// For what the other ranks have sent of the lines from `first_line` on.
+  FaultFlags owner_flags(Index first_line = 0,
+                         const LineMap& line_number = {.inner_stride = 1}) const;
 
   /// Queues the check of a matrix's bounds, if it has any.
   void check_bounds(const LineSystem& system) const;

@@ -9,6 +9,10 @@
 
 namespace PascalTDMA::detail {
 
+/// Those of the SolveKind of a matrix.
+std::optional<Index> tracers_of(const SolveContext& context, const Call& call,
+                                const Tuning& tuning);
+
 /// Collective, after Agreement::open. With `factors`, which may be null, only right-hand sides
 /// travel.
 Verdict solve_across_ranks(const SolveContext& context, Exchanges& exchanges, Agreement& agreement,

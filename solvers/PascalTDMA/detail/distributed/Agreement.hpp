@@ -36,6 +36,7 @@ class Agreement {
   void connect_queue() const;
 
   bool is_queued = false;    ///< whether it happens in the queue, and not on the host
+  Index tracers = 0;         ///< those of the SolveKind, if all ranks have the same
   bool was_stopped = false;  ///< whether some rank called off the latest solve on the host
 
  private:

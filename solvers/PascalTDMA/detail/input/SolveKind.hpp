@@ -13,12 +13,16 @@ struct SolveKind {
   bool complex = false;
   Index factors = 0;    ///< their identity, or 0 for a matrix
   Adaptors adaptors{};  ///< of a matrix
+  /// A bit for each dimension whose tracers share their couplings. Ranks may differ in this, and
+  /// one without cells has no opinion.
+  std::optional<Index> tracers{};
 };
 
 /// A SolveKind or a refusal, as words whose minima over the ranks show whether all agree. They come
-/// in pairs of a value and its negative, and end with a vote of 0 or 1.
+/// in pairs of a value and its negative. Those that need not agree follow: a pair for the tracers,
+/// and a vote of 0 or 1.
 struct KindWords {
-  static constexpr int count = 3 + Adaptors::words;
+  static constexpr int compared = 2 + Adaptors::words, count = compared + 3;
 
   static KindWords of(const SolveKind& kind);
   static KindWords of_refusal();
@@ -28,7 +32,7 @@ struct KindWords {
   bool has_factors() const { return words[0] / 2 > 1; }
 
   KOKKOS_FUNCTION bool is_agreed() const {
-    for (int k = 0; k + 1 < count; k += 2) {
+    for (int k = 0; k < compared; k += 2) {
       if (words[k] != no_opinion && words[k] != -words[k + 1]) return false;
     }
     return !is_refused();
@@ -39,10 +43,13 @@ struct KindWords {
 
   /// If these have a checksum. It is the last pair.
   KOKKOS_FUNCTION void replace_checksum(Index checksum) {
-    if (words[count - 3] == no_opinion) return;
-    words[count - 3] = checksum;
-    words[count - 2] = -checksum;
+    if (words[compared - 2] == no_opinion) return;
+    words[compared - 2] = checksum;
+    words[compared - 1] = -checksum;
   }
+
+  /// Those of all ranks, or else none.
+  Index tracers() const { return words[compared] == -words[compared + 1] ? words[compared] : 0; }
 
   Index& vote() { return words[count - 1]; }
 

@@ -28,6 +28,9 @@ struct Tuning {
   Index tracer_lines = 256;
   Index tracer_cells = Index{1} << 19;
 
+  /// Tracers send their matrix in a message of its own, if that saves so many lines' for each rank.
+  Index repeated_lines_per_rank = 32;
+
   /// The most threads that a team may have.
   int largest_team = 512;
   /// Threads per team where there is a choice: several teams then share a multiprocessor, and one
