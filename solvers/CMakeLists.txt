@@ -18,6 +18,7 @@ target_sources(
           src/kernels/Levels.cpp
           src/kernels/Records.cpp
           src/kernels/Table.cpp
+          src/kernels/Tracers.cpp
           src/kernels/blocks/BlockTable.cpp
           src/kernels/cpu/Rotations.cpp
           src/kernels/cpu/Tiling.cpp

@@ -1,4 +1,4 @@
-// Right-hand sides that share a matrix along their slowest index.
+// Right-hand sides that share a matrix along one index.
 
 #include "support/Events.hpp"
 #include "support/Fields.hpp"
@@ -29,6 +29,12 @@ std::vector<Trial> trials_with_tracers(const Batch& batch) {
   return trials;
 }
 
+bool eliminates_once(const Events& seen) {
+  return std::ranges::any_of(seen.kernels, [](const std::string& label) {
+    return label.find("eliminate once") != label.npos;
+  });
+}
+
 TEST_CASE("Tracers share one elimination, in every form", "[ranks]") {
   const int form = GENERATE(0, 1, 2, 3, 4, 5, 6);
   if (form > 4 && !has_structures) return;
@@ -54,11 +60,28 @@ TEST_CASE("Tracers share one elimination, in every form", "[ranks]") {
       apply_broadcast(trial, batch);
       CAPTURE(form, rows, trial);
       const Events seen = events_of([&] { check_against_lapack(trial, batch); });
-      const bool is_once = std::ranges::any_of(seen.kernels, [](const std::string& label) {
-        return label.find("eliminate once") != label.npos;
-      });
-      if (rank_count() == 1 && form != 1 && form < 5) CHECK(is_once);
+      if (rank_count() == 1 && form != 1 && form < 5) CHECK(eliminates_once(seen));
     }
+  }
+}
+
+TEST_CASE("Tracers may have any index of x", "[ranks]") {
+  const std::vector<int> order = GENERATE(std::vector{0, 2, 1}, std::vector{1, 2, 0},
+                                          std::vector{2, 0, 1}, std::vector{2, 1, 0});
+  Batch batch = random_batch(columns * tracers, 45);
+  batch.shares_terms = true;
+  for (Index line = 0; line < batch.lines; ++line) {
+    batch.begin.push_back(static_cast<int>(line % columns % 3));
+    batch.end.push_back(static_cast<int>(45 - line % columns));
+    batch.shifts.emplace_back(static_cast<double>(line % columns) / 64);
+  }
+  for (Trial trial : trials_with_tracers(batch)) {
+    trial.order = order;
+    trial.target = Target::accumulated;
+    apply_broadcast(trial, batch);
+    CAPTURE(trial);
+    const Events seen = events_of([&] { check_against_lapack(trial, batch); });
+    if (rank_count() == 1 && order[0] != 2) CHECK(eliminates_once(seen));
   }
 }
 

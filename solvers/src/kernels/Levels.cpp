@@ -1,6 +1,6 @@
 #include <PascalTDMA/detail/kernels/Levels.hpp>
 
-#include "tuning/BlockWords.hpp"
+#include "kernels/Tracers.hpp"
 
 #include <PascalTDMA/detail/input/EachRun.hpp>
 #include <PascalTDMA/detail/input/SolvedLine.hpp>
@@ -31,24 +31,6 @@ struct WriteSolution {
   Operand solution;
   FaultFlags faults;
 };
-
-/// The lines after which the matrices repeat: along the slowest indices, nothing of them varies.
-Index distinct_matrices(const Call& call) {
-  const MatrixDescription& matrix = call.matrix;
-  const PerDimension steps = call.traversal.place_strides();
-  Index lines = call.lines;
-  for (int place = call.traversal.shape().rank() - 2; place >= 0; --place) {
-    const int dimension = call.traversal.dimension_at(place);
-    if (call.traversal.shape().extent(dimension) == 1) continue;
-    const Index step = steps[dimension];
-    const auto repeats = [&](const auto& array) { return array.line_offset(step) == 0; };
-    if (!matrix.all_operands(repeats) || !repeats(matrix.pinned.cells) ||
-        !repeats(matrix.bounds.begin.cells) || !repeats(matrix.bounds.end.cells))
-      break;
-    lines = step;
-  }
-  return lines;
-}
 
 }  // namespace
 
@@ -139,18 +121,14 @@ KernelProblem Levels::problem_of(Index lines, Index rows, MatrixKind kind) const
 }
 
 Index Levels::usable_tracers() const {
-  const Index matrices = distinct_matrices(call_);
-  if (matrices == call_.lines || matrices < kernels_.tuning.tracer_lines ||
-      table_.kind != MatrixKind::per_line || Slabs(call_, reading_, type_.value).bytes() > 0 ||
+  const Index tracers = count_tracers(call_, kernels_);
+  if (tracers == 1 || table_.kind != MatrixKind::per_line ||
+      Slabs(call_, reading_, type_.value).bytes() > 0 ||
       (call_.matrix.is_transposed && context_.distribution.exchanges))
     return 1;
-  const bool suits_teams = has_tracer_kernels(type_, true) && call_.own_kernel == nullptr &&
-                           !call_.is_kept_across_ranks &&
-                           matrices * call_.rows() >= kernels_.tuning.tracer_cells;
-  const bool suits_tiles = type_.block == 1 || has_tuned_blocks(type_);
-  return (kernels_.device.has_teams() ? suits_teams : suits_tiles) && call_.lines >= tile_unit
-             ? call_.lines / matrices
-             : 1;
+  if (kernels_.device.has_teams() && (call_.own_kernel != nullptr || call_.is_kept_across_ranks))
+    return 1;
+  return takes_tracers_in_turn(type_, kernels_.device) ? tracers : 1;
 }
 
 void Levels::sweep(const Sweep& sweep, const Share& lines) const {

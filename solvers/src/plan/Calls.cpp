@@ -1,3 +1,4 @@
+#include "kernels/Tracers.hpp"
 #include "plan/Steps.hpp"
 
 #include <PascalTDMA/detail/diagnostics/Residual.hpp>
@@ -16,6 +17,7 @@ void read_or_refuse(PlanState& plan, const FactorState* factors, ReadArguments r
   try {
     read(reader);
     if (factors != nullptr) factors->order->before_read(plan.instance);
+    put_tracers_last(reader.call, plan.distribution.arithmetic(), plan.kernels);
     plan.make_room_for(reader.call);
   } catch (const std::exception& error) {
     const std::string message = join("solve: ", error.what(), plan.comm.where());
