@@ -8,13 +8,14 @@ endif()
 
 add_executable(
   pascal_tdma_bench
+  Compact.cpp
+  Diffusion.cpp
   Flags.cpp
   Main.cpp
   Measure.cpp
   Methods.cpp
   Reference.cpp
   Report.cpp
-  Stencils.cpp
   Structures.cpp
   Table.cpp
   Timing.cpp

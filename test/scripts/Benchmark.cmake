@@ -54,7 +54,7 @@ bench(2 "--form is 'row' but must be cell with --system ragged" ${BENCH} --syste
 bench(0 "transposed.*ragged-mass" ${LAUNCHER} ${BENCH} ${tiny} --cyclic --format csv
       --system ragged,transposed,mass,ragged-mass)
 bench(0 "compact +factored" ${BENCH} ${tiny} --form compact --method solve,factored)
-bench(0 "eliminate bands on .*eliminate blocks on .*block teams" ${LAUNCHER} ${BENCH} ${tiny}
+bench(0 "eliminate bands on .*eliminate blocks on .*without swaps" ${LAUNCHER} ${BENCH} ${tiny}
       --structure pentadiagonal,block --block 3,7 --cyclic)
 bench(2 "--form is 'number' but must be cell or row with --structure block" ${BENCH} --structure block --form number)
 bench(0 "swapped.*mixed" ${BENCH} ${tiny} --matrix swapped,mixed)
