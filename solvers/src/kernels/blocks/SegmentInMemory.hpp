@@ -281,21 +281,20 @@ class SegmentInMemory {
     const bool swaps = needs_swaps();
     for (int k = 0; k < m_; ++k) {
       const int chosen = swaps ? pivot_row(k) : k;
-      // A singular block shows in the step that makes its last pivot.
-      if (k + 2 == m_)
-        for_each_row([&](int p) {
-          notes_[p].diagonal = magnitude(last_[(chosen == k ? k + 1 : k) * long_ + k + 1]);
-        });
+      // A singular block shows in the step that makes one of its pivots.
+      for_each_row([&](int p) {
+        if (p == chosen && k > 0)
+          report(
+              cancellation(notes_[p].diagonal, magnitude(last_[p * long_ + k]), lost_in_step<Real>),
+              place);
+        notes_[p].diagonal = magnitude(last_[(p == chosen ? k : p) * long_ + k + 1]);
+      });
       team_.step([&](const auto& columns) { eliminate_column(columns, k, chosen, place); });
     }
     team_.step([&](const auto& columns) {
       for (int k = m_ - 1; k > 0; --k) subtract_row(columns, k, {0, k, m_, m_ + width_}, -1);
     });
-    for_each_row([&](int p) {
-      const Real lost = cancellation(notes_[p].diagonal, magnitude(last_[(m_ - 1) * (long_ + 1)]),
-                                     lost_in_step<Real>);
-      report(lost, place, last_[p * long_ + 2 * m_]);
-    });
+    for_each_row([&](int p) { report(0, place, last_[p * long_ + 2 * m_]); });
   }
 
   template <class Columns>
