@@ -119,6 +119,7 @@ TEST_CASE("Long lines that need pivoting are solved", "[ranks][long]") {
   for (const bool cyclic : {false, true}) {
     Batch batch = random_batch(2, 20001, {}, cyclic);
     batch.set_matrix(1, -1.3, 1);
+    batch.b[batch.at(0, 0)] = batch.b[batch.at(1, 0)] = 0;
     check_pivots(batch, 2);
   }
 }

@@ -25,7 +25,7 @@ PieceLayout fit_teams(const Distribution& distribution, Index lines, Index piece
   if (lines == 0 || pieces == 0) return layout;
   layout.thread_words = tableau_words(z, z) + piece_rows * pivot_words(z, distribution.block);
   // Room for a CPU's thread to take a whole line by row swaps.
-  if (!device.has_teams() && z == 2 && piece_rows > 0 && pieces <= 64)
+  if (!device.has_teams() && z == 2 && piece_rows > 0 && pieces <= 256)
     layout.thread_words = std::max(layout.thread_words, 3 * pieces * piece_rows);
   const Index field_words = distribution.field.lines() * distribution.field.rows();
   const Index budget = std::clamp(2 * field_words * word_bytes(distribution),
@@ -70,9 +70,10 @@ StableSolver::StableSolver(Workspace& workspace, const SolveContext& context,
   const Distribution& distribution = context.distribution;
   const Index lines = distribution.shape.lines();
   const Index rows = distribution.shape.rows();
-  // A GPU needs many pieces for its threads, but each has a slot.
+  // A GPU needs many pieces for its threads, but each has a slot. Rounding errors add up along a
+  // piece.
   const Index piece_rows = std::min(
-      rows, device.has_teams() ? std::clamp<Index>(rows / 1024, 16, 64) : 4 * tuning.tile_chunk);
+      rows, device.has_teams() ? std::clamp<Index>(rows / 1024, 16, 64) : tuning.tile_chunk);
   of_rows_ = fit_teams(distribution, lines, rows > 0 ? divide_up(rows, piece_rows) : 0, piece_rows,
                        device, tuning);
   if (distribution.exchanges) {
