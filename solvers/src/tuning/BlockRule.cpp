@@ -22,15 +22,15 @@ Index rows_of_chunk(const KernelProblem& problem, const Tuning& tuning, Index wa
   return divide_up(problem.rows, divide_up(problem.rows, most_rows));
 }
 
-/// Small blocks are faster with a thread for each line, if lines lie side by side and are open.
+/// Small blocks are faster with a thread for each line; those of 5 only on open lines that lie side
+/// by side.
 QuickChoice choose_columns(const KernelChoice& choice, const DeviceTraits& device,
                            const Tuning& tuning) {
   const KernelProblem& problem = choice.problem;
   const int m = problem.type.block;
   const int word = problem.type.value.bytes();
-  const int least = problem.rows_are_fastest
-                        ? 3
-                        : (choice.is_bordered() ? largest_tuned_block : largest_tuned_block + 1);
+  const int least =
+      largest_tuned_block + (problem.rows_are_fastest || choice.is_bordered() ? 0 : 1);
   if (m < least || m > (choice.is_bordered() ? longest_bordered_column : column_lengths.back()))
     return {};
   const ColumnBudget budget(*std::ranges::lower_bound(column_lengths, m), choice.is_bordered());

@@ -13,7 +13,7 @@ constexpr bool has_quick_blocks(const SystemType& type) {
 }
 
 /// The sizes of block for which a GPU's quick kernel is compiled. It pads those in between.
-inline constexpr std::array column_lengths{4, 6, 8, 12, 16, 32};
+inline constexpr std::array column_lengths{6, 8, 12, 16, 32};
 inline constexpr int longest_bordered_column = 16;
 
 /// The registers and the scratch of that kernel.

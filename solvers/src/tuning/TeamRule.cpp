@@ -117,7 +117,8 @@ class TeamRule {
     if (choice.lanes % fewest_lanes_ != 0) for_width = 0.75;
     // A lone team loads nothing while it computes, and linked ones wait for each other.
     const double for_count = teams > 1 ? 1 : 0.84;
-    const double if_linked = reads_matrix ? 0.55 : 0.65;
+    double if_linked = reads_matrix ? 0.55 : 0.65;
+    if (problem_.type.reach > 1) if_linked = 0.4;
     const double for_links = choice.linked ? if_linked : 1;
     return lines * for_width * for_count * for_links / (run_rows + 50);
   }

@@ -34,6 +34,42 @@ struct BandPivot : OpenBandPivot<T, R> {
   T a[R];
 };
 
+/// Whether a diagonal entry has overgrown, or would once the block is factored.
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION bool overgrows(const Block<T, R>& before, const Block<T, R>& after) {
+  int most = 0;
+  PASCALTDMA_UNROLL
+  for (int p = 0; p < R; ++p) {
+    most = Kokkos::max(most, gain(before.at[p][p], after.at[p][p]));
+    PASCALTDMA_UNROLL
+    for (int q = 0; q < p; ++q) {
+      const int update =
+          gain(after.at[q][q], after.at[q][p]) + gain(before.at[p][p], after.at[p][q]);
+      most = Kokkos::max(most, update / 2);
+    }
+  }
+  return most > harmless_gain<T>;
+}
+
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION int least_gain(const Block<T, R>& before, const Block<T, R>& after) {
+  int least = 0;
+  PASCALTDMA_UNROLL
+  for (int p = 0; p < R; ++p) least = Kokkos::min(least, gain(before.at[p][p], after.at[p][p]));
+  return least;
+}
+
+/// In place of observe_step, whose judgement of blocks would push a GPU's rows out of its
+/// registers.
+template <class T, int R>
+KOKKOS_FORCEINLINE_FUNCTION void observe_band_step(Growth<RealOf<T>>& growth,
+                                                   const RealOf<T>& amplified,
+                                                   const Block<T, R>& before,
+                                                   const Block<T, R>& after) {
+  growth.observe_if(overgrows(before, after), amplified, false);
+  growth.observe_if(false, amplified, least_gain(before, after) < loss_in_step<T>);
+}
+
 /// Of [a b c], counting from the first column of b.
 template <class Rows>
 KOKKOS_FORCEINLINE_FUNCTION auto& band_entry(Rows& rows, int p, int column) {
@@ -140,7 +176,11 @@ KOKKOS_FORCEINLINE_FUNCTION void advance_band(BlockRow<T, R>& last, const BandRo
       if (q <= p) last.c.at[p][q] = before.c.at[p][q];
     }
   }
-  observe_step(growth, amplified, before, last);
+  if constexpr (FieldScalar<T>) {
+    observe_band_step(growth, amplified, before.b, last.b);
+  } else {
+    observe_step(growth, amplified, before, last);
+  }
 }
 
 /// A step of plain Gaussian elimination. It leaves `last.a` alone.

@@ -25,8 +25,8 @@ inline constexpr int harmless_row_growth = 4;
 /// Clears `amplified` if the step was harmless, or safe in some units. It returns no vector, since
 /// GCC would clear the upper lanes of that.
 template <class T, int N>
-// NOLINTNEXTLINE(performance-unnecessary-value-param): or the callers' rows would stay in memory
-PASCALTDMA_RARE void judge_step(RealOf<T>& amplified, BlockRow<T, N> before, BlockRow<T, N> after) {
+PASCALTDMA_RARE void judge_step(RealOf<T>& amplified, const BlockRow<T, N>& before,
+                                BlockRow<T, N>& after) {
   using Real = RealOf<T>;
   Real excess(0);
   PASCALTDMA_UNROLL
@@ -68,7 +68,19 @@ KOKKOS_FORCEINLINE_FUNCTION void observe_step(Growth<RealOf<T>>& growth, const R
   if (all_at_most(amplified, reliable_growth)) [[likely]]
     return;
   RealOf<T> harmful = amplified;
-  judge_step(harmful, before, after);
+  // Copied entry by entry, or GCC would keep both rows in memory in every step.
+  BlockRow<T, N> copies[2];
+  PASCALTDMA_UNROLL_BY(32)
+  for (int k = 0; k < N * N; ++k) {
+    const int p = k / N;
+    const int q = k % N;
+    copies[0].a.at[p][q] = before.a.at[p][q];
+    copies[0].b.at[p][q] = before.b.at[p][q];
+    copies[0].c.at[p][q] = before.c.at[p][q];
+    copies[1].a.at[p][q] = after.a.at[p][q];
+    copies[1].b.at[p][q] = after.b.at[p][q];
+  }
+  judge_step(harmful, copies[0], copies[1]);
   growth.observe(harmful);
 }
 

@@ -108,6 +108,38 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<Coef> cancellation(const Coef& before, const 
   return select(share * magnitude(before) > magnitude(after), Real(doubtful_growth), Real(0));
 }
 
+/// The logarithm of |after / before|, in these units. Integers are cheaper for a GPU.
+template <class T>
+inline constexpr int doubling = 1 << (exponent_shift<RealOf<T>> - 1);
+
+template <FieldScalar T>
+KOKKOS_FORCEINLINE_FUNCTION int gain(const T& before, const T& after) {
+  return static_cast<int>(size_bits(after) >> 1U) - static_cast<int>(size_bits(before) >> 1U);
+}
+
+template <class T>
+constexpr int gain_of(float share) {
+  int doublings = 0;
+  for (; share < 1; share *= 2) --doublings;
+  return doublings * doubling<T>;
+}
+
+/// The gains below which an entry is lost, and above which it has overgrown. Those of complex
+/// numbers are right only to a factor of 2.
+template <class T>
+inline constexpr int loss_in_step = gain_of<T>(lost_in_step<RealOf<T>>);
+template <class T>
+inline constexpr int loss_at_end = gain_of<T>(lost_at_end<RealOf<T>>);
+template <class T>
+inline constexpr int harmless_gain = (Complex<T> ? 2 : 1) * doubling<T>;
+
+/// Whether a step leaves nothing to find.
+template <FieldScalar T>
+KOKKOS_FORCEINLINE_FUNCTION bool keeps_diagonal(const T& before, const T& after) {
+  const int change = gain(before, after);
+  return change > loss_at_end<T> && change < harmless_gain<T>;
+}
+
 /// Notes a step that changed a row. Its amplification counts only if the diagonal has overgrown,
 /// since unknowns of different scales make a harmless one large too.
 template <class Coef, class Value>
@@ -118,13 +150,13 @@ KOKKOS_FORCEINLINE_FUNCTION void observe_step(Growth<RealOf<Value>>& growth,
   using Real = RealOf<Value>;
   if constexpr (has_sum<Value>) {
     growth.observe(amplified);
+  } else if constexpr (FieldScalar<Coef>) {
+    const int change = gain(before.b, after.b);
+    growth.observe_if(change > harmless_gain<Coef>, amplified, change < loss_in_step<Coef>);
   } else {
     const Real lost = cancellation(before.b, after.b, Real(lost_in_step<Real>));
-    // A CPU saves instructions by this branch, and a GPU by having none.
-    if constexpr (!std::floating_point<Real>) {
-      if (all_at_most(larger(lost, amplified), reliable_growth)) [[likely]]
-        return;
-    }
+    if (all_at_most(larger(lost, amplified), reliable_growth)) [[likely]]
+      return;
     growth.observe(select(overgrowth(before.b, after.b) > Real(0), amplified, lost));
   }
 }
@@ -141,20 +173,27 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<Value> border_growth(const Row<Coef, Value>& 
                        Real(doubtful_growth), Real(0)));
 }
 
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void observe_end(Growth<RealOf<Value>>& growth,
+                                             const Row<Coef, Value>& last,
+                                             const Row<Coef, Value>& after) {
+  using Real = RealOf<Value>;
+  growth.observe(cancellation(
+      last.b, after.b, select(magnitude(last.c) > Real(0), Real(0), Real(lost_at_end<Real>))));
+}
+
 /// As observe_step, for a run's last row. Its a may have grown without harm until now.
 template <class Coef, class Value>
 KOKKOS_FORCEINLINE_FUNCTION void observe_join(Growth<RealOf<Value>>& growth,
                                               const RealOf<Value>& amplified,
                                               const Row<Coef, Value>& last,
                                               const Row<Coef, Value>& after) {
-  using Real = RealOf<Value>;
   if constexpr (has_sum<Value>) {
     growth.observe(amplified);
   } else {
     observe_step(growth, amplified + border_growth(last),
                  Row<Coef, Value>{Coef(0), last.b, last.c, last.d}, after);
-    growth.observe(cancellation(
-        last.b, after.b, select(magnitude(last.c) > Real(0), Real(0), Real(lost_at_end<Real>))));
+    observe_end(growth, last, after);
   }
 }
 
@@ -247,13 +286,26 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& ru
   const PivotRow<Coef, Value> pivot = make_pivot(row, inverse_pivot(row), growth);
   const Segment<Coef, Value> both{eliminate_after(run.first, pivot),
                                   eliminate_before(next.last, pivot)};
-  // The small pivots that inflate a run's first row inflate its last too, so the factors multiply.
-  const RealOf<Value> one(1);
-  const RealOf<Value> amplified =
-      larger(amplification(next.first), one) *
-      larger(amplification(pivot) + larger(magnitude(run.first.c), magnitude(both.first.c)), one);
-  observe_step(growth, amplified, run.last, row);
-  observe_join(growth, amplified, next.last, both.last);
+  // A GPU's team waits for each merge, so it skips what it can.
+  bool is_calm = false;
+  if constexpr (FieldScalar<Coef> && !has_sum<Value>)
+    is_calm = keeps_diagonal(run.last.b, row.b) && keeps_diagonal(next.last.b, both.last.b);
+  if (!is_calm) {
+    // The small pivots that inflate a run's first row inflate its last too, so the factors
+    // multiply.
+    const RealOf<Value> one(1);
+    const RealOf<Value> amplified =
+        larger(amplification(next.first), one) *
+        larger(amplification(pivot) + larger(magnitude(run.first.c), magnitude(both.first.c)), one);
+    if constexpr (std::floating_point<RealOf<Value>> && rows_of<Coef> > 1) {
+      observe_band_step(growth, amplified, run.last.b, row.b);
+      observe_band_step(growth, amplified + border_growth(next.last), next.last.b, both.last.b);
+      observe_end(growth, next.last, both.last);
+    } else {
+      observe_step(growth, amplified, run.last, row);
+      observe_join(growth, amplified, next.last, both.last);
+    }
+  }
   run = both;
   return pivot;
 }

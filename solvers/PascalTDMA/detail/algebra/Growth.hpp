@@ -26,6 +26,12 @@ class Growth {
     amplification_ = Kokkos::max(amplification_, size_bits(amplification));
   }
 
+  /// The amplification if it `counts`, and else doubtful_growth if something `is_lost`.
+  KOKKOS_FORCEINLINE_FUNCTION void observe_if(bool counts, Real amplification, bool is_lost) {
+    const std::uint32_t otherwise = is_lost ? size_bits(Real(doubtful_growth)) : 0;
+    amplification_ = Kokkos::max(amplification_, counts ? size_bits(amplification) : otherwise);
+  }
+
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION void require_finite(const T& value) {
     static_assert(std::same_as<RealOf<T>, Real>);

@@ -99,12 +99,21 @@ struct EliminateBandRun {
   KOKKOS_FORCEINLINE_FUNCTION BlockSegment<T, reach> reduce(const System& system, Index line,
                                                             const Run& run,
                                                             RunGrowth<RealOf<T>>& growth) {
-    complete_rows(system.terms, line, run);
+    const T shift = convert<T>(system.terms.shift.at(line, 0));
+    const RunEnds ends = system.terms.ends_of_run(line, run);
+    PASCALTDMA_UNROLL
+    for (int k = 0; k < reach; ++k) {
+      RowRole<bool, reach> role{.pinned = k == 0 && ends.pins_first};
+      PASCALTDMA_UNROLL
+      for (int j = k; j < reach; ++j) role.ignores_lower[j] = ends.starts_open;
+      rows[k] = complete(rows[k], shift, role);
+    }
     BlockSegment<T, reach> segment = as_band_segment(rows);
     PASCALTDMA_UNROLL
     for (int k = 0; k + reach < Length; ++k) {
       if (!run.has(k + reach)) break;
-      const BandPivot<T, reach> pivot = merge(segment, rows[k + reach], growth);
+      const BandPivot<T, reach> pivot =
+          merge(segment, complete(rows[k + reach], shift, RowRole<bool, reach>()), growth);
       growth.end_row(k);
       rows[k].d = pivot.d;
       PASCALTDMA_UNROLL
@@ -113,6 +122,7 @@ struct EliminateBandRun {
         rows[k].at[reach + 1 + q] = pivot.c[q];
       }
     }
+    end_line(segment.last, ends);
     return segment;
   }
 
@@ -136,30 +146,15 @@ struct EliminateBandRun {
   AllRows solved;
 
  private:
-  /// Few runs end a line or pin its last row, and only those pay for a choice in every row.
-  template <class Terms>
-  KOKKOS_FORCEINLINE_FUNCTION void complete_rows(const Terms& terms, Index line, const Run& run) {
-    const T shift = convert<T>(terms.shift.at(line, 0));
-    const RunEnds ends = terms.ends_of_run(line, run);
-    PASCALTDMA_UNROLL
-    for (int k = 0; k < Length; ++k) {
-      RowRole<bool, reach> role{.pinned = k == 0 && ends.pins_first};
-      PASCALTDMA_UNROLL
-      for (int j = k; j < reach; ++j) role.ignores_lower[j] = ends.starts_open;
-      rows[k] = complete(rows[k], shift, role);
-    }
-    if (ends.stops_open) {
-      PASCALTDMA_UNROLL
-      for (int k = 0; k < Length; ++k) {
-        PASCALTDMA_UNROLL
-        for (int j = 1; j <= reach; ++j)
-          rows[k].at[reach + j] = complete_entry<T>(rows[k].at[reach + j], !run.has(k + j), false);
-      }
-    }
+  /// A run's last rows have changed no others, so they can be completed afterwards. That saves a
+  /// choice in every row.
+  KOKKOS_FORCEINLINE_FUNCTION static void end_line(BlockRow<T, reach>& last, const RunEnds& ends) {
+    if (ends.stops_open) last.c = Block<T, reach>(0);
     if (!ends.pins_last) return;
     PASCALTDMA_UNROLL
-    for (int k = 1; k < Length; ++k)
-      rows[k] = complete(rows[k], T(0), RowRole<bool, reach>{.pinned = k + 1 == run.count});
+    for (int q = -reach; q < 2 * reach; ++q)
+      band_entry(last, reach - 1, q) = T(q == reach - 1 ? 1 : 0);
+    last.d.at[reach - 1][0] = T(0);
   }
 };
 
