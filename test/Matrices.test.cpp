@@ -215,7 +215,9 @@ TEST_CASE("Couplings that decay at different rows, or never, in tiles of any wid
       batch.b[cell] = diagonals[line / 16];
     });
     const Values x = check_solves(plain_trial(batch, false), batch).x;
-    CHECK(x == check_solves(plain_trial(batch, false, {{.tile_bytes = 1}}), batch).x);
+    CHECK(
+        x ==
+        check_solves(plain_trial(batch, false, {{.tile_bytes = 1, .streamed_rows = 1}}), batch).x);
     check_solves(plain_trial(batch, true), batch);
   }
 }

@@ -180,7 +180,9 @@ Tuning with_small_limits(Tuning tuning) {
   tuning.link_polls = 0;
   tuning.longest_tile = 40;
   tuning.tile_chunk = 32;
-  tuning.tile_bytes = 1 << 14;
+  tuning.tile_bytes = 1 << 11;
+  tuning.streamed_rows = 20;
+  tuning.repeated_lines_per_rank = 1;
   tuning.pivoting_bytes = 1 << 14;
 
   return tuning;
@@ -259,8 +261,11 @@ Outcome check_solves(const Trial& trial, const Batch& batch) {
 Outcome check_against_lapack(const Trial& trial, const Batch& batch) {
   Outcome outcome = check_solves(trial, batch);
   CAPTURE(trial, batch.pattern, batch.rows, batch.cyclic, batch.scalars.single);
+  // Most lines of blocks are dominant only after swaps. In float, a small diagonal entry of such a
+  // line may cancel by chance.
+  const bool may_cancel = batch.pattern.block > 1 && batch.scalars.single;
   // A rank with one row of a wider band sends all lines to the stable solver.
-  if (batch.pattern.reach == 1) CHECK(outcome.status.lines().pivoted == 0);
+  if (batch.pattern.reach == 1) CHECK(outcome.status.lines().pivoted <= (may_cancel ? 1 : 0));
   // The batch is the same everywhere, so one rank's word is enough.
   if (own_rank() == 0) {
     CHECK(relative_error(batch, outcome.x, reference_solution(batch)) <

@@ -129,17 +129,37 @@ struct FactorTableMerge {
   bool cyclic;
 };
 
+/// A CPU merges the runs of a chunk one after another.
+template <class T, int R>
+struct FactorTableChunk {
+  void operator()(Index chunk) const {
+    const Index first = chunk * layout.tree_runs;
+    BlockSegment<T, R>& all = runs[first].segment;
+    for (Index run = first + 1; run < Kokkos::min(first + layout.tree_runs, layout.runs); ++run) {
+      merges[run] = FactoredMerge<T, R>::of(all, runs[run].segment);
+      all.first.c = without_subnormals(all.first.c);
+    }
+  }
+
+  RunSummary<T, R>* runs;
+  FactoredMerge<T, R>* merges;
+  TableLayout layout;
+};
+
 }  // namespace
 
 TableLayout TableLayout::of(const Distribution& distribution, const SystemType& type,
                             const DeviceTraits& device, const Tuning& tuning,
                             bool rows_are_fastest) {
   const Index rows = distribution.shape.rows();
-  KernelProblem problem{
-      distribution.shape.lines(), rows, type, MatrixKind::shared, rows_are_fastest,
-      !distribution.exchanges};
+  const KernelProblem problem{distribution.shape.lines(),
+                              rows,
+                              type,
+                              MatrixKind::shared,
+                              rows_are_fastest,
+                              !distribution.exchanges,
+                              !distribution.exchanges && !distribution.options.cyclic};
   if (type.block > 1) {
-    problem.is_open = !distribution.exchanges && !distribution.options.cyclic;
     const KernelChoice choice = choose_kernel(problem, device, tuning);
     return {.rows = rows,
             .runs = choice.chunks,
@@ -149,8 +169,12 @@ TableLayout TableLayout::of(const Distribution& distribution, const SystemType& 
   }
   if (!device.has_teams()) {
     const bool is_one_tile = !distribution.exchanges && rows >= 2 && rows <= tuning.longest_tile;
-    return {rows, divide_up(rows, serial_run), serial_run, 1,
-            is_one_tile && type.reach == 1 && distribution.pivots()};
+    TableLayout layout{rows, divide_up(rows, serial_run), serial_run, 1,
+                       is_one_tile && type.reach == 1 && distribution.pivots()};
+    if (type.reach > 1 && distribution.has_cells())
+      layout.tree_runs = static_cast<int>(
+          divide_up(choose_kernel(problem, device, tuning).chunk_rows, serial_run));
+    return layout;
   }
   const int length = TeamBudget(Operation::substitute, type, rows_are_fastest, false).run_length;
   if (type.reach > 1 && distribution.has_cells()) {
@@ -197,11 +221,16 @@ void Table::fill(const Instance& exec, const LineSystem& system, const SystemTyp
     for_each_index("PascalTDMA::factor rows", exec, layout.runs,
                    FactorTableRun<Coef, Reach>{table, layout.side_by_side, system.rows()});
     if constexpr (Reach > 1) {
+      auto* const factored = reinterpret_cast<FactoredMerge<Coef, Reach>*>(merges);
+      if (layout.side_by_side == 1)
+        return exec.run(
+            "PascalTDMA::factor merges",
+            HostLoop::over(divide_up(layout.runs, layout.tree_runs),
+                           FactorTableChunk<Coef, Reach>{table.summaries, factored, layout}));
       for (int gap = 1; gap < 2 * layout.tree_runs; gap *= 2)
         for_each_index("PascalTDMA::factor merges", exec, layout.runs,
-                       FactorTableMerge<Coef, Reach>{
-                           table.summaries, reinterpret_cast<FactoredMerge<Coef, Reach>*>(merges),
-                           layout, gap, !system.matrix.ends.is_open});
+                       FactorTableMerge<Coef, Reach>{table.summaries, factored, layout, gap,
+                                                     !system.matrix.ends.is_open});
     }
   });
   if (rotations != nullptr) rotate_if_unsafe(*this, system, type);

@@ -9,7 +9,7 @@ std::byte* TileMemory::Room::checked(Index bytes) const {
   return first;
 }
 
-TileMemory::TileMemory(Arena& arena, const KernelChoice& choice)
+TileMemory::TileMemory(Arena& arena, const KernelChoice& choice, const TileMemory* overlapping)
     : vectors(
           divide_up(choice.lanes, choice.vector_bytes / choice.problem.type.value.real_bytes()) |
           1) {
@@ -35,7 +35,9 @@ TileMemory::TileMemory(Arena& arena, const KernelChoice& choice)
   merge_pivots =
       of_vectors(substitutes || choice.is_bordered() ? divide_up(choice.chunk_rows, serial_run) : 0,
                  2 * type.coefficient() + type.rhs());
-  kept = of_vectors(choice.chunk_rows, kept_bytes(choice, choice.is_bordered()));
+  kept = overlapping != nullptr
+             ? overlapping->kept
+             : of_vectors(choice.chunk_rows, kept_bytes(choice, choice.is_bordered()));
   masks = take(type.block > 1 ? 0 : (choice.chunk_rows + Index{2} * type.reach) * vectors,
                sizeof(std::uint32_t));
 
@@ -48,6 +50,13 @@ TileMemory::TileMemory(Arena& arena, const KernelChoice& choice)
   if (choice.problem.evaluates && choice.schedule == Schedule::transposed)
     evaluated_ =
         take(arrays - 1, round_up((choice.chunk_rows + skew) * row_bytes, Arena::alignment));
+}
+
+Index TileMemory::bytes(const KernelChoice& choice) {
+  return Arena::count([&](Arena& arena) {
+    const TileMemory first(arena, choice);
+    if (choice.overlaps) TileMemory(arena, choice, &first);
+  });
 }
 
 Index TileMemory::kept_bytes(const KernelChoice& choice, bool is_bordered) {

@@ -32,7 +32,11 @@ class TileMemory {
     std::byte* evaluated;  ///< whole lanes of a callable, where rows are fastest
   };
 
-  TileMemory(Arena& arena, const KernelChoice& choice);
+  /// Two tiles that overlap share the room for what is `kept`.
+  TileMemory(Arena& arena, const KernelChoice& choice, const TileMemory* overlapping = nullptr);
+
+  /// Of one worker.
+  static Index bytes(const KernelChoice& choice);
 
   /// Of one row of one line.
   static Index kept_bytes(const KernelChoice& choice, bool is_bordered);

@@ -62,8 +62,8 @@ class TileRule {
   void transpose(KernelChoice& choice) const {
     const Index least = 2 * choice.vector_bytes / type_.value.real_bytes();
     choice.lanes = static_cast<int>(round_up(std::max(least, 512 / choice.chunk_rows), tile_unit));
-    choice.strip_rows =
-        static_cast<int>(std::min<Index>(type_.block > 1 ? 8 : 16, choice.chunk_rows));
+    choice.strip_rows = static_cast<int>(
+        std::min<Index>(is_wide_ ? (type_.block > 1 ? 8 : 16) : 32, choice.chunk_rows));
     choice.span = problem_.matrices();
     choice.tiles_per_span = choice.lanes_are_chunks ? 2 + divide_up(choice.chunks - 2, choice.lanes)
                                                     : divide_up(choice.span, choice.lanes);
@@ -73,6 +73,9 @@ class TileRule {
   }
 
   void interleave(KernelChoice& choice) const {
+    // On 16 Xeon cores each of these gains 5 to 10 points.
+    choice.overlaps = !is_cached() && type_.block == 1 && choice.operation == Operation::eliminate;
+    choice.streams = choice.overlaps && choice.chunk_rows >= tuning_.streamed_rows;
     const Index fair = divide_up(problem_.lines * choice.chunks, device_.concurrency);
     const Index most_units =
         std::max<Index>(std::min(widest(choice) / tile_unit, divide_up(fair, tile_unit)), 1);
@@ -94,22 +97,28 @@ class TileRule {
     employ(choice, divide_up(problem_.lines, tile_unit) * choice.chunks);
   }
 
+  /// Of a thread. More arrays pass through the cache than with three diagonals.
+  Index cached_bytes() const { return tuning_.tile_bytes / (is_wide_ ? 2 : 1); }
+
+  bool is_cached() const {
+    return problem_.lines * problem_.rows * type_.value.bytes() <=
+           device_.concurrency * cached_bytes();
+  }
+
   /// Memory is the faster the longer a tile's rows are, as long as the tile stays in the cache.
   Index widest(const KernelChoice& choice) const {
     const Index kept =
         choice.chunk_rows * TileMemory::kept_bytes(choice, is_wide_ && choice.is_bordered());
-    // More arrays pass through the cache than with three diagonals.
-    const Index cached = tuning_.tile_bytes / (is_wide_ ? 2 : 1);
-    const Index budget = std::min(cached, allowance() / device_.concurrency * 2 / 3);
+    const Index budget = std::min(cached_bytes(), allowance() / device_.concurrency * 2 / 3);
     Index lanes = std::min<Index>(budget / kept, page_bytes / type_.cell.bytes());
     // A core with a large level-2 cache has a slow level 3. It is faster with narrow tiles that
     // stay in the first, beside the rows that pass through.
     if (device_.level_2_bytes > Index{1} << 20)
-      lanes =
-          std::min(lanes, std::max<Index>(device_.level_2_bytes / 3 / kept, 2 * Index{tile_unit}));
+      lanes = std::min(lanes,
+                       std::max<Index>(device_.level_2_bytes * (choice.overlaps ? 2 : 1) / 3 / kept,
+                                       2 * Index{tile_unit}));
     // A batch that is in the caches already needs no long rows, and its tiles stay near level 1.
-    if (problem_.lines * problem_.rows * type_.value.bytes() <= device_.concurrency * cached)
-      lanes = std::min(lanes, std::max<Index>(cached_tile_bytes / kept, 64));
+    if (is_cached()) lanes = std::min(lanes, std::max<Index>(cached_tile_bytes / kept, 64));
     return lanes;
   }
 
@@ -126,7 +135,7 @@ class TileRule {
   }
 
   void employ(KernelChoice& choice, Index tiles) const {
-    const Index each = Arena::count([&](Arena& arena) { TileMemory(arena, choice); });
+    const Index each = TileMemory::bytes(choice);
     const Index most =
         is_wide_ ? most_block_workers(problem_, each) : std::max<Index>(allowance() / each, 1);
     choice.workers = static_cast<int>(std::min({Index{device_.concurrency}, tiles, most}));

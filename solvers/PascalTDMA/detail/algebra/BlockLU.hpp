@@ -59,8 +59,9 @@ class BlockLU {
     }
   }
 
-  template <int Columns>
-  KOKKOS_FORCEINLINE_FUNCTION Block<T, N, Columns> operator*(Block<T, N, Columns> x) const {
+  /// U is T, or a SIMD vector of it.
+  template <class U, int Columns>
+  KOKKOS_FORCEINLINE_FUNCTION Block<U, N, Columns> operator*(Block<U, N, Columns> x) const {
     if (has_swaps_) {
       PASCALTDMA_UNROLL_BY(8)
       for (int k = 0; k < N; ++k) {
@@ -70,7 +71,7 @@ class BlockLU {
     }
     PASCALTDMA_UNROLL_BY(2)
     for (int q = 0; q < Columns; ++q) {
-      T column[N];
+      U column[N];
       PASCALTDMA_UNROLL_BY(8)
       for (int p = 0; p < N; ++p) column[p] = x.at[p][q];
       solve(column);
@@ -123,27 +124,28 @@ class BlockLU {
     }
   }
 
-  template <int Columns>
-  KOKKOS_FORCEINLINE_FUNCTION void swap_rows(Block<T, N, Columns>& block, int k, int p) const {
+  template <class U, int Columns>
+  KOKKOS_FORCEINLINE_FUNCTION void swap_rows(Block<U, N, Columns>& block, int k, int p) const {
     PASCALTDMA_UNROLL
     for (int q = 0; q < Columns; ++q) {
-      const T first = block.at[k][q];
+      const U first = block.at[k][q];
       block.at[k][q] = select(swaps_[k][p], block.at[p][q], first);
       block.at[p][q] = select(swaps_[k][p], first, block.at[p][q]);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void solve(T (&x)[N]) const {
+  template <class U>
+  KOKKOS_FORCEINLINE_FUNCTION void solve(U (&x)[N]) const {
     PASCALTDMA_UNROLL_BY(8)
     for (int k = 0; k < N; ++k) {
-      x[k] = lu_.at[k][k] * x[k];
+      x[k] = U(lu_.at[k][k]) * x[k];
       PASCALTDMA_UNROLL_BY(8)
-      for (int p = k + 1; p < N; ++p) x[p] = x[p] - lu_.at[p][k] * x[k];
+      for (int p = k + 1; p < N; ++p) x[p] = x[p] - U(lu_.at[p][k]) * x[k];
     }
     PASCALTDMA_UNROLL_BY(8)
     for (int k = N - 2; k >= 0; --k) {
       PASCALTDMA_UNROLL_BY(8)
-      for (int q = N - 1; q > k; --q) x[k] = x[k] - lu_.at[k][q] * x[q];
+      for (int q = N - 1; q > k; --q) x[k] = x[k] - U(lu_.at[k][q]) * x[q];
     }
   }
 

@@ -19,7 +19,7 @@ struct TableLayout {
   int run_length = 0;
   int side_by_side = 1;  ///< 1 or runs_side_by_side
   bool has_rotations = false;
-  int tree_runs = 0;  ///< of each FactoredTree; 0 without them
+  int tree_runs = 0;  ///< of each chunk of a wider band, whose merges are factored
   bool is_bordered = false,
        wraps = false;  ///< of blocks: whether runs have an a, and are cyclic lines
 

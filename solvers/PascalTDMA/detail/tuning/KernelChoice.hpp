@@ -110,6 +110,8 @@ struct KernelChoice {
   Index tiles_per_span = 0;
   int strip_rows = 0;  ///< that a tile's source stages at a time
   int vector_bytes = 0;
+  bool overlaps = false;  ///< a tile's way back runs beside the next tile's way forward
+  bool streams = false;   ///< the solution goes to memory past the caches
 
   int workers = 0;
   Index worker_bytes = 0;

@@ -49,6 +49,8 @@ struct Tuning {
   Index tile_chunk = 256;
   /// Bytes of a thread's forward sweep that stay in its share of the caches.
   Index tile_bytes = Index{4} << 20;
+  /// From so many rows on, x has left the cache when the way back reaches it.
+  Index streamed_rows = 1024;
   /// The most workspace of the stable solver, unless one line needs more. Its messages take as much
   /// again.
   Index pivoting_bytes = Index{64} << 20;

@@ -8,9 +8,7 @@
 namespace PascalTDMA::detail {
 
 template <class T, int R>
-struct BandOperation {
-  using Coef = Block<T, R>;
-  using Value = Column<T, R>;
+struct BandOperation : RunOperation<Block<T, R>, Column<T, R>> {
   static constexpr int lead = R;
 };
 
@@ -84,13 +82,17 @@ struct BorderedBand : BandOperation<T, R> {
   }
 };
 
+/// The Table has the coefficients of the joints too, so only right-hand sides are merged.
 template <class T, int R>
 struct BandSubstitution : BandOperation<T, R>, TableOfRun<typename T::Scalar, R> {
   using Kept = T;
   using State = SegmentRhs<Column<T, R>>;
+  using Reduced = State;
+  using Joint = Column<T, R>;
 
   PASCALTDMA_INLINE BandSubstitution(const Table& table, Index run)
-      : TableOfRun<typename T::Scalar, R>(table, run) {}
+      : TableOfRun<typename T::Scalar, R>(table, run),
+        merge_(reinterpret_cast<const Merge*>(table.merges) + run) {}
 
   PASCALTDMA_INLINE static State start(const T* rhs) {
     State run{Column<T, R>(0), Column<T, R>(0)};
@@ -102,11 +104,26 @@ struct BandSubstitution : BandOperation<T, R>, TableOfRun<typename T::Scalar, R>
     return this->words.template multipliers<T>(k).apply(run.first, run.last, 0, d);
   }
 
-  PASCALTDMA_INLINE BlockSegment<T, R> close(const State& run) const {
-    using Lanes = Block<T, R>;
+  PASCALTDMA_INLINE static const State& close(const State& run) {
+    return run;  // NOLINT(bugprone-return-const-ref-from-parameter): always in the workspace
+  }
+
+  PASCALTDMA_INLINE void join(Reduced& all, const Reduced& next, Joint& joint,
+                              Growth<RealOf<T>>& growth) const {
+    joint = merge_->inverse * (all.last - Lanes(merge_->last_c) * next.first);
+    all = {all.first - Lanes(merge_->first_c) * joint, next.last - Lanes(merge_->next_a) * joint};
+    growth.require_finite(joint);
+    growth.observe(merge_->growth);
+  }
+
+  PASCALTDMA_INLINE Joint split(const Joint& joint, const Joint& before, const Joint& last) const {
+    return joint - Lanes(merge_->pivot_a) * before - Lanes(merge_->pivot_c) * last;
+  }
+
+  PASCALTDMA_INLINE BlockSegment<T, R> segment_of(const Reduced& all) const {
     const auto& [first, last] = this->summary->segment;
-    return {{Lanes(first.a), Lanes(first.c), run.first},
-            {Lanes(last.a), Lanes(last.b), Lanes(last.c), run.last}};
+    return {{Lanes(first.a), Lanes(first.c), all.first},
+            {Lanes(last.a), Lanes(last.b), Lanes(last.c), all.last}};
   }
 
   PASCALTDMA_INLINE static Kept last_row() { return T(0); }
@@ -115,12 +132,18 @@ struct BandSubstitution : BandOperation<T, R>, TableOfRun<typename T::Scalar, R>
                                             const Column<T, R>& after) const {
     return back_substitute(this->words.pivot(k, kept), before, after);
   }
+
+ private:
+  using Lanes = Block<T, R>;
+  using Merge = FactoredMerge<typename T::Scalar, R>;
+
+  const Merge* merge_;
 };
 
 /// With RotationSteps, a whole line of three diagonals is one run. Its pivot rows are those of
 /// five.
 template <class T>
-struct Rotation {
+struct Rotation : RunOperation<Block<T, 2>, Column<T, 2>> {
   using Coef = Block<T, 2>;
   using Value = Column<T, 2>;
   static constexpr bool has_runs = false;

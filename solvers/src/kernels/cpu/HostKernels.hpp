@@ -2,6 +2,7 @@
 
 #include <pascal_tdma_config.h>
 
+#include <PascalTDMA/detail/backend/Streaming.hpp>
 #include <PascalTDMA/detail/kernels/LineSolver.hpp>
 
 #include <array>
@@ -57,6 +58,7 @@ void run_tiles(const Launch& launch, const LineSystem& system, const Table& tabl
            choice,
            static_cast<int>(worker),
            {launch.resources.workspace.data + worker * bytes, bytes}});
+    if (choice.streams) end_streaming();
   };
   launch.exec().run(is_quick ? quick_label(choice) : launch.label(),
                     HostLoop::over(is_quick ? choice.quick.workers : choice.workers, work));

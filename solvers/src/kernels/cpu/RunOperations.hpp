@@ -12,11 +12,35 @@
 
 namespace PascalTDMA::detail {
 
-/// The plain Thomas algorithm, for whole and open lines. A line is one run.
+/// How the runs of a chunk are joined, unless a Table has that too.
 template <class CoefType, class ValueType>
-struct OpenElimination {
+struct RunOperation {
   using Coef = CoefType;
   using Value = ValueType;
+  using Reduced = Segment<Coef, Value>;
+  using Joint = PivotRow<Coef, Value>;
+
+  PASCALTDMA_NOINLINE static void join(Reduced& all, const Reduced& next, Joint& joint,
+                                       Growth<RealOf<Value>>& growth) {
+    joint = merge(all, next, growth);
+    all.first.c = without_subnormals(all.first.c);
+  }
+
+  /// The unknown before the run.
+  PASCALTDMA_INLINE static Unknown<Value> split(const Joint& joint, const Unknown<Value>& before,
+                                                const Unknown<Value>& last) {
+    return back_substitute(joint, before, last);
+  }
+
+  /// For the Operation of a chunk's first run.
+  PASCALTDMA_INLINE static const Reduced& segment_of(const Reduced& all) {
+    return all;  // NOLINT(bugprone-return-const-ref-from-parameter): always in the workspace
+  }
+};
+
+/// The plain Thomas algorithm, for whole and open lines. A line is one run.
+template <class Coef, class Value>
+struct OpenElimination : RunOperation<Coef, Value> {
   static constexpr bool has_runs = false;
   static constexpr int lead = 0;
 
@@ -68,10 +92,8 @@ struct OpenElimination {
 
 /// The modified Thomas algorithm, which carries x_before along. It drops no coupling before that
 /// underflows, since a small one may multiply a large unknown.
-template <class CoefType, class ValueType>
-struct BorderedElimination {
-  using Coef = CoefType;
-  using Value = ValueType;
+template <class Coef, class Value>
+struct BorderedElimination : RunOperation<Coef, Value> {
   static constexpr bool has_runs = true;
   static constexpr int lead = 0;
 
@@ -127,10 +149,8 @@ class TableOfRun {
   const RunSummary<Scalar, Reach>* summary;
 };
 
-template <class CoefType, class ValueType>
-struct Substitution : TableOfRun<typename CoefType::Scalar, 1> {
-  using Coef = CoefType;
-  using Value = ValueType;
+template <class Coef, class Value>
+struct Substitution : RunOperation<Coef, Value>, TableOfRun<typename Coef::Scalar, 1> {
   static constexpr int lead = 0;
 
   using Kept = Value;

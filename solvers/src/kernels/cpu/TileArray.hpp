@@ -7,6 +7,7 @@
 #include "tuning/TileMemory.hpp"
 
 #include <PascalTDMA/detail/backend/Simd.hpp>
+#include <PascalTDMA/detail/backend/Streaming.hpp>
 #include <PascalTDMA/detail/input/Evaluators.hpp>
 
 namespace PascalTDMA::detail {
@@ -85,10 +86,15 @@ class TileArray {
     if (evaluator != nullptr && transposes_) evaluated_ = reinterpret_cast<Cell*>(memory.evaluated);
   }
 
-  void aim(const Tile& tile, const Tile& next) {
+  /// With `streams` it is only written, and its rows leave the buffer past the caches.
+  void aim(const Tile& tile, const Tile& next, bool streams = false) {
     tile_ = &tile;
     next_ = &next;
     row_stride_ = cells_.row_stride;
+    // Hardware prefetchers lose their streams at the end of each row of a tile.
+    rows_ahead_ =
+        std::max(static_cast<int>(divide_up(prefetched_bytes_, tile.lanes * Index{sizeof(Cell)})),
+                 least_ahead_);
     if (evaluator_ != nullptr) {
       access_ = transposes_ ? Access::gathered : Access::evaluated;
       if (transposes_) aim_at_evaluated_lanes();
@@ -104,7 +110,7 @@ class TileArray {
     if (tile.lanes == 1 || (is_even && stride == 0)) {
       access_ = Access::broadcast;
     } else if (is_even && stride == 1 && tile.lanes >= N) {
-      access_ = Access::in_place;
+      access_ = streams ? Access::streamed : Access::in_place;
     } else {
       access_ = Access::gathered;
       for (int lane = 0; lane < tile.lanes; ++lane) {
@@ -132,7 +138,7 @@ class TileArray {
   /// For a sweep towards later rows.
   PASCALTDMA_INLINE Strip<T> read(int row, int rows) const {
     if (access_ != Access::in_place) fill(row, rows);
-    return strip(row, rows_ahead());
+    return strip(row, rows_ahead_);
   }
 
   PASCALTDMA_INLINE bool is_evaluated() const { return access_ == Access::evaluated; }
@@ -152,17 +158,18 @@ class TileArray {
   /// For a sweep towards earlier rows, and then `flush`.
   PASCALTDMA_INLINE Strip<T> open(int row, int rows, bool reads) const {
     if (access_ != Access::in_place && reads) fill(row, rows);
-    return strip(row, -rows_ahead());
+    return strip(row, -rows_ahead_);
   }
 
   PASCALTDMA_INLINE void flush(int row, int rows) const {
     if (access_ == Access::gathered) move<false>(row, rows);
+    if (access_ == Access::streamed) stream_rows(row, rows);
     if (access_ != Access::broadcast) return;
     for (int k = 0; k < rows; ++k) first_[(row + k) * row_stride_] = buffer_[Index{k} * N];
   }
 
  private:
-  enum class Access { in_place, broadcast, gathered, evaluated };
+  enum class Access { in_place, streamed, broadcast, gathered, evaluated };
 
   /// Lines that are transposed are prefetched in panels of this many rows, line by line. Lines
   /// of up to two panels count as one, since a short panel would leave most of the next out.
@@ -175,13 +182,6 @@ class TileArray {
   static constexpr int square = N * sizeof(Cell) > RegisterBytes ? N / 2 : N;
   using SquareRow = Simd<Word, square * sizeof(Cell) / sizeof(Word)>;
 
-  /// Hardware prefetchers lose their streams at the end of each row of a tile.
-  PASCALTDMA_INLINE int rows_ahead() const {
-    const auto rows =
-        static_cast<int>(divide_up(prefetched_bytes_, tile_->lanes * Index{sizeof(Cell)}));
-    return rows > least_ahead_ ? rows : least_ahead_;
-  }
-
   /// From a lane's start to its cell `ahead` rows after `row`, which may be in the next tile.
   PASCALTDMA_INLINE Index later_offset(int row, int ahead) const {
     const int rows = tile_->rows;
@@ -193,7 +193,8 @@ class TileArray {
     if (access_ == Access::in_place)
       return {first_ + row * row_stride_, row_stride_, ~0, first_ + later_offset(row, ahead)};
     if (access_ == Access::broadcast) return {buffer_, N, 0, buffer_};
-    if (evaluator_ != nullptr || row_stride_ != 1) return {buffer_, pitch_, ~0, buffer_};
+    if (evaluator_ != nullptr || row_stride_ != 1 || access_ == Access::streamed)
+      return {buffer_, pitch_, ~0, buffer_};
     return {buffer_, pitch_, ~0, later_in_panel(row)};
   }
 
@@ -233,6 +234,19 @@ class TileArray {
     }
   }
 
+  /// The cache lines at the two ends of a row are shared with other tiles, and must be read.
+  void stream_rows(int row, int rows) const {
+    for (int k = rows - 1; k >= 0; --k) {
+      T* const cells = first_ + (row + k) * row_stride_;
+      const T* const later = cells - least(row + k, 8) * row_stride_;
+      if (!starts_cache_line(later)) prefetch(later);
+      if (!starts_cache_line(later + tile_->lanes)) prefetch(later + tile_->lanes);
+      stream<RegisterBytes>(reinterpret_cast<const RealOf<Cell>*>(buffer_ + k * pitch_),
+                            tile_->lanes * Index{Complex<Cell> ? 2 : 1},
+                            reinterpret_cast<RealOf<Cell>*>(cells));
+    }
+  }
+
   template <bool ToBuffer>
   void move(int row, int rows) const {
     const TileVectors<N> vectors(tile_->lanes);
@@ -240,10 +254,8 @@ class TileArray {
     const Index later = later_offset(row, repeated_ahead);
     for (int vector = 0; vector < vectors.count; ++vector) {
       const int first = vectors.start(vector);
-      for (int lane = first; lane < first + N; lane += square) {
-        for (int k = 0; k < transposed; k += square)
-          move_square<ToBuffer>(lane, row + k, k, later + k);
-      }
+      for (int lane = first; lane < first + N; lane += square)
+        move_squares<ToBuffer>(lane, row, transposed, later);
     }
     const int lanes = tile_->lanes < N ? N : tile_->lanes;
     for (int k = transposed; k < rows; ++k) {
@@ -259,25 +271,31 @@ class TileArray {
   }
 
   template <bool ToBuffer>
-  PASCALTDMA_INLINE void move_square(int lane, int row, int buffer_row, Index later) const {
-    T* const* const lines = starts_ + lane;
-    // NOLINTNEXTLINE(misc-const-correctness): written if ToBuffer
-    Cell* const buffered = buffer_ + buffer_row * pitch_ + lane;
-    const Index pitch = pitch_;
-    SquareRow words[square];
+  PASCALTDMA_INLINE void move_squares(int lane, int row, int rows, Index later) const {
+    T* lines[square];
 #pragma GCC unroll 16
     for (int k = 0; k < square; ++k) {
-      const Cell* const from = ToBuffer ? lines[k] + row : buffered + k * pitch;
-      words[k] = SquareRow::load(reinterpret_cast<const Word*>(from));
-      if constexpr (ToBuffer) prefetch(lines[k] + later);
+      lines[k] = starts_[lane + k] + row;
+      for (int done = 0; ToBuffer && done < rows; done += 64 / sizeof(Cell))
+        prefetch(starts_[lane + k] + later + done);
     }
-    transpose(words);
+    const Index pitch = pitch_;
+    // NOLINTNEXTLINE(misc-const-correctness): written if ToBuffer
+    Cell* buffered = buffer_ + lane;
+    for (Index done = 0; done < rows; done += square, buffered += square * pitch) {
+      SquareRow words[square];
 #pragma GCC unroll 16
-    for (int k = 0; k < square; ++k) {
-      if constexpr (ToBuffer) {
-        words[k].store(reinterpret_cast<Word*>(buffered + k * pitch));
-      } else {
-        words[k].store(reinterpret_cast<Word*>(lines[k] + row));
+      for (int k = 0; k < square; ++k)
+        words[k] = SquareRow::load(
+            reinterpret_cast<const Word*>(ToBuffer ? lines[k] + done : buffered + k * pitch));
+      transpose(words);
+#pragma GCC unroll 16
+      for (int k = 0; k < square; ++k) {
+        if constexpr (ToBuffer) {
+          words[k].store(reinterpret_cast<Word*>(buffered + k * pitch));
+        } else {
+          words[k].store(reinterpret_cast<Word*>(lines[k] + done));
+        }
       }
     }
   }
@@ -299,6 +317,7 @@ class TileArray {
   T* first_ = nullptr;
   T* next_first_ = nullptr;
   Index row_stride_ = 0;
+  int rows_ahead_ = 0;
 };
 
 }  // namespace PascalTDMA::detail

@@ -31,10 +31,17 @@ void for_each_own_tile(const TileWork& work, const Solve& solve) {
 template <class Source, class Op>
 void sweep_own_tiles(const TileWork& work) {
   Arena arena = work.arena;
-  TileSweep<Source, Op> sweep(work, TileMemory(arena, work.choice));
+  const TileMemory memory(arena, work.choice);
+  TileSweep<Source, Op> rising(work, memory);
+  std::optional<TileSweep<Source, Op>> falling;
+  if (work.choice.overlaps) falling.emplace(work, TileMemory(arena, work.choice, &memory), true);
+  auto* earlier = falling ? &*falling : nullptr;
+  auto* own = &rising;
   for_each_own_tile(work, [&](const Tile& tile, const Tile& next, bool /*is_first*/) {
-    sweep.solve(tile, next);
+    own->reduce(tile, next, earlier);
+    earlier != nullptr ? std::swap(own, earlier) : own->finish();
   });
+  if (earlier != nullptr) earlier->finish();
 }
 
 template <class V, int Reach>
@@ -48,7 +55,8 @@ void sweep_tracer_tiles(const TileWork& work) {
   // A flag may be the matrix's, which the later tracers must then see too.
   for_each_own_tile(work, [&](const Tile& tile, const Tile& next, bool is_first) {
     const bool follows = !is_first && !first.has_flags() && work.pass.writes_solution();
-    follows ? later.solve(tile, next) : first.solve(tile, next);
+    follows ? later.reduce(tile, next) : first.reduce(tile, next);
+    follows ? later.finish() : first.finish();
   });
 }
 

@@ -28,7 +28,8 @@ class TileSink {
 
   TileSink(const LineSystem& system, const KernelChoice& choice, const TileMemory& memory)
       : blend_(Blend<Cell>::of(system.x)),
-        reads_(blend_.accumulates || system.matrix.bounds.exist) {
+        reads_(blend_.accumulates || system.matrix.bounds.exist),
+        streams_(choice.streams && !reads_) {
     const int inputs = ((2 * system.matrix.reach + 1) * Components + 1) * Components;
     for (int p = 0; p < Components && system.x.cells.data != nullptr; ++p) {
       Lines<Cell> own = Output<Cell>::of(system.x).cells;
@@ -37,14 +38,16 @@ class TileSink {
     }
   }
 
-  PASCALTDMA_INLINE void aim(const Tile& tile, const Tile& next) {
-    for (auto& cells : cells_) cells.aim(tile, next);
+  /// If it `keeps_lanes`, some lines stay as they are.
+  PASCALTDMA_INLINE void aim(const Tile& tile, const Tile& next, bool keeps_lanes) {
+    keeps_lanes_ = keeps_lanes;
+    for (auto& cells : cells_) cells.aim(tile, next, streams_ && !keeps_lanes);
   }
 
-  PASCALTDMA_INLINE Rows open(int row, int rows, bool keeps_lanes) const {
+  PASCALTDMA_INLINE Rows open(int row, int rows) const {
     Rows own{{}, {Cells(blend_.scale), Cells(blend_.keep), blend_.scales, blend_.accumulates}};
     for (int p = 0; p < Components; ++p)
-      own.cells[p] = cells_[p].open(row, rows, reads_ || keeps_lanes);
+      own.cells[p] = cells_[p].open(row, rows, reads_ || keeps_lanes_);
     return own;
   }
 
@@ -54,7 +57,8 @@ class TileSink {
 
  private:
   Blend<Cell> blend_;
-  bool reads_;
+  bool reads_, streams_;
+  bool keeps_lanes_ = false;
   TileArray<Cell, V::lanes, V::bytes> cells_[Components];
 };
 

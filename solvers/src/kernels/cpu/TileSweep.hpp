@@ -6,14 +6,7 @@
 
 namespace PascalTDMA::detail {
 
-/// These two are apart from the sweeps, which share them.
-template <class Coef, class Value>
-PASCALTDMA_NOINLINE void merge_runs(Segment<Coef, Value>& all, const Segment<Coef, Value>& next,
-                                    PivotRow<Coef, Value>& pivot, Growth<RealOf<Value>>& growth) {
-  pivot = merge(all, next, growth);
-  all.first.c = without_subnormals(all.first.c);
-}
-
+/// It is apart from the sweeps, which share it.
 template <class Coef, class Value>
 PASCALTDMA_NOINLINE void close_lines(const Segment<Coef, Value>& all, bool cyclic,
                                      Ends<Value>& ends, Growth<RealOf<Value>>& growth) {
@@ -42,35 +35,48 @@ class TileSweep {
   static constexpr int unrolled = visits_strips ? 1 : visited_rows;
 
  public:
-  TileSweep(const TileWork& work, const TileMemory& memory)
+  /// One that `descends` keeps its rows in falling order.
+  TileSweep(const TileWork& work, const TileMemory& memory, bool descends = false)
       : table_(work.table),
         pass_(work.pass),
         strip_rows_(work.choice.strip_rows),
         pitch_(memory.vectors),
-        kept_pitch_(pass_.writes_solution() ? pitch_ : 0),
+        most_rows_(static_cast<int>(work.choice.chunk_rows)),
+        kept_pitch_((descends ? -1 : 1) * (pass_.writes_solution() ? pitch_ : 0)),
         source_(work.system, work.choice, memory),
         terms_(work.system.matrix, memory, Source::reads_matrix),
         sink_(work.system, work.choice, memory),
         states_(memory.states.as<typename Op::State>()),
-        merged_(memory.merged.as<Segment<Coef, Value>>()),
+        merged_(memory.merged.as<typename Op::Reduced>()),
         ends_(memory.ends.as<Ends<Value>>()),
         run_ends_(memory.run_ends.as<Ends<Value>>()),
         unwritten_(memory.unwritten.as<LaneMask>()),
-        merge_pivots_(memory.merge_pivots.as<PivotRow<Coef, Value>>()),
-        kept_(memory.kept.as<typename Op::Kept>()) {}
+        merge_pivots_(memory.merge_pivots.as<typename Op::Joint>()),
+        kept_(memory.kept.as<typename Op::Kept>() -
+              (descends ? (most_rows_ - 1) * kept_pitch_ : 0)) {}
 
-  void solve(const Tile& tile, const Tile& next) {
+  /// The way forward. An `earlier` sweep, which keeps its rows in the other order, meanwhile goes
+  /// back. Each row then takes a place that has just been read, and is in the nearest cache.
+  void reduce(const Tile& tile, const Tile& next, TileSweep* earlier = nullptr) {
     tile_ = tile;
+    next_ = next;
     has_flags_ = false;
     vectors_ = TileVectors<V::lanes>(tile.lanes);
-    source_.aim(tile, next);
-    terms_.aim(tile);
+    source_.aim(tile_, next_);
+    terms_.aim(tile_);
     const int runs = Op::has_runs ? (tile.rows + serial_run - 1) / serial_run : 1;
-    for (int run = 0; run < runs; ++run) reduce(run);
+    for (int run = 0; run < runs; ++run) reduce(run, earlier);
+    if (earlier != nullptr) earlier->finish();
     if (!pass_.writes_solution()) return;
     if (has_flags_) find_unwritten();
-    sink_.aim(tile, next);
-    for (int run = runs - 1; run >= 0; --run) finish(run);
+    sink_.aim(tile_, next_, has_flags_);
+    unfinished_ = tile.rows;
+    last_run_ = runs - 1;
+  }
+
+  /// The way back, until at most so many rows are left.
+  void finish(int left = 0) {
+    while (unfinished_ > left) finish_strip();
   }
 
   /// Whether any line of the latest tile is flagged.
@@ -107,7 +113,7 @@ class TileSweep {
                            terms_.of_vectors()[vector].shift);
   }
 
-  void reduce(int run) {
+  void reduce(int run, TileSweep* earlier) {
     const int first = first_of(run);
     const int end = first_of(run + 1);
     const Op op = operation(run);
@@ -116,6 +122,7 @@ class TileSweep {
     }
     for (int row = first; row < end; row += strip_rows_) {
       const int rows = least(strip_rows_, end - row);
+      if (earlier != nullptr) earlier->finish(most_rows_ - row - rows);
       const Rows given = source_.read(row, rows);
       const bool closes = row + rows == end;
       if (row == first) start(given, row);
@@ -215,7 +222,7 @@ class TileSweep {
     for (int vector = 0; vector < vectors_.count; ++vector) {
       const int lane = vectors_.start(vector);
       LaneGrowth growth;
-      Segment<Coef, Value> own;
+      typename Op::Reduced own;
       if constexpr (Op::lead == 0) {
         own = op.close(states_[vector], row - first,
                        end_row(given, strip_row, row - strip_row, vector), growth);
@@ -228,12 +235,12 @@ class TileSweep {
       for (int k = 0; k < reach; ++k) kept_[(row - k) * kept_pitch_ + vector] = Op::last_row();
       if (Op::has_runs && run > 0) {
         growth = {};
-        merge_runs(merged_[vector], own, merge_pivots_[run * pitch_ + vector], growth);
+        op.join(merged_[vector], own, merge_pivots_[run * pitch_ + vector], growth);
         if (!growth.is_reliable()) report(lane, growth, {first - 1, FaultPlace::in_run + 1});
       } else {
         merged_[vector] = own;
       }
-      if (row + 1 == tile_.rows) conclude(merged_[vector], vector, lane);
+      if (row + 1 == tile_.rows) conclude(operation(0).segment_of(merged_[vector]), vector, lane);
     }
   }
 
@@ -279,31 +286,31 @@ class TileSweep {
   }
 
   /// Meanwhile run_ends_ holds the unknown before the run, and the latest one that was found.
-  void finish(int run) {
+  PASCALTDMA_NOINLINE void finish_strip() {
+    const int run = last_run_;
     const int first = first_of(run);
     const int end = first_of(run + 1);
     const Op op = operation(run);
-    for (int vector = 0; Op::has_runs && vector < vectors_.count; ++vector) {
+    for (int vector = 0; Op::has_runs && unfinished_ == end && vector < vectors_.count; ++vector) {
       const Ends<Value>& chunk = ends_[vector];
       const Solution last = end == tile_.rows ? chunk.last : run_ends_[vector].before;
-      run_ends_[vector] = {
-          run == 0 ? chunk.before
-                   : back_substitute(merge_pivots_[run * pitch_ + vector], chunk.before, last),
-          last};
+      run_ends_[vector] = {run == 0
+                               ? chunk.before
+                               : op.split(merge_pivots_[run * pitch_ + vector], chunk.before, last),
+                           last};
     }
-    for (int row = first + (end - first - 1) / strip_rows_ * strip_rows_; row >= first;
-         row -= strip_rows_) {
-      const int rows = least(strip_rows_, end - row);
-      const typename Sink::Rows output = sink_.open(row, rows, has_flags_);
-      const int visit = visits_strips ? rows : unrolled;
-      int k = rows;
-      for (; !visits_strips && k % unrolled != 0; --k)
-        substitute<1, true>(op, output, {row, first, k - 1, k});
-      for (; k > 0 && (output.blend.scales || terms_.ragged().exist() || has_flags_); k -= visit)
-        substitute<unrolled, true>(op, output, {row, first, k - visit, k});
-      for (; k > 0; k -= visit) substitute<unrolled, false>(op, output, {row, first, k - visit, k});
-      sink_.flush(row, rows);
-    }
+    const int rows = unfinished_ == end ? (end - first - 1) % strip_rows_ + 1 : strip_rows_;
+    const int row = unfinished_ -= rows;
+    if (row == first) --last_run_;
+    const typename Sink::Rows output = sink_.open(row, rows);
+    const int visit = visits_strips ? rows : unrolled;
+    int k = rows;
+    for (; !visits_strips && k % unrolled != 0; --k)
+      substitute<1, true>(op, output, {row, first, k - 1, k});
+    for (; k > 0 && (output.blend.scales || terms_.ragged().exist() || has_flags_); k -= visit)
+      substitute<unrolled, true>(op, output, {row, first, k - visit, k});
+    for (; k > 0; k -= visit) substitute<unrolled, false>(op, output, {row, first, k - visit, k});
+    sink_.flush(row, rows);
   }
 
   /// One visit to each vector.
@@ -388,6 +395,7 @@ class TileSweep {
   const Pass& pass_;
   int strip_rows_;
   Index pitch_;
+  int most_rows_;
   Index kept_pitch_;  // 0 if nothing is kept: both passes still run the same instructions
   Source source_;
   TileTerms<V, reach> terms_;
@@ -395,14 +403,15 @@ class TileSweep {
 
   // [vector], or [run][vector] and [row][vector]
   typename Op::State* states_;
-  Segment<Coef, Value>* merged_;
+  typename Op::Reduced* merged_;
   Ends<Value>* ends_;
   Ends<Value>* run_ends_;
   LaneMask* unwritten_;  // the lines that keep their cells
-  PivotRow<Coef, Value>* merge_pivots_;
+  typename Op::Joint* merge_pivots_;
   typename Op::Kept* kept_;
 
-  Tile tile_;
+  Tile tile_, next_;
+  int unfinished_ = 0, last_run_ = 0;  // the rows and the run that the way back has reached
   bool has_flags_ = false;
   TileVectors<V::lanes> vectors_{0};
 };

@@ -32,10 +32,8 @@ struct FirstTracer : OpenBand<T, R> {
 };
 
 /// With a row's sum, if Value has that.
-template <class T, class ValueType>
-struct FirstTracer<T, ValueType, 1> {
-  using Coef = T;
-  using Value = ValueType;
+template <class T, class Value>
+struct FirstTracer<T, Value, 1> : RunOperation<T, Value> {
   static constexpr bool has_runs = false;
   static constexpr int lead = 1;
 

@@ -38,6 +38,13 @@ class Growth<Simd<T, N>> {
     growth_ = larger(amplification, growth_);
   }
 
+  /// What all lanes have met.
+  PASCALTDMA_INLINE void observe(const Growth<T>& shared) {
+    if (shared.is_reliable()) return;
+    observe(Real(shared.is_reliable(tolerable_growth) ? doubtful_growth : 2 * tolerable_growth));
+    if (!shared.is_finite()) growth_ = Real(std::numeric_limits<T>::quiet_NaN());
+  }
+
   PASCALTDMA_INLINE void require_finite(const Real& value) { growth_ = growth_ + Real(0) * value; }
 
   PASCALTDMA_INLINE void require_finite(const SimdComplex<T, N>& value) {
