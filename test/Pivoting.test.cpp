@@ -25,6 +25,26 @@ void check_pivots(const Batch& batch, Index least) {
   }
 }
 
+void add_fluxes(Batch& batch, Index line, Index row, int p, const std::vector<double>& widths) {
+  for (const int side : {-1, 1}) {
+    if (batch.ignores(line, row, side)) continue;
+    const double flux =
+        2 / (widths[row] + widths[(row + side + batch.rows) % batch.rows]) / widths[row];
+    batch.entry(line, row, side, p, p) = -flux;
+    batch.entry(line, row, 0, p, p) += flux;
+  }
+}
+
+/// Its first diagonal entry is zero, or it is a wave equation.
+void make_unsafe(Batch& batch, bool is_wave) {
+  batch.for_each_entry([](Index, Index row, int offset, int, int, Wide& entry) {
+    const double diagonal = row == 0 ? 0 : 6;
+    entry = offset == 0 ? diagonal : 1.0 + entry / 4.0;
+  });
+  if (is_wave) batch.set_matrix(1, -1.3, 1);
+  batch.round();
+}
+
 /// Diffusion on a stretched grid, with no flux through the ends of a line. The sources add up to
 /// `mean`.
 Batch neumann_batch(Batch batch, double mean) {
@@ -33,22 +53,18 @@ Batch neumann_batch(Batch batch, double mean) {
   batch.set_rows({0});
   for (Index line = 0; line < batch.lines; ++line) {
     std::vector<double> widths(batch.rows);
-    const double stretch = std::pow(50.0, (line % 3 - 1.0) / static_cast<double>(batch.rows));
+    const double stretch =
+        std::pow(50.0, static_cast<double>(line % 3 - 1) / static_cast<double>(batch.rows));
     for (Index row = 0; row < batch.rows; ++row)
       widths[row] = uniform(random) * std::pow(stretch, row);
     for (int p = 0; p < batch.components(); ++p) {
       Wide total = 0;
       double volume = 0;
       for (Index row = 0; row < batch.rows; ++row) {
-        for (const int side : {-1, 1}) {
-          if (batch.ignores(line, row, side)) continue;
-          const double flux =
-              2 / (widths[row] + widths[(row + side + batch.rows) % batch.rows]) / widths[row];
-          batch.entry(line, row, side, p, p) = -flux;
-          batch.entry(line, row, 0, p, p) += flux;
-        }
-        total += batch.is_solved(line, row) ? widths[row] * batch.d[batch.at(line, row, p)] : 0;
-        volume += batch.is_solved(line, row) ? widths[row] : 0;
+        if (!batch.is_solved(line, row)) continue;
+        add_fluxes(batch, line, row, p, widths);
+        total += widths[row] * batch.d[batch.at(line, row, p)];
+        volume += widths[row];
       }
       for (Index row = 0; row < batch.rows; ++row)
         batch.d[batch.at(line, row, p)] += mean - total / volume;
@@ -77,13 +93,24 @@ TEST_CASE("Lines with a zero or a tiny diagonal entry are solved in a batch of a
   for (const Index lines : {8, 200}) {
     Batch batch = random_batch(lines, 64);
     batch.for_each_entry([](Index, Index row, int offset, int, int, Wide& entry) {
-      entry = offset == 0 ? (row < 32 ? 3 : 6) : -1;
+      const int diagonal = row < 32 ? 3 : 6;
+      entry = offset == 0 ? diagonal : -1;
       if (row == 32) entry = offset;
     });
     check_pivots(batch, 0);
     batch.set_matrix(1, 4, 1);
     for (Index line = 0; line < lines; ++line) batch.b[batch.at(line, 0)] = 1e-15;
     check_pivots(batch, lines);
+  }
+}
+
+TEST_CASE("A line that only the neighbours' windows find unsafe is solved once", "[ranks]") {
+  Batch batch = random_batch(48, Index{203} * rank_count());
+  for (Index line = 0; line < batch.lines; ++line) batch.b[batch.at(line, 155 + line)] *= 0x1p-20;
+  for (Trial trial : all_kernel_trials(batch)) {
+    trial.exchange = tdma::Exchange::neighbour;
+    trial.tuning.fewest_ranks = 1;
+    CHECK(check_solves(trial, batch).status.lines().pivoted > 0);
   }
 }
 
@@ -131,13 +158,7 @@ TEST_CASE("A shared matrix that needs pivoting is solved, in every scalar", "[ra
                                 Scalars{true, true, true}}) {
     Batch batch = random_batch(rows > 1000 ? 3 : 19, rows, scalars, cyclic);
     for (const bool is_wave : {false, true}) {
-      batch.for_each_entry([&](Index, Index row, int offset, int, int, Wide& entry) {
-        if (offset == 0)
-          entry = is_wave ? -1.3 : (row == 0 ? 0 : 6);
-        else
-          entry = is_wave ? 1 : 1.0 + entry / 4.0;
-      });
-      batch.round();
+      make_unsafe(batch, is_wave);
       for (Trial trial : all_kernel_trials(batch)) {
         trial.broadcast = {1, 1, 1};
         trial.tuning.shared_lines = trial.tuning.shared_cells_on_host = 1;

@@ -22,6 +22,24 @@ struct KeepCouplings {
   Divisor words, lines;
 };
 
+/// A Diffusion promises every cell, and a coupling that is dropped may matter to a small one.
+bool may_drop_couplings(const SolveContext& context, const Levels& levels) {
+  return context.distribution.tries_neighbours() && !levels.type().has_sums;
+}
+
+/// The windows cut a line at other rows, so they may have flagged one that the sweep finds safe.
+/// The stable solver will take it, so nothing else may write to it.
+template <class Value>
+struct PoisonFlagged {
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    if (faults.is_flagged(first + index)) make_nan(segments.rhs_at<Value>(first + index, 0)[1]);
+  }
+
+  Records segments;
+  FaultFlags faults;
+  Index first;
+};
+
 /// The lines go LineGroup by LineGroup, so that a GPU sweeps one while MPI moves another's
 /// Segments. Groups go by line number, and kernels by the order in memory. Where those differ, and
 /// on a CPU, the first group's `reduce` and the last one's `reconstruct` sweep all lines.
@@ -47,6 +65,12 @@ class FiveSteps {
     const auto phase = context_.enter(Phase::reduce);
     const Records held = own_records();
     levels_.sweep({Step::reduce, &held}, lines);
+    if (!may_drop_couplings(context_, levels_)) return;
+    with_arithmetic(levels_.type(), [&]<class Coef, class Value>() {
+      for_each_index("PascalTDMA::poison flagged lines", context_.exec(), lines.count,
+                     PoisonFlagged<Value>{held, context_.faults.flags(levels_.call().line_number),
+                                          lines.first});
+    });
   }
 
   /// Once the first group is reduced.
@@ -160,11 +184,6 @@ class FiveSteps {
   const FactorState* factors_;
   RequestLayout layout_;
 };
-
-/// A Diffusion promises every cell, and a coupling that is dropped may matter to a small one.
-bool may_drop_couplings(const SolveContext& context, const Levels& levels) {
-  return context.distribution.tries_neighbours() && !levels.type().has_sums;
-}
 
 }  // namespace
 
