@@ -110,7 +110,10 @@ struct Case {
   bool is_in_kernel() const { return method == Method::team || method == Method::thread; }
   bool pivots() const { return matrix == Matrix::swapped || matrix == Matrix::mixed; }
   /// One line in so many needs pivoting; 0 if none does.
-  int swap_period() const { return matrix == Matrix::mixed ? 100 : (pivots() ? 1 : 0); }
+  int swap_period() const {
+    if (matrix == Matrix::mixed) return 100;
+    return pivots() ? 1 : 0;
+  }
 
   /// Whether it is solved in place and stored without gaps, as the peers need.
   bool is_dense() const {

@@ -112,7 +112,7 @@ TEST_CASE("A small coupling to a large unknown is kept", "[ranks]") {
   };
   scale(batch, falling, falling);
   const Values expected = thomas(batch);
-  std::vector<Trial> trials = all_kernel_trials(batch);
+  const std::vector<Trial> trials = all_kernel_trials(batch);
 
   for (const Trial& trial : trials) {
     CAPTURE(trial);

@@ -60,7 +60,7 @@ TEST_CASE("Factors store each array only along the dimensions in which it varies
   CHECK(words_with(x) >= static_cast<Index>(x.size()));
   CHECK(words_with(x) < Index{320} * 32 * (rows + 5));
   // One matrix for all lines takes five words a row, in whole runs of 32, and 14 for rotations.
-  CHECK(words_with(4) < 5 * 64 + 14 * rows + 32 + couplings);
+  CHECK(words_with(4) < Index{5} * 64 + 14 * rows + 32 + couplings);
 }
 
 TEST_CASE("A solve factors a matrix that many lines share, and reports as ever", "[ranks]") {

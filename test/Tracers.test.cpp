@@ -31,29 +31,36 @@ std::vector<Trial> trials_with_tracers(const Batch& batch) {
 
 bool eliminates_once(const Events& seen) {
   return std::ranges::any_of(seen.kernels, [](const std::string& label) {
-    return label.find("eliminate once") != label.npos;
+    return label.find("eliminate once") != std::string::npos;
   });
+}
+
+/// Plain, cyclic, a Diffusion, transposed, in float, with five diagonals, and with blocks.
+Batch batch_of_form(int form, Index rows) {
+  const Pattern band = form == 5 ? five_diagonals : three_diagonals;
+  Batch batch = random_batch(form == 6 ? blocks_of(3) : band, columns * tracers, rows,
+                             {.single = form == 4}, form == 1);
+  batch.diffusion = form == 2;
+  batch.transposed = form == 3;
+  for (Values* values : {&batch.a, &batch.b, &batch.c}) {
+    for (Wide& value : *values) value = batch.diffusion ? std::abs(value) : value;
+  }
+  batch.shares_terms = true;
+  for (Index line = 0; line < batch.lines && (form == 2 || form == 3 || form == 5); ++line) {
+    const Index column = line % columns;
+    batch.begin.push_back(static_cast<int>(column % 3));
+    batch.end.push_back(static_cast<int>(std::max(rows - column % 5 * rows / 4, column % 3)));
+    batch.shifts.emplace_back(static_cast<double>(column) / 64);
+    batch.pinned.push_back(column % 7 == 0);
+  }
+  return batch;
 }
 
 TEST_CASE("Tracers share one elimination, in every form", "[ranks]") {
   const int form = GENERATE(0, 1, 2, 3, 4, 5, 6);
   if (form > 4 && !has_structures) return;
-  const Pattern pattern = form == 5 ? five_diagonals : (form == 6 ? blocks_of(3) : three_diagonals);
   for (const Index rows : {2, 45, 700}) {
-    Batch batch = random_batch(pattern, columns * tracers, rows, {.single = form == 4}, form == 1);
-    batch.diffusion = form == 2;
-    batch.transposed = form == 3;
-    for (Values* values : {&batch.a, &batch.b, &batch.c}) {
-      for (Wide& value : *values) value = batch.diffusion ? std::abs(value) : value;
-    }
-    batch.shares_terms = true;
-    for (Index line = 0; line < batch.lines && (form == 2 || form == 3 || form == 5); ++line) {
-      const Index column = line % columns;
-      batch.begin.push_back(static_cast<int>(column % 3));
-      batch.end.push_back(static_cast<int>(std::max(rows - column % 5 * rows / 4, column % 3)));
-      batch.shifts.emplace_back(static_cast<double>(column) / 64);
-      batch.pinned.push_back(column % 7 == 0);
-    }
+    Batch batch = batch_of_form(form, rows);
     for (Trial trial : trials_with_tracers(batch)) {
       trial.target = static_cast<Target>(rows % 3 + form % 2);
       if (rows == 45) trial.exchange = tdma::Exchange::tree;

@@ -16,7 +16,7 @@ struct Banded {
                 "PascalTDMA::Banded: there must be 3, 5, 7 or 9 diagonals");
 
   /// The lowest diagonal comes first.
-  explicit Banded(Diagonal... each) : diagonals(each...) {}
+  explicit Banded(const Diagonal&... each) : diagonals(each...) {}
 
   detail::Diagonals<Diagonal...> diagonals;  ///< `get<k>()` gives one, counting from the lowest
 };

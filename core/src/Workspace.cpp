@@ -23,7 +23,7 @@ Buffer allocate_in(const Space& space, const std::string& label, std::size_t byt
 Buffer Workspace::take(const std::string& purpose, std::size_t bytes, Memory memory) {
   bytes_ += bytes;
   if (bytes == 0 || !failure_.empty()) return {};
-  return exec_.visit([&]<class Space>(const Space& space) {
+  return exec_.visit([&]<class Space>(const Space& space) -> Buffer {
     const auto take_in = [&]<class MemorySpace>() -> Buffer {
       try {
         return allocate_in<MemorySpace>(space, "PascalTDMA::" + purpose, bytes);

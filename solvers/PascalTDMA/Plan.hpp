@@ -109,7 +109,7 @@ struct PlanAccess {
   template <class Scalar, class Exec, class Work>
   static decltype(auto) call(const Plan<Scalar, Exec>& plan, std::string_view caller,
                              const Work& work) {
-    PlanState& known = state(plan, caller);
+    PlanState& known = state(plan, caller);  // NOLINT(misc-const-correctness): some work changes it
     try {
       return work(known);
     } catch (const Error& error) {

@@ -177,8 +177,8 @@ TEST_CASE("C pivots by default, and counts the lines", "[ranks]") {
   pascal_tdma_line_counts lines{};
   CHECK(pascal_tdma_check_ex(plan, &lines) == PASCAL_TDMA_BAD_SOLVE);
   CHECK(std::tuple(lines.bad, lines.first_bad, lines.pivoted) == std::tuple(1, 3, 2));
-  CHECK(distance(Kokkos::subview(x, std::pair(0, 3), Kokkos::ALL), [](Index, Index) { return 1; }) <
-        1e-14);
+  Kokkos::deep_copy(Kokkos::subview(x, 3, Kokkos::ALL), 1);
+  CHECK(distance(x, 1) < 1e-14);
   pascal_tdma_plan_destroy(plan);
 }
 

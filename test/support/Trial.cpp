@@ -218,6 +218,7 @@ Outcome run(const Trial& trial, const Batch& batch) {
     }
   };
   const bool accumulates = trial.target == Target::accumulated;
+  const double keep = accumulates ? into_keep : 0;
   const bool scales = accumulates || trial.target == Target::scaled;
 
   Images images = blank_images(trial, batch, rows.count);
@@ -233,7 +234,7 @@ Outcome run(const Trial& trial, const Batch& batch) {
   for_each_cell([&](const Indices& indices, Index line, Index row, int p) {
     const Index cell = batch.at(line, row, p);
     const Wide result = std::exchange(images.x[indices], std::nan(""));
-    const Wide kept = accumulates ? into_keep * batch.d[cell] : 0;
+    const Wide kept = keep * batch.d[cell];
     outcome.x[cell] = scales ? (result - kept) / into_scale : result;
   });
   const bool only_x_was_written =

@@ -13,8 +13,7 @@ pascal_tdma_description describe_band(int structure,
                                       const pascal_tdma_form* form) {
   pascal_tdma_description result{structure, static_cast<int>(diagonals.size()),          {}, shift,
                                  singular,  form != nullptr ? *form : pascal_tdma_form{}};
-  pascal_tdma_blocks* place = result.diagonals;
-  for (const pascal_tdma_array& diagonal : diagonals) (place++)->column = diagonal;
+  for (int k = 0; k < result.count; ++k) result.diagonals[k].column = diagonals.begin()[k];
   return result;
 }
 

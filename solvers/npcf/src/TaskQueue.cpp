@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace PascalTDMA::npcf::detail {
 
@@ -39,7 +40,9 @@ std::vector<Task> TaskQueue::take(double tests) {
 std::vector<TaskGroup> group_by_region(std::vector<Task>& tasks, std::span<const int> hub_regions) {
   if (hub_regions.empty() || tasks.empty()) return {{0, static_cast<int>(tasks.size()), 0}};
   const auto region_of = [&](const Task& task) { return hub_regions[task.hub]; };
-  std::ranges::stable_sort(tasks, {}, region_of);
+  std::ranges::sort(tasks, {}, [&](const Task& task) {
+    return std::tuple(region_of(task), task.hub, task.part.index);
+  });
   std::vector<TaskGroup> groups;
   for (int k = 0; k < std::ssize(tasks); ++k) {
     if (k == 0 || region_of(tasks[k]) != groups.back().region)

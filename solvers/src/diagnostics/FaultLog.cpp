@@ -164,7 +164,7 @@ Status FaultLog::take(const Communicator& comm) {
   exec_->clear(storage_.data, storage_.bytes);
   const std::string refusal = refusal_in(own, comm);
   refusal_.clear();
-  const Status faults = describe_faults(own.first, lines, *distribution_, comm);
+  Status faults = describe_faults(own.first, lines, *distribution_, comm);
   if (refusal.empty()) return faults;
   return Status(join(refused, refusal, faults.ok() ? "" : "; also, ", faults.message()),
                 faults.lines());

@@ -37,7 +37,7 @@ class NeighbourSolve {
     const LineEnds& ends = call_.matrix.ends;
     with_arithmetic(levels_.type(), [&]<class Coef, class Value>() {
       using Edges = const Edge<Coef, Value>*;
-      edges.swap(exchanges_.rounds->channel(), sizeof(Edge<Coef, Value>));
+      edges.fetch(exchanges_.rounds->channel(), sizeof(Edge<Coef, Value>));
       const auto phase = context_.enter(Phase::reduced_solve);
       for_each_index("PascalTDMA::join edges", context_.exec(), call_.lines,
                      JoinEdges<Coef, Value>{reinterpret_cast<Edges>(edges.own()),

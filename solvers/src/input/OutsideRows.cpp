@@ -63,7 +63,7 @@ Kokkos::Array<Operand, 2> OutsideRows::facing(const Call& call, ScalarType type,
 Kokkos::Array<Operand, 2> OutsideRows::fetch(const Call& call, const Operand& field) const {
   if (!call.has_cells()) return {};
   for (const int side : {0, 1}) offer(call, field, field.type, side, 0, most_record_bytes_);
-  halo_.swap(channel_, most_record_bytes_);
+  halo_.fetch(channel_, most_record_bytes_);
   return facing(call, field.type, 1, most_record_bytes_);
 }
 
@@ -85,7 +85,7 @@ void OutsideRows::fetch_for_transpose(Call& call) const {
   const Index record_bytes =
       most_record_bytes_ / distribution_.scalar.bytes() * call.matrix.type.bytes();
   offer_diagonals(call, record_bytes);
-  halo_.swap(channel_, record_bytes);
+  halo_.fetch(channel_, record_bytes);
 }
 
 }  // namespace PascalTDMA::detail

@@ -6,6 +6,7 @@
 #include <PascalTDMA/detail/input/SolvedLine.hpp>
 
 #include <stdexcept>
+#include <utility>
 
 namespace PascalTDMA::detail {
 
@@ -46,7 +47,7 @@ void for_each_level(const KernelResources& resources, KernelProblem problem, con
   problem.one_pass = sweep.step != Step::reduce && !sweep.follows_reduce;
   const KernelChoice choice = choose_kernel(problem, resources.device, resources.tuning);
   if (choice.is_one_launch())
-    return launch(sweep.step, choice, swept, sweep.outside ? *sweep.outside : Records());
+    return launch(sweep.step, choice, swept, sweep.outside != nullptr ? *sweep.outside : Records());
   const Records chunks = Records::carve(arena, problem.type, problem.lines, choice.chunks);
   if (!sweep.follows_reduce) launch(Step::reduce, choice, swept, chunks);
   for_each_level(resources, reduced_problem(problem.type, problem.lines, choice.chunks), sweep,
@@ -159,7 +160,7 @@ void Levels::run(const KernelProblem& problem, const Sweep& sweep, const Records
   for_each_level(
       kernels_, problem, sweep, records, arena,
       [&](Step step, const KernelChoice& choice, const Records* swept, const Records& reduced) {
-        if (choice.workspace_bytes > static_cast<Index>(kernels_.workspace.bytes))
+        if (std::cmp_greater(choice.workspace_bytes, kernels_.workspace.bytes))
           throw std::logic_error("PascalTDMA: the plan has too little workspace for a kernel");
         Pass own = pass;
         own.step = step;

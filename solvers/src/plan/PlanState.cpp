@@ -6,6 +6,7 @@
 #include <PascalTDMA/detail/input/ArgumentReader.hpp>
 
 #include <thread>
+#include <utility>
 
 namespace PascalTDMA::detail {
 namespace {
@@ -105,7 +106,7 @@ void PlanState::make_room_for(Call& call) {
   } else {
     bytes = bytes_for(call);
   }
-  if (bytes > static_cast<Index>(slabs_.bytes)) {
+  if (std::cmp_greater(bytes, slabs_.bytes)) {
     Workspace workspace(exec());
     Buffer larger = workspace.take("computed entries", bytes);
     workspace.require_all_taken();

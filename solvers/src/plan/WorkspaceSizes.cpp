@@ -54,53 +54,63 @@ void WorkspaceSizes::fit_rows(const Distribution& distribution, KernelProblem pr
   }
 }
 
+void WorkspaceSizes::fit_kinds(const Distribution& distribution, KernelProblem problem) {
+  const SystemType& type = problem.type;
+  const bool on_teams = resources_.device.has_teams();
+  const auto fit_kind = [&](MatrixKind kind) {
+    problem.kind = kind;
+    for (const bool evaluates : {false, type.block == 1}) {
+      problem.evaluates = evaluates;
+      fit_rows(distribution, problem);
+    }
+  };
+  fit_kind(MatrixKind::per_line);
+  if (type.block > 1 && has_quick_blocks(type)) fit_kind(MatrixKind::shared);
+  if (type.block == 1 && !type.has_sums) {
+    fit_kind(MatrixKind::shared);
+    if (on_teams && type.reach == 1) fit_kind(MatrixKind::shifted);
+    const auto layout = TableLayout::of(distribution, type, resources_.device, resources_.tuning,
+                                        problem.rows_are_fastest);
+    if (layout.has_rotations) fit_kind(MatrixKind::rotated);
+    fit_table(type, layout, problem.lines);
+  }
+  if (distribution.shape.rank() > 2 && problem.lines >= tile_unit &&
+      has_tracer_kernels(type, on_teams)) {
+    problem.tracers = 2;
+    fit_kind(MatrixKind::per_line);
+  }
+}
+
+void WorkspaceSizes::fit_table(const SystemType& type, const TableLayout& layout, Index lines) {
+  const Tuning& tuning = resources_.tuning;
+  const Index least_cells =
+      resources_.device.has_teams() ? tuning.shared_cells : tuning.shared_cells_on_host;
+  if (lines < tuning.shared_lines || lines * layout.rows * type.reach * type.reach < least_cells)
+    return;
+  table = std::max(table, Arena::count([&](Arena& arena) {
+                     Table::carve(arena, MatrixKind::shared, layout, type);
+                   }));
+}
+
+void WorkspaceSizes::fit_rounds(const RoundExchange& exchange, const SystemType& type) {
+  for (const auto groups : {exchange.together(), exchange.in_groups()}) {
+    for (const LineGroup& group : groups) {
+      for (const Round& round : group.rounds)
+        fit(reduced_problem(type, round.owned.count, round.holders()),
+            {&round == &group.rounds.back() ? Step::whole : Step::reduce}, rank_levels);
+    }
+  }
+}
+
 WorkspaceSizes::WorkspaceSizes(const Distribution& distribution, const RoundExchange* exchange,
                                const KernelResources& resources)
     : resources_(resources) {
-  using enum MatrixKind;
-  const Index lines = distribution.shape.lines();
-  const Index rows = distribution.shape.rows();
-  const bool on_teams = resources.device.has_teams();
-  const Index least_cells =
-      on_teams ? resources.tuning.shared_cells : resources.tuning.shared_cells_on_host;
-  const bool table_pays = lines >= resources.tuning.shared_lines &&
-                          lines * rows * distribution.reach * distribution.reach >= least_cells;
-
+  const Shape& shape = distribution.shape;
   for (const SystemType& type : system_types(distribution)) {
-    const bool has_tables = type.block == 1 && !type.has_sums;
-    for (const bool rows_are_fastest : {false, true}) {
-      for (const MatrixKind kind : {per_line, shared, shifted}) {
-        if ((kind != per_line && !has_tables) || (kind == shifted && (!on_teams || type.reach > 1)))
-          continue;
-        fit_rows(distribution, {lines, rows, type, kind, rows_are_fastest, false});
-        if (type.block == 1)
-          fit_rows(distribution, {lines, rows, type, kind, rows_are_fastest, false, false, true});
-      }
-      if (distribution.shape.rank() > 2 && lines >= tile_unit &&
-          has_tracer_kernels(type, on_teams)) {
-        for (const bool evaluates : {false, !on_teams})
-          fit_rows(distribution, {lines, rows, type, per_line, rows_are_fastest, false, false,
-                                  evaluates, lines, 2});
-      }
-      if (type.block > 1 && has_quick_blocks(type))
-        fit_rows(distribution, {lines, rows, type, shared, rows_are_fastest, false});
-      if (!has_tables) continue;
-      const auto layout =
-          TableLayout::of(distribution, type, resources.device, resources.tuning, rows_are_fastest);
-      if (layout.has_rotations)
-        fit_rows(distribution, {lines, rows, type, rotated, rows_are_fastest, false, false, true});
-      if (!table_pays) continue;
-      table = std::max(
-          table, Arena::count([&](Arena& arena) { Table::carve(arena, shared, layout, type); }));
-    }
-    if (exchange == nullptr) continue;
-    for (const auto groups : {exchange->together(), exchange->in_groups()}) {
-      for (const LineGroup& group : groups) {
-        for (const Round& round : group.rounds)
-          fit(reduced_problem(type, round.owned.count, round.holders()),
-              {&round == &group.rounds.back() ? Step::whole : Step::reduce}, rank_levels);
-      }
-    }
+    for (const bool rows_are_fastest : {false, true})
+      fit_kinds(distribution,
+                {shape.lines(), shape.rows(), type, MatrixKind::per_line, rows_are_fastest, false});
+    if (exchange != nullptr) fit_rounds(*exchange, type);
   }
 }
 

@@ -21,6 +21,9 @@ struct WorkspaceSizes {
  private:
   void fit(const KernelProblem& problem, const Sweep& sweep, Index& levels);
   void fit_rows(const Distribution& distribution, KernelProblem problem);
+  void fit_kinds(const Distribution& distribution, KernelProblem problem);
+  void fit_table(const SystemType& type, const TableLayout& layout, Index lines);
+  void fit_rounds(const RoundExchange& exchange, const SystemType& type);
 
   const KernelResources& resources_;
 };

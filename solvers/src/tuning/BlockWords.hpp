@@ -22,8 +22,9 @@ struct ColumnBudget {
   constexpr ColumnBudget(int length, bool is_bordered)
       : column_words(length | 2),
         line_words(((is_bordered ? 3 : 2) * (length + 1) * column_words + 2) | 2),
-        resident_threads(is_bordered ? (length <= 6 ? 512 : (length <= 8 ? 384 : 256))
-                                     : (length <= 8 ? 640 : (length <= 16 ? 384 : 256))) {}
+        resident_threads(length <= (is_bordered ? 8 : 16) ? 384 : 256) {
+    if (length <= (is_bordered ? 6 : 8)) resident_threads = is_bordered ? 512 : 640;
+  }
 
   int column_words, line_words, resident_threads;
 };

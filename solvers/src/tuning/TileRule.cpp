@@ -62,8 +62,9 @@ class TileRule {
   void transpose(KernelChoice& choice) const {
     const Index least = 2 * choice.vector_bytes / type_.value.real_bytes();
     choice.lanes = static_cast<int>(round_up(std::max(least, 512 / choice.chunk_rows), tile_unit));
-    choice.strip_rows = static_cast<int>(
-        std::min<Index>(is_wide_ ? (type_.block > 1 ? 8 : 16) : 32, choice.chunk_rows));
+    const Index of_band = is_wide_ ? 16 : 32;
+    choice.strip_rows =
+        static_cast<int>(std::min(type_.block > 1 ? 8 : of_band, choice.chunk_rows));
     choice.span = problem_.matrices();
     choice.tiles_per_span = choice.lanes_are_chunks ? 2 + divide_up(choice.chunks - 2, choice.lanes)
                                                     : divide_up(choice.span, choice.lanes);

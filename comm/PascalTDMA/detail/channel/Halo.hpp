@@ -29,7 +29,7 @@ class Halo {
     return {{own(), messages_.out}, {facing(), messages_.in}, record_bytes};
   }
 
-  void swap(const Channel& channel, std::size_t record_bytes) const {
+  void fetch(const Channel& channel, std::size_t record_bytes) const {
     const Kokkos::Profiling::ScopedRegion region(label_of(Phase::exchange));
     channel.move(Pattern::pairwise, {own(), messages_.out}, {facing(), messages_.in}, record_bytes);
   }

@@ -33,6 +33,7 @@ class [[nodiscard]] PhaseScope {
   PhaseScope(const Instance& exec, Phase phase, PhaseSeconds* seconds)
       : region_(label_of(phase)), exec_(exec), phase_(phase), seconds_(seconds) {}
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): an Instance is never valueless
   ~PhaseScope() {
     if (seconds_ == nullptr) return;
     exec_.fence("PascalTDMA::phase timed");

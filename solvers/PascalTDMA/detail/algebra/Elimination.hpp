@@ -12,6 +12,8 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <bit>
+
 namespace PascalTDMA::detail {
 
 /// a x_before + b x + c x_after = d
@@ -117,11 +119,10 @@ KOKKOS_FORCEINLINE_FUNCTION int gain(const T& before, const T& after) {
   return static_cast<int>(size_bits(after) >> 1U) - static_cast<int>(size_bits(before) >> 1U);
 }
 
+/// Of a power of two.
 template <class T>
 constexpr int gain_of(float share) {
-  int doublings = 0;
-  for (; share < 1; share *= 2) --doublings;
-  return doublings * doubling<T>;
+  return -std::countr_zero(static_cast<unsigned>(1 / share)) * doubling<T>;
 }
 
 /// The gains below which an entry is lost, and above which it has overgrown. Those of complex
@@ -133,11 +134,16 @@ inline constexpr int loss_at_end = gain_of<T>(lost_at_end<RealOf<T>>);
 template <class T>
 inline constexpr int harmless_gain = (Complex<T> ? 2 : 1) * doubling<T>;
 
-/// Whether a step leaves nothing to find.
-template <FieldScalar T>
-KOKKOS_FORCEINLINE_FUNCTION bool keeps_diagonal(const T& before, const T& after) {
-  const int change = gain(before, after);
-  return change > loss_at_end<T> && change < harmless_gain<T>;
+/// Whether a step on numbers leaves nothing to find.
+template <class Coef, class Value>
+KOKKOS_FORCEINLINE_FUNCTION bool keeps_diagonal([[maybe_unused]] const Row<Coef, Value>& before,
+                                                [[maybe_unused]] const Row<Coef, Value>& after) {
+  if constexpr (FieldScalar<Coef> && !has_sum<Value>) {
+    const int change = gain(before.b, after.b);
+    return change > loss_at_end<Coef> && change < harmless_gain<Coef>;
+  } else {
+    return false;
+  }
 }
 
 /// Notes a step that changed a row. Its amplification counts only if the diagonal has overgrown,
@@ -287,9 +293,7 @@ KOKKOS_FORCEINLINE_FUNCTION PivotRow<Coef, Value> merge(Segment<Coef, Value>& ru
   const Segment<Coef, Value> both{eliminate_after(run.first, pivot),
                                   eliminate_before(next.last, pivot)};
   // A GPU's team waits for each merge, so it skips what it can.
-  bool is_calm = false;
-  if constexpr (FieldScalar<Coef> && !has_sum<Value>)
-    is_calm = keeps_diagonal(run.last.b, row.b) && keeps_diagonal(next.last.b, both.last.b);
+  const bool is_calm = keeps_diagonal(run.last, row) && keeps_diagonal(next.last, both.last);
   if (!is_calm) {
     // The small pivots that inflate a run's first row inflate its last too, so the factors
     // multiply.

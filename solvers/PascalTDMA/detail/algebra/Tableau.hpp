@@ -80,7 +80,7 @@ class Tableau {
   /// Takes the next piece as the new equations. m must be z.
   KOKKOS_FORCEINLINE_FUNCTION void append(const Words<T>& piece) {
     for_each(z() + 1, 2 * z() + 1, [&](int row, int column) {
-      const int own = column < z() ? z() + column : (column < 2 * z() ? column - z() : rhs());
+      const int own = column < 2 * z() ? (column + z()) % (2 * z()) : rhs();
       const T word = piece[row * (2 * z() + 1) + column];
       at(z() + row, own) = row < z() ? word : T(larger(magnitude(word), size(own)));
     });

@@ -158,8 +158,8 @@ class FormReader {
   template <class Forms, int... K>
   auto diagonals(const Forms& forms, std::integer_sequence<int, K...> /*unused*/) const {
     constexpr int reach = reach_of<Matrix>;
-    const std::tuple arrays{diagonal<K - reach>(forms.template get<K>())...,
-                            shift(forms.template get<reach>())};
+    std::tuple arrays{diagonal<K - reach>(forms.template get<K>())...,
+                      shift(forms.template get<reach>())};
     if constexpr (!has_teams<Exec> && std::same_as<Allowed, SameRows> && reach == 1 && !has_blocks)
       join_callables(std::get<0>(arrays), std::get<1>(arrays), std::get<2>(arrays));
     return arrays;

@@ -43,7 +43,7 @@ struct MatrixDescription {
   /// Whether holds(operand) for each diagonal and for the shift.
   template <class Predicate>
   bool all_operands(const Predicate& holds) const {
-    return std::all_of(diagonals.data(), diagonals.data() + 2 * reach + 1, holds) && holds(shift);
+    return std::all_of(diagonals.data(), &diagonal(reach) + 1, holds) && holds(shift);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_pinned(Index line) const {

@@ -15,14 +15,13 @@ template <class Form, class Field>
 bool may_read([[maybe_unused]] const Form& form, [[maybe_unused]] const Field& x) {
   if constexpr (Unfactored<Form>) {
     return may_read(diagonals_of(form), x);
-  } else if constexpr (std::same_as<Form, Diagonals<>>) {
-    return false;
+  } else if constexpr (std::same_as<Form, Diagonals<>> || View<Form> || Number<Form> ||
+                       !std::is_copy_constructible_v<Form>) {
+    return false;  // the last are Factors
   } else if constexpr (is_a<Form, Diagonals>) {
     return may_read(form.first, x) || may_read(form.rest, x);
   } else if constexpr (is_a<Form, Shifted>) {
     return may_read(form.diagonal, x);
-  } else if constexpr (View<Form> || Number<Form> || !std::is_copy_constructible_v<Form>) {
-    return false;  // the last are Factors
   } else {
     // A copy of any View of x's allocation raises its count.
     const int owners = x.use_count();

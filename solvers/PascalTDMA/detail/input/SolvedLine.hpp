@@ -28,7 +28,7 @@ class SolvedLine {
 
   /// The other rows are pinned or outside the bounds, and read x = 0.
   KOKKOS_FORCEINLINE_FUNCTION bool is_free(Index row) const {
-    return ends_.line.has(row) && !(is_pinned_ && row == ends_.pinned_row());
+    return ends_.line.has(row) && (!is_pinned_ || row != ends_.pinned_row());
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool ignores(Index row, int offset) const {

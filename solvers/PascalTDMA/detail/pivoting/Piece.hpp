@@ -133,7 +133,8 @@ class Piece {
     for (int row = 0; row < given; ++row) {
       const auto place = [&](int column) {
         const int unknown = row - row % block() + column;
-        return column == 2 * z ? column : (unknown < z ? z + unknown : unknown - given);
+        if (column == 2 * z) return column;
+        return unknown < z ? z + unknown : unknown - given;
       };
       read_equation(
           rows_.first + row / block(), row % block(), 2 * z,

@@ -65,7 +65,7 @@ struct PivotTeams {
       solve([&](Index items, const auto& step) {
         each([&](int thread) {
           const int worker = thread / layout.lanes;
-          const Index place = first + thread - worker * layout.lanes;
+          const Index place = first + thread - Index{worker} * layout.lanes;
           if (place >= count || worker >= items) return;
           const Lane lane = lane_of(team, thread, place);
           if (!takes(lane)) return;
@@ -85,7 +85,7 @@ struct PivotTeams {
 
   template <class ForEach>
   KOKKOS_FORCEINLINE_FUNCTION void solve(const ForEach& for_each) const {
-    bool is_solved = false;
+    bool is_solved = false;  // NOLINT(misc-const-correctness): a CPU may set it
     if constexpr (Z > 0 && !has_teams<Exec>) {
       if (pass.stage == Stage::whole && system.matrix.ends.is_open &&
           3 * system.rows() <= pass.layout.thread_words) {

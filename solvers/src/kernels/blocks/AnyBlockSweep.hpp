@@ -11,6 +11,13 @@ namespace PascalTDMA::detail {
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): offsets within a block are
 // small, and a GPU multiplies ints faster
 
+/// Where first.a, first.c, last.a, last.c and last.b start in their rows.
+KOKKOS_FORCEINLINE_FUNCTION int start_of_coupling(int part, int m) {
+  if (part == 0) return m + 1;
+  if (part == 2) return 2 * m + 1;
+  return part == 3 ? m : 0;
+}
+
 /// Calls visit(a word of a record, the same word of a Segment as BlockWords lays it out).
 template <class T, class Team, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_record_word(Team& team, int m, const Records& records,
@@ -23,9 +30,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_record_word(Team& team, int m, const R
     for (int column = columns.thread; column < 5 * m; column += columns.threads) {
       const int part = column / m;
       const int q = column - part * m;
-      // Of first.a, first.c, last.a, last.c and last.b.
-      const int place = (part == 0 || part == 3 ? m : 0) + (part == 2 ? 2 * m : 0) +
-                        (part == 0 || part == 2 ? 1 : 0) + q;
+      const int place = start_of_coupling(part, m) + q;
       for (int p = 0; p < m && matrix != nullptr; ++p)
         visit(matrix[(part * m + p) * m + q],
               part < 2 ? first[p * (2 * m + 1) + place] : last[p * (3 * m + 1) + place]);
@@ -96,12 +101,15 @@ struct BlockSegmentSource {
 
 template <class T, class Source>
 struct AnyBlockSweep {
+  KOKKOS_FORCEINLINE_FUNCTION static FaultPlace place_of(Index row) {
+    return Source::has_segments ? FaultPlace() : FaultPlace{row, FaultPlace::in_run};
+  }
+
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, Index item, T* work, T* kept) const {
-    if (pass.is_stopped()) return;
     const Index chunk = item / pass.lines.count;
     const Index line = pass.lines.first + item - chunk * pass.lines.count;
-    if (pass.is_done(line, chunk)) return;
+    if (pass.is_stopped() || pass.is_done(line, chunk)) return;
     const Run run{chunk * chunk_rows,
                   static_cast<int>(Kokkos::min(chunk_rows, pass.rows.count - chunk * chunk_rows))};
     const BlockWords words(m, Source::has_segments);
@@ -115,10 +123,9 @@ struct AnyBlockSweep {
     for (int k = 1; k < run.count; ++k) {
       source.load(team, m, line, run.row(k), work + words.next_first, work + words.next_last);
       if (Source::has_segments) segment.eliminate_after(work + words.next_first);
-      segment.merge(
-          work + words.next_last, pass.writes_solution() ? kept + (k - 1) * kept_words : nullptr,
-          Source::has_segments ? FaultPlace() : FaultPlace{run.row(k - 1), FaultPlace::in_run},
-          pass.step != Step::reconstruct);
+      segment.merge(work + words.next_last,
+                    pass.writes_solution() ? kept + (k - 1) * kept_words : nullptr,
+                    place_of(run.row(k - 1)), pass.step != Step::reconstruct);
     }
 
     if (pass.closes_lines()) {

@@ -269,7 +269,7 @@ template <int Bytes, class T>
 void sweep_block_lanes(const TileWork& work) {
   const KernelChoice& choice = work.choice;
   if (choice.problem.kind == MatrixKind::shared) {
-    constexpr int lanes = shared_block_vectors * Bytes / sizeof(T);
+    constexpr int lanes = shared_block_vectors * Bytes / int{sizeof(T)};
     T* const words = reinterpret_cast<T*>(Arena(work.arena).take(choice.quick.worker_bytes));
     return with_small_size(work.system.matrix.block, [&]<int M>() {
       const SharedBlockSweep<T, lanes, M> sweep(work.system, work.table, work.pass, choice);

@@ -193,25 +193,35 @@ class TileSweep {
           LaneGrowth growth[Count];
 #pragma GCC unroll 4
           for (int j = 0; j < Count; ++j) {
-            if (j > 0) growth[j] = growth[j - 1];
-            const auto own = completed<HasRole, Known>(given, steps.strip_row, k + more + j, vector,
-                                                       lane, terms[vector].shift);
-            auto& left = kept[(more + j) * pitch + vector];
-            if constexpr (follows) {
-              op.follow(state, left, own);
-            } else {
-              left = op.step(state, row + j - steps.run_row, own, growth[j]);
-            }
+            growth[j] = growth[std::max(j - 1, 0)];
+            advance(op, state, kept[(more + j) * pitch + vector], row + j - steps.run_row,
+                    completed<HasRole, Known>(given, steps.strip_row, k + more + j, vector, lane,
+                                              terms[vector].shift),
+                    growth[j]);
           }
-          if (!visits_strips) states[vector] = state;
-          if (growth[Count - 1].is_reliable()) [[likely]]
-            continue;
-#pragma GCC unroll 4
-          for (int j = 0; j < Count; ++j) report(lane, growth[j], {row + j, FaultPlace::in_run});
+          if (!growth[Count - 1].is_reliable()) [[unlikely]]
+            report_rows(lane, growth, row);
         }
-        if (visits_strips) states[vector] = state;
+        states[vector] = state;
       }
     }
+  }
+
+  template <class Given>
+  PASCALTDMA_INLINE static void advance(const Op& op, typename Op::State& state,
+                                        typename Op::Kept& kept, [[maybe_unused]] int k,
+                                        const Given& row, [[maybe_unused]] LaneGrowth& growth) {
+    if constexpr (follows) {
+      op.follow(state, kept, row);
+    } else {
+      kept = op.step(state, k, row, growth);
+    }
+  }
+
+  template <int Count>
+  PASCALTDMA_INLINE void report_rows(int lane, const LaneGrowth (&growth)[Count], int row) {
+#pragma GCC unroll 4
+    for (int j = 0; j < Count; ++j) report(lane, growth[j], {row + j, FaultPlace::in_run});
   }
 
   /// Ends a run with its last strip, and merges it into those before.

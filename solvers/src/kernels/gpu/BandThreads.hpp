@@ -43,6 +43,7 @@ struct BandThreads {
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_kept(T* own, int k, Pivot& pivot,
                                                  const Visit& visit) const {
+    // NOLINTNEXTLINE(misc-const-correctness): one visit writes them
     T* const words = own + k * Index{sizeof(Pivot) / sizeof(T)} * workers;
     visit(pivot.d, words[0]);
     PASCALTDMA_UNROLL

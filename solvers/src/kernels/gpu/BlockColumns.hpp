@@ -176,11 +176,7 @@ class BlockColumns {
         own.terms = T(0);
         offer_pivot(own, 0, k == run.count);
       });
-      PASCALTDMA_UNROLL
-      for (int j = 0; j + 1 < M; ++j) {
-        if (j + 1 < m_)
-          team.each([&](int, Registers& own) { eliminate_column(own, j, k == run.count); });
-      }
+      factor(team, k == run.count);
       if (ends_run) continue;
       team.each([&](int thread, Registers& own) {
         make_pivot(own, k < run.count ? kept + k * row_words() + thread : nullptr);
@@ -189,6 +185,13 @@ class BlockColumns {
         if (pass_.step != Step::reconstruct && k < run.count)
           team.each([&](int, Registers& own) { write(own.b, column(own, first_c, own.q)); });
       }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void factor(Team& team, bool closes) const {
+    PASCALTDMA_UNROLL
+    for (int j = 0; j + 1 < M; ++j) {
+      if (j + 1 < m_) team.each([&](int, Registers& own) { eliminate_column(own, j, closes); });
     }
   }
 
@@ -340,19 +343,21 @@ class BlockColumns {
           own.x = T(0);
           for (int q = 0; q <= m_; ++q) own.x -= column(own, (k + 1) % 2, q)[own.q];
         }
-        if (k < run.count && k > 0) {
-          each_entry([&](int p) {
-            own.b[p] = own.c[p] * own.x;
-            if constexpr (IsBordered) own.b[p] += own.a[p] * own.before;
-          });
-          write(own.b, column(own, k % 2, own.q));
-        }
+        if (k < run.count && k > 0) offer_products(own, k % 2);
         if (k > 1) recall(own, kept + (k - 2) * row_words() + thread);
         if (k == run.count || own.q == m_ || !own.has_line) return;
         system_.store(own.line, run.row(k), own.q, own.x);
         if (k == 0 && !is_finite(own.x)) pass_.faults.report_unwritten(own.line, true);
       });
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void offer_products(Registers& own, int region) {
+    each_entry([&](int p) {
+      own.b[p] = own.c[p] * own.x;
+      if constexpr (IsBordered) own.b[p] += own.a[p] * own.before;
+    });
+    write(own.b, column(own, region, own.q));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void recall(Registers& own, const T* kept) const {

@@ -116,7 +116,7 @@ class TeamKernel {
       const TeamTile tile = grid_.tile(taken);
       reduce_tile(team, tile, taken.of_lines, chunk == index.chunk);
       if (!is_linked()) break;
-      int missing = LinkState::none;
+      int missing = LinkState::none;  // NOLINT(misc-const-correctness): set if teams may link
       if constexpr (budget.may_link) missing = post(team, tile, index);
       if (missing == LinkState::none && chunk == index.chunk) break;
       chunk = missing == LinkState::none ? index.chunk : missing;
