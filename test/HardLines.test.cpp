@@ -54,7 +54,7 @@ void check_with_pivoting(const Batch& batch, bool singular, int turn) {
   }
 }
 
-TEST_CASE("LAPACK's types of tridiagonal matrix", "[ranks]") {
+TEST_CASE("LAPACK's types of tridiagonal matrix", "[ranks][long]") {
   int turn = 0;
   for (const bool definite : {false, true}) {
     for (int type = 1; type <= lapack_types; ++type) {

@@ -151,7 +151,7 @@ TEST_CASE("Long lines that need pivoting are solved", "[ranks][long]") {
   }
 }
 
-TEST_CASE("A shared matrix that needs pivoting is solved, in every scalar", "[ranks]") {
+TEST_CASE("A shared matrix that needs pivoting is solved, in every scalar", "[ranks][long]") {
   const Index rows = GENERATE(2, 3, 64, 301, 4608);
   const bool cyclic = GENERATE(false, true);
   for (const Scalars scalars : {Scalars{}, Scalars{.single = true}, Scalars{false, true, false},

@@ -136,7 +136,7 @@ TEST_CASE("Compact schemes, filters and hyperdiffusion keep a small residual",
 }
 
 TEST_CASE("check names the line of bands or blocks that is singular or not finite",
-          "[ranks][structures]") {
+          "[ranks][long][structures]") {
   const Pattern pattern = GENERATE(five_diagonals, blocks_of(2), blocks_of(5), blocks_of(9));
   const double entry = GENERATE(0.0, NAN);
   Batch batch = random_batch(pattern, 21, 70);

@@ -56,7 +56,7 @@ Batch batch_of_form(int form, Index rows) {
   return batch;
 }
 
-TEST_CASE("Tracers share one elimination, in every form", "[ranks]") {
+TEST_CASE("Tracers share one elimination, in every form", "[ranks][long]") {
   const int form = GENERATE(0, 1, 2, 3, 4, 5, 6);
   if (form > 4 && !has_structures) return;
   for (const Index rows : {2, 45, 700}) {
