@@ -94,7 +94,8 @@ struct Case {
   int block = 5;      ///< its size
   int diagonals = 7;  ///< of a Banded
 
-  bool is_structured() const { return structure != PascalTDMA::Structure::tridiagonal; }
+  /// Whether it has more than three diagonals, or blocks.
+  bool is_wide() const { return structure != PascalTDMA::Structure::tridiagonal; }
   bool has_blocks() const { return structure == PascalTDMA::Structure::block; }
   bool is_banded() const { return structure == PascalTDMA::Structure::banded; }
   int reach() const {

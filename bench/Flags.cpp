@@ -257,7 +257,7 @@ void require_possible(const Case& spec, bool distributed) {
         "1 without --form cell, and inside a kernel");
   if (spec.matrix == Matrix::mixed && spec.form != Form::cell)
     Setting{"--form", word(spec.form)}.refuse("cell with --matrix mixed");
-  if (spec.is_structured()) {
+  if (spec.is_wide()) {
     require_possible_structure(spec);
     return;
   }

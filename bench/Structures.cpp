@@ -1,7 +1,7 @@
 #include "Structures.hpp"
 
 #include "Runs.hpp"
-#include "StructuredProblem.hpp"
+#include "WideProblem.hpp"
 #include "peers/Peer.hpp"
 
 namespace bench {
@@ -19,11 +19,11 @@ struct CellError {
     }
   }
 
-  StructuredProblem<T> problem;
+  WideProblem<T> problem;
 };
 
 template <class T>
-double error_of(const StructuredProblem<T>& problem) {
+double error_of(const WideProblem<T>& problem) {
   double largest = 0;
   Kokkos::parallel_reduce("bench::error", Range(0, problem.lines * problem.rows),
                           CellError<T>{problem}, Kokkos::Max<double>(largest));
@@ -37,13 +37,13 @@ struct Fields {
 
   void restore() const { problem.restore(); }
 
-  const StructuredProblem<T>& problem;
+  const WideProblem<T>& problem;
   View x, rhs;
 };
 
 /// Calls work(plan, calls).
 template <class T, class Work>
-void with_calls(const Flags& flags, const Case& spec, const StructuredProblem<T>& problem,
+void with_calls(const Flags& flags, const Case& spec, const WideProblem<T>& problem,
                 const Work& work) {
   using Kokkos::ALL;
   const auto with = [&](const auto& matrix, const auto& field) {
@@ -67,16 +67,16 @@ void with_calls(const Flags& flags, const Case& spec, const StructuredProblem<T>
 /// Returns work(problem).
 template <class Work>
 void with_problem(const Flags& flags, const Case& spec, const Work& work) {
-  if (spec.type == Type::real_float) return work(StructuredProblem<float>(spec, flags.cyclic));
-  if (spec.type == Type::real_double) return work(StructuredProblem<double>(spec, flags.cyclic));
-  work(StructuredProblem<Kokkos::complex<double>>(spec, flags.cyclic));
+  if (spec.type == Type::real_float) return work(WideProblem<float>(spec, flags.cyclic));
+  if (spec.type == Type::real_double) return work(WideProblem<double>(spec, flags.cyclic));
+  work(WideProblem<Kokkos::complex<double>>(spec, flags.cyclic));
 }
 
 }  // namespace
 
-void measure_structured(const Flags& flags, const Case& spec, const BandwidthProbe& probe,
-                        std::vector<Result>& results) {
-  with_problem(flags, spec, [&]<class T>(const StructuredProblem<T>& problem) {
+void measure_wide(const Flags& flags, const Case& spec, const BandwidthProbe& probe,
+                  std::vector<Result>& results) {
+  with_problem(flags, spec, [&]<class T>(const WideProblem<T>& problem) {
     const auto floor_bytes = [&](bool exchanges) {
       const double matrix = problem.per_line ? (2.0 * problem.reach + 1) * problem.m /
                                                    static_cast<double>(spec.tracers)
@@ -102,7 +102,7 @@ void measure_structured(const Flags& flags, const Case& spec, const BandwidthPro
   });
 }
 
-KnownError solve_structured_once(const Flags& flags, const Case& spec) {
+KnownError solve_wide_once(const Flags& flags, const Case& spec) {
   KnownError found{};
   with_problem(flags, spec, [&](const auto& problem) {
     with_calls(flags, spec, problem, [&](const auto& plan, const Calls& calls) {

@@ -11,8 +11,8 @@ namespace bench {
 class BandwidthProbe;
 
 /// Collective. Runs a pentadiagonal or a block Case with PascalTDMA and the chosen peers.
-void measure_structured(const Flags& flags, const Case& spec, const BandwidthProbe& probe,
-                        std::vector<Result>& results);
+void measure_wide(const Flags& flags, const Case& spec, const BandwidthProbe& probe,
+                  std::vector<Result>& results);
 
 /// Of the library's answer.
 struct KnownError {
@@ -21,6 +21,6 @@ struct KnownError {
 };
 
 /// Collective.
-KnownError solve_structured_once(const Flags& flags, const Case& spec);
+KnownError solve_wide_once(const Flags& flags, const Case& spec);
 
 }  // namespace bench

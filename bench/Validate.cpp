@@ -97,8 +97,8 @@ struct Errors {
   bool objected = false;
 
   void add(const Flags& flags, const Case& spec) {
-    if (spec.is_structured()) {
-      add(solve_structured_once(flags, spec), spec);
+    if (spec.is_wide()) {
+      add(solve_wide_once(flags, spec), spec);
       return;
     }
     const Solution solution = solve_once(flags, spec);

@@ -73,7 +73,7 @@ Peers cusparse_peers(const Dense<T>& problem) {
                     })};
 }
 
-Peers cusparse_band_peers(const StructuredProblem<double>& problem) {
+Peers cusparse_band_peers(const WideProblem<double>& problem) {
   const bool fits =
       problem.rows >= 5 && problem.lines * problem.rows <= std::numeric_limits<int>::max();
   if (problem.reach != 2 || problem.rows_fastest || !fits) return {};
@@ -89,7 +89,7 @@ Peers cusparse_band_peers(const StructuredProblem<double>& problem) {
 
 #else
 
-Peers cusparse_band_peers(const StructuredProblem<double>& /*problem*/) { return {}; }
+Peers cusparse_band_peers(const WideProblem<double>& /*problem*/) { return {}; }
 
 template <class T>
 Peers cusparse_peers(const Dense<T>& /*problem*/) {

@@ -37,7 +37,7 @@ struct BlockThomas {
   KOKKOS_FUNCTION void operator()(Index line) const {
     using namespace KokkosBatched;
     using Gemm = SerialGemm<Trans::NoTranspose, Trans::NoTranspose, Algo::Gemm::Unblocked>;
-    const auto block = [&](const StructuredProblem<double>::Array& cells, Index row) {
+    const auto block = [&](const WideProblem<double>::Array& cells, Index row) {
       return Matrix(
           &problem.at(cells, line, row, 0),
           Kokkos::LayoutStride(cells.extent(3), cells.stride(3), cells.extent(4), cells.stride(4)));
@@ -63,12 +63,12 @@ struct BlockThomas {
       Gemm::invoke(-1.0, block(of[2], row), block(problem.x, row + 1), 1.0, block(problem.x, row));
   }
 
-  StructuredProblem<double> problem;
+  WideProblem<double> problem;
 };
 
 }  // namespace
 
-Peers kokkos_kernels_block_peers(const StructuredProblem<double>& problem) {
+Peers kokkos_kernels_block_peers(const WideProblem<double>& problem) {
   if (problem.reach != 1) return {};
   return {{"kokkos-kernels-block-thomas", [problem] {
              Kokkos::parallel_for("bench::block thomas", Range(0, problem.lines),
@@ -85,7 +85,7 @@ Peers kokkos_kernels_peers(const Dense<T>& problem) {
 
 #else
 
-Peers kokkos_kernels_block_peers(const StructuredProblem<double>& /*problem*/) { return {}; }
+Peers kokkos_kernels_block_peers(const WideProblem<double>& /*problem*/) { return {}; }
 
 template <class T>
 Peers kokkos_kernels_peers(const Dense<T>& /*problem*/) {

@@ -52,7 +52,7 @@ void solve_line(const Dense<T>& problem, Index line) {
 }
 
 /// The copies to band storage and back count, since a user would need them too.
-void solve_band(const StructuredProblem<double>& problem, Index line) {
+void solve_band(const WideProblem<double>& problem, Index line) {
   const int m = problem.m;
   const auto size = static_cast<int>(problem.rows * m);
   const int width = (problem.reach + 1) * m - 1;
@@ -85,7 +85,7 @@ void solve_band(const StructuredProblem<double>& problem, Index line) {
 
 }  // namespace
 
-Peers lapack_band_peers(const StructuredProblem<double>& problem) {
+Peers lapack_band_peers(const WideProblem<double>& problem) {
   return {{"lapack-gbsv", [problem] {
              Kokkos::parallel_for("bench::gbsv", Range(0, problem.lines),
                                   [&](Index line) { solve_band(problem, line); });
@@ -102,7 +102,7 @@ Peers lapack_peers(const Dense<T>& problem) {
 
 #else
 
-Peers lapack_band_peers(const StructuredProblem<double>& /*problem*/) { return {}; }
+Peers lapack_band_peers(const WideProblem<double>& /*problem*/) { return {}; }
 
 template <class T>
 Peers lapack_peers(const Dense<T>& /*problem*/) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "../Problem.hpp"
-#include "../StructuredProblem.hpp"
 #include "../Timing.hpp"
+#include "../WideProblem.hpp"
 
 #include <PascalTDMA/detail/runtime/Spaces.hpp>
 
@@ -68,9 +68,9 @@ template <class T>
 Peers thomas_peers(const Problem<T, T>& problem);
 
 // For pentadiagonal or block lines that are stored per cell, without gaps.
-Peers cusparse_band_peers(const StructuredProblem<double>& problem);
-Peers kokkos_kernels_block_peers(const StructuredProblem<double>& problem);
-Peers lapack_band_peers(const StructuredProblem<double>& problem);
+Peers cusparse_band_peers(const WideProblem<double>& problem);
+Peers kokkos_kernels_block_peers(const WideProblem<double>& problem);
+Peers lapack_band_peers(const WideProblem<double>& problem);
 
 /// This one runs across ranks, and takes a matrix of one line too.
 template <class T>

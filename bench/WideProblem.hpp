@@ -15,13 +15,13 @@ namespace bench {
 /// This rank's rows of a Case of wider bands or of blocks. The matrix is dominant, unless pairs of
 /// its rows are swapped. The right-hand side is its product with a known solution.
 template <class T>
-struct StructuredProblem {
+struct WideProblem {
   using Value = T;
   using Real = RealOf<T>;
   /// Indexed (i, row, k, p, q), as a Field is, with the components in any case.
   using Array = Kokkos::View<T*****, Kokkos::LayoutStride>;
 
-  StructuredProblem(const Case& spec, bool is_cyclic)
+  WideProblem(const Case& spec, bool is_cyclic)
       : lines(spec.lines),
         matrices(lines / spec.tracers),
         inner(inner_lines(spec)),
