@@ -77,8 +77,8 @@ class TransposeEvaluator final : public Evaluator<T> {
 
   void along_rows(Index line, Index row, int count, T* entries) const override {
     in_pieces(row, count,
-              [&](const Evaluator<T>& source, Index place, Index first_row, int skipped, int rows) {
-                source.along_rows(place + line, first_row, rows, entries + skipped);
+              [&](const Evaluator<T>& source, Index place, Index from, int skipped, int taken) {
+                source.along_rows(place + line, from, taken, entries + skipped);
               });
   }
 
