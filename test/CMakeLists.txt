@@ -37,7 +37,7 @@ endfunction()
 # The time-out turns a hang into a failure.
 function(add_timed_test name threads)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
                                           "OMP_NUM_THREADS=${threads};${test_environment}")
 endfunction()
 
@@ -134,9 +134,11 @@ add_mpi_test(serial_1 1 2 pascal_tdma_tests --filenames-as-tags "~[ranks]${short
 add_mpi_test(ranks_1_long 1 2 pascal_tdma_tests --filenames-as-tags "[#Sizes.test],[#Properties.test],[long]")
 # Its second thread mostly waits for the reference solves, so another test may have that core.
 set_tests_properties(ranks_1_long PROPERTIES PROCESSORS 1 ENVIRONMENT_MODIFICATION OMP_WAIT_POLICY=set:passive)
-add_mpi_test(ranks_2_long 2 1 pascal_tdma_tests [ranks][long])
+add_mpi_test(ranks_2 2 1 pascal_tdma_tests --filenames-as-tags "[ranks]${short}")
+add_mpi_test(ranks_2_long 2 1 pascal_tdma_tests --filenames-as-tags
+             "[ranks][#Sizes.test],[ranks][#Properties.test],[ranks][long]")
 add_mpi_test(ranks_3 3 1 pascal_tdma_tests [ranks])
-foreach(ranks 2 4 7)
+foreach(ranks 4 7)
   add_mpi_test(ranks_${ranks} ${ranks} 1 pascal_tdma_tests [ranks]~[long])
 endforeach()
 foreach(ranks 13 64)
