@@ -22,20 +22,20 @@ Index rows_of_chunk(const KernelProblem& problem, const Tuning& tuning, Index wa
   return divide_up(problem.rows, divide_up(problem.rows, most_rows));
 }
 
-/// Small blocks are faster with a thread for each line; those of 5 only on open lines that lie side
-/// by side.
+/// Small blocks that lie side by side are faster with a thread for each line.
 QuickChoice choose_columns(const KernelChoice& choice, const DeviceTraits& device,
                            const Tuning& tuning) {
   const KernelProblem& problem = choice.problem;
   const int m = problem.type.block;
   const int word = problem.type.value.bytes();
-  const int least =
-      largest_tuned_block + (problem.rows_are_fastest || choice.is_bordered() ? 0 : 1);
+  const int least = problem.rows_are_fastest ? shortest_column : largest_tuned_block;
   if (m < least || m > (choice.is_bordered() ? longest_bordered_column : column_lengths.back()))
     return {};
   const ColumnBudget budget(*std::ranges::lower_bound(column_lengths, m), choice.is_bordered());
-  const int threads =
-      std::min({problem.rows_are_fastest ? 128 : 192, device.largest_team, tuning.largest_team});
+  // Small teams wait least at their barriers, but lines that lie side by side need wide ones.
+  const int wanted = problem.rows_are_fastest ? (m > 16 ? 128 : 64)
+                                              : std::clamp(budget.resident_threads / 2, 192, 256);
+  const int threads = std::min({wanted, device.largest_team, tuning.largest_team});
   int lanes = std::min(threads / (m + 1),
                        device.gpu.free_scratch(threads) / (budget.line_words * word + 16));
   if (lanes == 0) return {};
@@ -62,12 +62,12 @@ QuickChoice choose_lanes(const KernelChoice& choice, const DeviceTraits& device)
                    Arena::alignment)};
 }
 
-/// A line keeps one column for each row, and two more.
 QuickChoice choose_for_table(const KernelChoice& choice, const DeviceTraits& device) {
   const SystemType& type = choice.problem.type;
   const int lanes =
       device.has_teams() ? 1 : shared_block_vectors * device.vector_bytes / type.value.bytes();
-  return {lanes, device.concurrency, (choice.chunk_rows + 2) * type.unknown() * lanes};
+  return {lanes, device.concurrency,
+          (choice.chunk_rows + shared_block_columns) * type.unknown() * lanes};
 }
 
 void add_quick_kernel(KernelChoice& choice, const DeviceTraits& device, const Tuning& tuning) {

@@ -13,7 +13,8 @@ constexpr bool has_quick_blocks(const SystemType& type) {
 }
 
 /// The sizes of block for which a GPU's quick kernel is compiled. It pads those in between.
-inline constexpr std::array column_lengths{6, 8, 12, 16, 32};
+inline constexpr std::array column_lengths{4, 6, 8, 12, 16, 32};
+inline constexpr int shortest_column = 3;
 inline constexpr int longest_bordered_column = 16;
 
 /// The registers and the scratch of that kernel.
@@ -22,8 +23,9 @@ struct ColumnBudget {
   constexpr ColumnBudget(int length, bool is_bordered)
       : column_words(length | 2),
         line_words(((is_bordered ? 3 : 2) * (length + 1) * column_words + 2) | 2),
-        resident_threads(length <= (is_bordered ? 8 : 16) ? 384 : 256) {
-    if (length <= (is_bordered ? 6 : 8)) resident_threads = is_bordered ? 512 : 640;
+        resident_threads(length <= (is_bordered ? 6 : 16) ? 384 : 256) {
+    if (length <= (is_bordered ? 4 : 12)) resident_threads = 512;
+    if (length <= 4 && !is_bordered) resident_threads = 640;
   }
 
   int column_words, line_words, resident_threads;
@@ -43,6 +45,9 @@ struct LaneWords {
   Index sizes;  ///< of the given diagonal entries
   Index hard, first, kept, all;
 };
+
+/// The columns with which a line of shared blocks works, beside the one that it keeps for each row.
+inline constexpr int shared_block_columns = 4;
 
 /// The vectors of lines to which a CPU applies each entry of shared blocks.
 inline constexpr int shared_block_vectors = 4;

@@ -24,8 +24,12 @@ struct BlockSystem {
     return static_cast<const Cell*>(operand.data) + operand.offset(line, row);
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION Cell* component(Index line, Index row, int p) const {
+    return output.cells.at(line, row) + p * component_stride;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void store(Index line, Index row, int p, const Cell& solution) const {
-    output.blend.store(solution, output.cells.at(line, row)[p * component_stride]);
+    output.blend.store(solution, *component(line, row, p));
   }
 
   Kokkos::Array<Operand, 4> operands;

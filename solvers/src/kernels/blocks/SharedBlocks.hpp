@@ -66,8 +66,9 @@ class SharedBlockSweep {
         chunk_rows_(choice.chunk_rows),
         is_bordered_(choice.is_bordered()) {}
 
-  /// A worker's words are columns of m: the first row's d, the Ends, and the y of each row. Those
-  /// of its lanes lie side by side, and those of a lane `stride` apart.
+  /// A worker's words are columns of m: the Columns, and the y of each row. Those of its lanes lie
+  /// side
+  /// by side, and those of a lane `stride` apart.
   struct Memory {
     T* words;
     Index stride;
@@ -78,21 +79,52 @@ class SharedBlockSweep {
                      Kokkos::min(chunk_rows_, pass_.rows.count - chunk * chunk_rows_)};
     bool is_easy[Lanes] = {};
     if (table_.hard(chunk) == T(0)) {
-      reduce(memory, lines, rows);
-      conclude(memory, lines, chunk, rows, is_easy);
-      if (pass_.writes_solution()) finish(memory, lines, rows, is_easy);
+      // Columns of a known size can stay in registers.
+      T held[M > 0 ? shared_block_columns * M * Lanes : 1];
+      const Memory work = M > 0 ? Memory{held, Lanes} : memory;
+      const Columns own{column(work, 0), column(work, 1), column(work, 2), column(work, 3),
+                        column(memory, shared_block_columns)};
+      reduce(own, lines, rows);
+      conclude(own, lines, chunk, is_easy);
+      if (pass_.writes_solution()) finish(own, lines, rows, is_easy);
     }
-    for (int lane = 0; lane < lines.count; ++lane)
+    for (int lane = 0; lane < Lanes && lane < lines.count; ++lane)
       pass_.deferral(lines.first + lane, chunk) = is_easy[lane] ? 0 : 1;
   }
 
  private:
-  static constexpr int first_d = 0, before = 1, first_y = 2;
+  /// A GPU's thread would else wait for memory in every row.
+  static constexpr int rows_ahead = 3;
+
+  struct Columns {
+    Memory first_d, x_before;
+    Memory latest, next;  ///< the y or x of the row just done, and of the one in hand
+    Memory kept;          ///< the y of the first row
+  };
 
   KOKKOS_FORCEINLINE_FUNCTION Index m() const { return M > 0 ? M : table_.m; }
 
   KOKKOS_FORCEINLINE_FUNCTION Memory column(const Memory& memory, Index index) const {
     return {memory.words + index * m() * memory.stride, memory.stride};
+  }
+
+  /// That block of the row, and the next.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_factors(Index row, int which) const {
+    for (Index k = 0; k < 2 * m() * m(); k += 16) prefetch_to_l1(table_.of_row(row, which) + k);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void copy(const Memory& from, const Memory& to) const {
+    for (Index p = 0; p < m(); ++p) {
+      PASCALTDMA_HOST_SIMD
+      for (int lane = 0; lane < Lanes; ++lane)
+        to.words[p * to.stride + lane] = from.words[p * from.stride + lane];
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void clear(const Memory& to) const {
+    for (Index p = 0; p < m(); ++p) {
+      for (int lane = 0; lane < Lanes; ++lane) to.words[p * to.stride + lane] = T(0);
+    }
   }
 
   /// to[p] = scale (to[p] - the sum of block[p][q] from[q] over some q)
@@ -135,47 +167,49 @@ class SharedBlockSweep {
       }
       return;
     }
-    for (int lane = 0; lane < lines.count; ++lane) {
+    for (int lane = 0; lane < Lanes && lane < lines.count; ++lane) {
       Cell* const cells = first + operand.offset(lines.first + lane, row);
       for (Index p = 0; p < m(); ++p) visit(lane, p, cells[p * step]);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void reduce(const Memory& memory, const Share& lines,
+  KOKKOS_FORCEINLINE_FUNCTION void reduce(const Columns& own, const Share& lines,
                                           const Share& rows) const {
     const Operand& rhs = system_.operands[system_.rhs];
-    const auto clear = [&](const Memory& words) {
-      for (Index k = 0; k < m() * Lanes; ++k)
-        words.words[k / Lanes * words.stride + k % Lanes] = T(0);
-    };
-    clear(column(memory, first_d));
+    const Memory& y = own.next;
+    clear(own.first_d);
     for (Index k = 0; k < rows.count; ++k) {
       const Index row = rows.first + k;
-      const Memory y = column(memory, first_y + k);
+      if (rhs.data != nullptr && k + rows_ahead < rows.count)
+        each_cell(static_cast<const T*>(rhs.data), rhs, lines, row + rows_ahead,
+                  [](int, Index, const T& d) { prefetch_to_l1(&d); });
+      if (k + 1 < rows.count) prefetch_factors(row + 1, Factors::lower);
       if (rhs.data == nullptr || lines.count < Lanes) clear(y);
       if (rhs.data != nullptr)
         each_cell(static_cast<const T*>(rhs.data), rhs, lines, row,
                   [&](int lane, Index p, const T& d) { y.words[p * y.stride + lane] = d; });
-      if (k > 0) subtract(table_.of_row(row, Factors::lower), column(memory, first_y + k - 1), y);
-      if (is_bordered_ && k + 1 == rows.count) break;
-      divide(table_.of_row(row, Factors::lu), y);
-      if (is_bordered_ && pass_.step != Step::reconstruct)
-        subtract(table_.of_row(row, Factors::first_c), y, column(memory, first_d));
+      if (k > 0) subtract(table_.of_row(row, Factors::lower), own.latest, y);
+      if (!is_bordered_ || k + 1 < rows.count) {
+        divide(table_.of_row(row, Factors::lu), y);
+        if (is_bordered_ && pass_.step != Step::reconstruct)
+          subtract(table_.of_row(row, Factors::first_c), y, own.first_d);
+        if (pass_.writes_solution()) copy(y, column(own.kept, k));
+      }
+      copy(y, own.latest);
     }
   }
 
   /// Leaves the last unknown in place of the last y.
-  KOKKOS_FORCEINLINE_FUNCTION void conclude(const Memory& memory, const Share& lines, Index chunk,
-                                            const Share& rows, bool (&is_easy)[Lanes]) const {
-    const Memory last = column(memory, first_y + rows.count - 1);
+  KOKKOS_FORCEINLINE_FUNCTION void conclude(const Columns& own, const Share& lines, Index chunk,
+                                            bool (&is_easy)[Lanes]) const {
+    const Memory& last = own.latest;
     if (is_bordered_ && pass_.closes_lines()) {
-      subtract(table_.of_chunk(chunk, Factors::last_c), column(memory, first_d), last);
+      subtract(table_.of_chunk(chunk, Factors::last_c), own.first_d, last);
       divide(table_.of_chunk(chunk, Factors::closing), last);
     }
     for (int lane = 0; lane < Lanes; ++lane) {
       const Index line = lines.first + Kokkos::min<Index>(lane, lines.count - 1);
-      if (pass_.step == Step::reduce && lane < lines.count)
-        write_record(line, chunk, {memory.words + lane, memory.stride}, rows.count);
+      if (pass_.step == Step::reduce && lane < lines.count) write_record(own, lane, line, chunk);
       const T* const ends = pass_.step == Step::reconstruct
                                 ? reinterpret_cast<const T*>(pass_.reduced.ends.at(line, chunk))
                                 : nullptr;
@@ -185,17 +219,17 @@ class SharedBlockSweep {
         is_easy[lane] =
             is_easy[lane] && is_finite(x) && (ends == nullptr || is_finite(ends[m() + p]));
         if (ends != nullptr) x = ends[m() + p];
-        column(memory, before).words[p * last.stride + lane] = ends != nullptr ? ends[p] : x;
+        own.x_before.words[p * last.stride + lane] = ends != nullptr ? ends[p] : x;
       }
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void write_record(Index line, Index chunk, const Memory& lane,
-                                                Index rows) const {
+  KOKKOS_FORCEINLINE_FUNCTION void write_record(const Columns& own, int lane, Index line,
+                                                Index chunk) const {
     T* const d = pass_.reduced.rhs_at<T>(line, chunk);
     for (Index p = 0; p < m(); ++p) {
-      d[p] = column(lane, first_d).words[p * lane.stride];
-      d[m() + p] = column(lane, first_y + rows - 1).words[p * lane.stride];
+      d[p] = own.first_d.words[p * own.first_d.stride + lane];
+      d[m() + p] = own.latest.words[p * own.latest.stride + lane];
     }
     if (pass_.reduced.couplings.data == nullptr) return;
     T* const couplings = pass_.reduced.couplings_at<T>(line, chunk);
@@ -203,20 +237,26 @@ class SharedBlockSweep {
       couplings[k] = table_.of_chunk(chunk, 0)[k];
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Memory& memory, const Share& lines,
-                                          const Share& rows, const bool (&is_easy)[Lanes]) const {
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Columns& own, const Share& lines, const Share& rows,
+                                          const bool (&is_easy)[Lanes]) const {
     const Output<T>& output = system_.output;
     const Operand cells{.line_offset = output.cells.line_offset,
                         .row_stride = output.cells.row_stride,
                         .equation_stride = system_.component_stride};
+    const Memory& x = own.latest;
     bool is_plain = !output.blend.scales;
-    for (int lane = 0; lane < lines.count; ++lane) is_plain = is_plain && is_easy[lane];
+    for (int lane = 0; lane < Lanes && lane < lines.count; ++lane)
+      is_plain = is_plain && is_easy[lane];
     for (Index k = rows.count - 1; k >= 0; --k) {
       const Index row = rows.first + k;
-      const Memory x = column(memory, first_y + k);
+      for (Index p = 0; p < m() && k >= rows_ahead; ++p)
+        prefetch_to_l1(column(own.kept, k - rows_ahead).words + p * own.kept.stride);
+      if (k > 0) prefetch_factors(row - 1, Factors::c);
       if (k + 1 < rows.count) {
-        subtract(table_.of_row(row, Factors::c), column(memory, first_y + k + 1), x);
-        if (is_bordered_) subtract(table_.of_row(row, Factors::a), column(memory, before), x);
+        copy(column(own.kept, k), own.next);
+        subtract(table_.of_row(row, Factors::c), x, own.next);
+        if (is_bordered_) subtract(table_.of_row(row, Factors::a), own.x_before, own.next);
+        copy(own.next, x);
       }
       if (is_plain) {
         each_cell(output.cells.data, cells, lines, row,
@@ -228,8 +268,8 @@ class SharedBlockSweep {
       });
     }
     // Anything that is not finite has spread to the first row.
-    for (int lane = 0; lane < lines.count; ++lane) {
-      if (is_easy[lane] && !is_finite(column(memory, first_y).words[lane]))
+    for (int lane = 0; lane < Lanes; ++lane) {
+      if (is_easy[lane] && !is_finite(x.words[lane]))
         pass_.faults.report_unwritten(lines.first + lane, true);
     }
   }
@@ -241,13 +281,13 @@ class SharedBlockSweep {
   bool is_bordered_;
 };
 
-/// Calls work<M>() with the size of the blocks if that is small, or else with 0.
-template <int M = 2, class Work>
+/// Calls work<M>() with the size of the blocks if that is at most Largest, or else with 0.
+template <int Largest, int M = 2, class Work>
 void with_small_size(int size, const Work& work) {
-  if constexpr (M > largest_tuned_block) {
+  if constexpr (M > Largest) {
     work.template operator()<0>();
   } else {
-    size == M ? work.template operator()<M>() : with_small_size<M + 1>(size, work);
+    size == M ? work.template operator()<M>() : with_small_size<Largest, M + 1>(size, work);
   }
 }
 
@@ -272,7 +312,7 @@ struct SharedBlockThreads {
 template <class Exec, class T>
 void run_shared_block_threads(const Launch& launch, const LineSystem& system, const Table& table) {
   const KernelChoice& choice = launch.choice;
-  with_small_size(system.matrix.block, [&]<int M>() {
+  with_small_size<16>(system.matrix.block, [&]<int M>() {
     for_each_index(quick_label(choice), launch.exec().as<typename Exec::execution_space>(),
                    choice.quick.workers,
                    SharedBlockThreads<T, M>{{system, table, launch.pass, choice},

@@ -271,7 +271,7 @@ void sweep_block_lanes(const TileWork& work) {
   if (choice.problem.kind == MatrixKind::shared) {
     constexpr int lanes = shared_block_vectors * Bytes / int{sizeof(T)};
     T* const words = reinterpret_cast<T*>(Arena(work.arena).take(choice.quick.worker_bytes));
-    return with_small_size(work.system.matrix.block, [&]<int M>() {
+    return with_small_size<largest_tuned_block>(work.system.matrix.block, [&]<int M>() {
       const SharedBlockSweep<T, lanes, M> sweep(work.system, work.table, work.pass, choice);
       for_each_quick_tile(work, [&](const Share& lines, Index chunk) {
         sweep.solve({words, lanes}, lines, chunk);

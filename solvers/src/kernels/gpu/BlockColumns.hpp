@@ -11,10 +11,10 @@
 // small
 namespace PascalTDMA::detail {
 
-/// The GPU's quick kernel for blocks of up to M x M. A line has m + 1 threads. Each keeps one
+/// The GPU's quick kernel for blocks of Least to M rows. A line has m + 1 threads. Each keeps one
 /// column of the blocks in registers, and the last keeps the right-hand side in place of c.
 /// Whatever multiplies from the left lies in scratch, column by column.
-template <class Exec, class T, int M, bool IsBordered>
+template <class Exec, class T, int Least, int M, bool IsBordered>
 class BlockColumns {
   static constexpr ColumnBudget budget{M, IsBordered};
 
@@ -23,8 +23,10 @@ class BlockColumns {
     T given, terms, hard;  // of its pivots
     T x, before;
     T* scratch;
+    const T* columns[3];  // its own of the three blocks of row 0; null for zeros
+    T* solution;          // its component of row 0
     Index line;
-    int q;
+    int q, turn;
     bool has_line;
   };
 
@@ -92,6 +94,9 @@ class BlockColumns {
     return own.scratch[budget.line_words - 1];
   }
 
+  /// Smaller blocks have another instance, so most of these tests cost nothing.
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int p) const { return p < Least || p < m_; }
+
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION static void each_entry(const Visit& visit) {
     PASCALTDMA_UNROLL
@@ -119,27 +124,38 @@ class BlockColumns {
   KOKKOS_FORCEINLINE_FUNCTION void subtract(const Registers& own, int region, const T (&factor)[M],
                                             T (&result)[M]) const {
     each_entry([&](int k) {
-      if (k < m_)
+      if (has(k))
         read(column(own, region, k), [&](int p, T entry) { result[p] -= entry * factor[k]; });
     });
   }
 
-  /// The thread's column of one Operand, padded with zeros.
+  /// Starts to load the thread's column of a block. It leaves `to` alone where that has zeros.
   KOKKOS_FORCEINLINE_FUNCTION void load(Registers& own, int which, Index row, T (&to)[M]) const {
-    const bool is_rhs = own.q == m_;
-    const Index stride = is_rhs ? system_.operands[system_.rhs].equation_stride
-                                : system_.operands[which].equation_stride;
-    const T* cell = nullptr;
-    if (!is_rhs) {
-      cell = system_.cells(which, own.line, row);
-      if (cell != nullptr) cell += own.q * system_.operands[which].unknown_stride;
-    } else if (which == system_.diagonal) {
-      cell = system_.cells(system_.rhs, own.line, row);
-    }
-    const int count = cell != nullptr ? m_ : 0;
-    each_entry([&](int p) { to[p] = p < count ? cell[p * stride] : T(0); });
-    if (which == system_.diagonal)
-      own.given = is_rhs || cell == nullptr ? T(0) : magnitude(cell[own.q * stride]);
+    const T* cell = own.columns[which];
+    if (cell == nullptr ||
+        (which != system_.diagonal && system_.ends.ignores(row, which - system_.diagonal)))
+      return;
+    const bool is_rhs = which == system_.diagonal && own.q == m_;
+    const Operand& block = system_.operands[which];
+    const Operand& rhs = system_.operands[system_.rhs];
+    const Index stride = is_rhs ? rhs.equation_stride : block.equation_stride;
+    const Index row_stride = is_rhs ? rhs.row_stride : block.row_stride;
+    const T* const first = cell += row * row_stride;
+    each_entry([&](int p) {
+      if (has(p)) to[p] = *cell;
+      cell += stride;
+    });
+    if (which == system_.diagonal && !is_rhs) own.given = first[own.q * stride];
+    // Small blocks have too few loads in flight. Neighbours ask for different rows of the next.
+    if (M <= 6 && row + 1 < pass_.rows.count)
+      prefetch_to_l2(first + row_stride + own.turn * stride);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION const T* first_column(const Registers& own, int which) const {
+    if (own.q == m_ && which != system_.diagonal) return nullptr;
+    const Operand& operand = system_.operands[own.q == m_ ? int{system_.rhs} : which];
+    if (operand.data == nullptr) return nullptr;
+    return &operand.template cell<T>(own.line, 0, 0, own.q == m_ ? 0 : own.q);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void start(const Team& team, int thread, Registers& own,
@@ -149,7 +165,12 @@ class BlockColumns {
     own.has_line = first_line + lane < pass_.lines.count;
     own.line = pass_.lines.first + first_line + (own.has_line ? lane : 0);
     own.scratch = reinterpret_cast<T*>(team.scratch()) + lane * budget.line_words;
-    own.hard = T(0);
+    own.turn = thread % m_;
+    PASCALTDMA_UNROLL
+    for (int which = 0; which < 3; ++which) own.columns[which] = first_column(own, which);
+    own.solution =
+        pass_.writes_solution() && own.q < m_ ? system_.component(own.line, 0, own.q) : nullptr;
+    own.given = own.hard = T(0);
     each_entry([&](int p) { own.c[p] = T(0); });
     if constexpr (IsBordered) {
       each_entry([&](int p) {
@@ -191,7 +212,7 @@ class BlockColumns {
   KOKKOS_FORCEINLINE_FUNCTION void factor(Team& team, bool closes) const {
     PASCALTDMA_UNROLL
     for (int j = 0; j + 1 < M; ++j) {
-      if (j + 1 < m_) team.each([&](int, Registers& own) { eliminate_column(own, j, closes); });
+      if (has(j + 1)) team.each([&](int, Registers& own) { eliminate_column(own, j, closes); });
     }
   }
 
@@ -200,8 +221,9 @@ class BlockColumns {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void load_row(Registers& own, const Run& run, int k) const {
-    T left[M];
+    T left[M] = {};
     if (k < run.count) {
+      each_entry([&](int p) { own.b[p] = T(0); });
       load(own, system_.lower, run.row(k), left);
       load(own, system_.diagonal, run.row(k), own.b);
     } else if constexpr (IsBordered) {
@@ -220,8 +242,9 @@ class BlockColumns {
       subtract(own, lower, own.a, a);
       each_entry([&](int p) { own.a[p] = a[p]; });
     }
+    // Nothing waits for these loads until b is factored.
+    each_entry([&](int p) { own.c[p] = own.q == m_ ? own.b[p] : T(0); });
     load(own, system_.upper, run.row(Kokkos::min(k, run.count - 1)), own.c);
-    if (own.q == m_) each_entry([&](int p) { own.c[p] = own.b[p]; });
   }
 
   /// The run's last row is no pivot row. Its b is then factored only to judge it.
@@ -254,7 +277,8 @@ class BlockColumns {
   /// Crout's LU: the pivot row is divided first, so no two rows' scales ever meet.
   KOKKOS_FORCEINLINE_FUNCTION void offer_pivot(Registers& own, int j, bool closes) const {
     if (own.q != j) return;
-    own.hard += hardness(own.b[j], own.given, own.terms, closes ? lost_at_end<T> : lost_in_step<T>);
+    own.hard += hardness(own.b[j], magnitude(own.given), own.terms,
+                         closes ? lost_at_end<T> : lost_in_step<T>);
     own.b[j] = reciprocal(own.b[j]);
     write(own.b, column(own, factors, j));
   }
@@ -275,14 +299,26 @@ class BlockColumns {
 
   KOKKOS_FORCEINLINE_FUNCTION void divide(const Registers& own, T (&x)[M]) const {
     each_entry([&](int j) {
-      if (j < m_) forward(own, j, x);
+      if (has(j)) forward(own, j, x);
     });
     each_entry([&](int done) {
       const int j = M - 1 - done;
-      if (j >= m_) return;
+      if (!has(j)) return;
       read(column(own, factors, j), [&](int p, T entry) {
         if (p < j) x[p] -= entry * x[j];
       });
+    });
+  }
+
+  /// Calls visit(entry of the pivot row, its place in memory).
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_kept(Registers& own, T* place,
+                                                 const Visit& visit) const {
+    each_entry([&](int p) {
+      if (!has(p)) return;
+      visit(own.c[p], *place);
+      if constexpr (IsBordered) visit(own.a[p], *(place += threads()));
+      place += threads();
     });
   }
 
@@ -291,13 +327,8 @@ class BlockColumns {
     divide(own, own.c);
     if constexpr (IsBordered) divide(own, own.a);
     if (kept == nullptr) return;
-    const int count = pass_.writes_solution() ? m_ : 0;
-    each_entry([&](int p) {
-      if (p < count) kept[p * threads()] = own.c[p];
-      if constexpr (IsBordered) {
-        if (p < count) kept[(m_ + p) * threads()] = own.a[p];
-      }
-    });
+    if (pass_.writes_solution())
+      for_each_kept(own, kept, [](const T& entry, T& place) { place = entry; });
     if constexpr (IsBordered) {
       if (pass_.step == Step::reconstruct) return;
       each_entry([&](int p) { own.b[p] = T(0); });
@@ -335,18 +366,27 @@ class BlockColumns {
   }
 
   /// Each thread multiplies its column by its unknown, and then sums a row of those products.
-  KOKKOS_FORCEINLINE_FUNCTION void finish(Team& team, const T* kept, const Run& run) const {
+  KOKKOS_FORCEINLINE_FUNCTION void finish(Team& team, T* kept, const Run& run) const {
     PASCALTDMA_DO_NOT_UNROLL
     for (int k = run.count; k >= 0; --k) {
       team.each([&](int thread, Registers& own) {
         if (run.has(k + 1) && own.q < m_) {
           own.x = T(0);
-          for (int q = 0; q <= m_; ++q) own.x -= column(own, (k + 1) % 2, q)[own.q];
+          const T* const products = column(own, (k + 1) % 2, 0) + own.q;
+          PASCALTDMA_UNROLL
+          for (int q = 0; q <= M; ++q) {
+            if (has(q - 1)) own.x -= products[q * budget.column_words];
+          }
         }
         if (k < run.count && k > 0) offer_products(own, k % 2);
-        if (k > 1) recall(own, kept + (k - 2) * row_words() + thread);
+        if (k > 1)
+          for_each_kept(own, kept + (k - 2) * row_words() + thread,
+                        [](T& entry, const T& place) { entry = place; });
+        for (int word = 8 * thread; k > 3 && word < row_words(); word += 8 * threads())
+          prefetch_to_l2(kept + (k - 4) * row_words() + word);
         if (k == run.count || own.q == m_ || !own.has_line) return;
-        system_.store(own.line, run.row(k), own.q, own.x);
+        system_.output.blend.store(own.x,
+                                   own.solution[run.row(k) * system_.output.cells.row_stride]);
         if (k == 0 && !is_finite(own.x)) pass_.faults.report_unwritten(own.line, true);
       });
     }
@@ -360,13 +400,6 @@ class BlockColumns {
     write(own.b, column(own, region, own.q));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void recall(Registers& own, const T* kept) const {
-    each_entry([&](int p) {
-      own.c[p] = p < m_ ? kept[p * threads()] : T(0);
-      if constexpr (IsBordered) own.a[p] = p < m_ ? kept[(m_ + p) * threads()] : T(0);
-    });
-  }
-
   BlockSystem<T> system_;
   Pass pass_;
   T* kept_;  // [team][row][word][thread]
@@ -378,14 +411,16 @@ class BlockColumns {
 template <class Exec, std::size_t Size = 0, class T>
 void run_block_columns(const Launch& launch, const BlockSystem<T>& system) {
   constexpr int most = column_lengths[Size];
+  constexpr int least = Size > 0 ? column_lengths[Size - 1] + 1 : shortest_column;
   if constexpr (Size + 1 < column_lengths.size()) {
     if (launch.choice.problem.type.block > most)
       return run_block_columns<Exec, Size + 1>(launch, system);
   }
   if constexpr (most <= longest_bordered_column) {
-    if (launch.choice.is_bordered()) return BlockColumns<Exec, T, most, true>::run(launch, system);
+    if (launch.choice.is_bordered())
+      return BlockColumns<Exec, T, least, most, true>::run(launch, system);
   }
-  BlockColumns<Exec, T, most, false>::run(launch, system);
+  BlockColumns<Exec, T, least, most, false>::run(launch, system);
 }
 
 }  // namespace PascalTDMA::detail
