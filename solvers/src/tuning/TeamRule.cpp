@@ -51,7 +51,7 @@ class TeamRule {
     const Index smallest = problem_.rows_are_fastest && problem_.evaluates ? 64 : 96;
     for (Index teams = budget_.resident_threads / smallest; teams >= 1; --teams) {
       const Index threads = std::min(budget_.resident_threads / teams / 32 * 32, largest_);
-      for (const Index unit : {good_lanes_, fewest_lanes_, divide_up(fewest_lanes_, 2)}) {
+      for (const Index unit : {good_lanes_, fewest_lanes_, sector_lanes(), Index{1}}) {
         const Index lanes = threads / runs / unit * unit;
         if (lanes >= narrowest) consider(shape(lanes, runs, run_rows));
       }
@@ -67,7 +67,8 @@ class TeamRule {
   /// most. A team needs a thread for each of their Segments.
   void consider_linked() {
     if (best_ && resident_teams(*best_) > 1) return;
-    for (const Index lanes : {fewest_lanes_, good_lanes_, widest_lanes()}) {
+    for (const Index lanes :
+         {fewest_lanes_, (fewest_lanes_ + good_lanes_) / 2, good_lanes_, widest_lanes()}) {
       for (Index runs = largest_ / 2 / lanes; runs >= 2; --runs) {
         KernelChoice choice = even_chunks(lanes, runs);
         if (choice.chunks > std::min<Index>({runs, most_linked_chunks, processors_ / 2})) break;
@@ -90,7 +91,7 @@ class TeamRule {
 
   /// A small batch takes narrower teams, to reach every multiprocessor.
   KernelChoice spread(KernelChoice choice) const {
-    const Index sector = divide_up(fewest_lanes_, 2);
+    const Index sector = sector_lanes();
     const Index lanes = divide_up(problem_.matrices(), 2 * processors_) / sector * sector;
     choice.lanes = static_cast<int>(std::min<Index>(choice.lanes, std::max(lanes, fewest_lanes_)));
     return choice;
@@ -109,23 +110,31 @@ class TeamRule {
   }
 
   /// The lines that a multiprocessor holds, over the time that a team takes for them. The weights
-  /// are fitted to an H100.
+  /// are fitted to an H100 and an H200.
   double merit(const KernelChoice& choice) const {
     const Index teams = resident_teams(choice);
     const auto lines =
         static_cast<double>(teams * choice.lanes) / static_cast<double>(choice.chunks);
     const auto run_rows = static_cast<int>(choice.chunk_rows / choice.runs);
-    const bool reads_matrix = operation_ == Operation::eliminate;
-    double for_width = choice.lanes < widest_lanes() ? 0.95 : 1;
-    if (choice.lanes < good_lanes_)
-      for_width = reads_matrix && problem_.type.cell.bytes() > 4 ? 0.7 : 0.85;
-    if (choice.lanes % fewest_lanes_ != 0) for_width = 0.75;
     // A lone team loads nothing while it computes, and linked ones wait for each other.
     const double for_count = teams > 1 ? 1 : 0.84;
-    double if_linked = reads_matrix ? 0.55 : 0.65;
+    double if_linked = operation_ == Operation::eliminate ? 0.55 : 0.65;
     if (problem_.type.reach > 1) if_linked = 0.4;
     const double for_links = choice.linked ? if_linked : 1;
-    return lines * for_width * for_count * for_links / (run_rows + 50);
+    return lines * useful_width(choice.lanes) * for_count * for_links / (run_rows + 50);
+  }
+
+  /// The ends of each piece of a row cost as much as some more lanes would. That counts most where
+  /// there is least arithmetic.
+  double useful_width(Index lanes) const {
+    if (problem_.rows_are_fastest) return 1;
+    double ends = operation_ == Operation::eliminate ? 6 : 2;
+    if (operation_ == Operation::substitute && problem_.type.reach <= 2) ends = 12;
+    const auto words = static_cast<double>(std::min(lanes, widest_lanes()) *
+                                           divide_up(problem_.type.cell.bytes(), 8));
+    // Whole sectors gain little if the rows do not start at one.
+    const double if_ragged = problem_.lines % sector_lanes() == 0 ? 0.75 : 0.92;
+    return words / (words + ends) * (lanes % sector_lanes() == 0 ? 1 : if_ragged);
   }
 
   Index resident_teams(const KernelChoice& choice) const {
@@ -147,6 +156,8 @@ class TeamRule {
     const Index lanes = problem_.rows_are_fastest ? 1 : bytes / problem_.type.cell.bytes();
     return std::clamp<Index>(lanes, 1, std::min(problem_.lines, preferred_));
   }
+
+  Index sector_lanes() const { return divide_up(fewest_lanes_, 2); }
 
   /// Memory gets no faster beyond these.
   Index widest_lanes() const { return problem_.rows_are_fastest ? 1 : 2 * good_lanes_; }
