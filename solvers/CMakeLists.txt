@@ -24,6 +24,7 @@ target_sources(
           src/kernels/Levels.cpp
           src/kernels/Records.cpp
           src/kernels/Table.cpp
+          src/kernels/TableLayout.cpp
           src/kernels/Tracers.cpp
           src/kernels/blocks/BlockTable.cpp
           src/kernels/cpu/Rotations.cpp
@@ -42,6 +43,11 @@ target_sources(
           src/tuning/TileMemory.cpp
           src/tuning/TileRule.cpp)
 target_include_directories(PascalTDMA PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> PRIVATE src)
+
+# For a GPU this file alone takes as long as any other.
+if(PascalTDMA_WITH_GPU)
+  set_source_files_properties(src/kernels/Table.cpp TARGET_DIRECTORY PascalTDMA PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 
 include(Instances.cmake)
 pascal_tdma_add_solvers(PascalTDMA OnHost "" OFF)

@@ -2,10 +2,8 @@
 
 #include "kernels/blocks/BlockTable.hpp"
 #include "kernels/cpu/Rotations.hpp"
-#include "tuning/BlockWords.hpp"
 
 #include <PascalTDMA/detail/input/SolvedLine.hpp>
-#include <PascalTDMA/detail/tuning/TeamBudget.hpp>
 
 namespace PascalTDMA::detail {
 namespace {
@@ -51,7 +49,8 @@ struct CopyTableRow {
 
 /// Turns the rows of a run into its factors.
 template <class Coef>
-KOKKOS_FUNCTION RunSummary<Coef> factor_run(const RunWords<Coef>& words, int count) {
+KOKKOS_FUNCTION RunSummary<Coef> factor_run(const RunWords<Coef>& words, int count,
+                                            int /*length*/) {
   RunSummary<Coef> run{as_segment(words.row(0, Coef(0))), {}};
   const auto write = [&](int k, const RowFactors<Coef>& row) {
     const Coef all[] = {row.forward.inverse, row.forward.a, row.forward.first_c, row.backward.a,
@@ -69,9 +68,10 @@ KOKKOS_FUNCTION RunSummary<Coef> factor_run(const RunWords<Coef>& words, int cou
   return run;
 }
 
+/// The steps past the run's end, up to `length`, only pass its last rows round.
 template <class T, int R>
   requires(R > 1)
-KOKKOS_FUNCTION RunSummary<T, R> factor_run(const RunWords<T, R>& words, int count) {
+KOKKOS_FUNCTION RunSummary<T, R> factor_run(const RunWords<T, R>& words, int count, int length) {
   const auto row = [&](int k) {
     BandRow<T, R> own{};
     for (int word = 0; word <= 2 * R; ++word) own.at[word] = words.at(k, word);
@@ -80,7 +80,7 @@ KOKKOS_FUNCTION RunSummary<T, R> factor_run(const RunWords<T, R>& words, int cou
   BandRow<T, R> first[R];
   for (int k = 0; k < R; ++k) first[k] = row(k);
   RunSummary<T, R> run{as_band_segment(first), {}};
-  for (int k = 0; k < count; ++k) {
+  for (int k = 0; k < length; ++k) {
     BandMultipliers<T, R> by{};
     BandPivot<T, R> pivot = rotating_pivot<T, R>();
     if (k + R < count) {
@@ -100,8 +100,9 @@ KOKKOS_FUNCTION RunSummary<T, R> factor_run(const RunWords<T, R>& words, int cou
 template <class Coef, int Reach>
 struct FactorTableRun {
   KOKKOS_FUNCTION void operator()(Index index) const {
-    table.summaries[index] = factor_run(table.run(index, side_by_side),
-                                        table_run(index, table.run_length, rows, Reach).count);
+    table.summaries[index] =
+        factor_run(table.run(index, side_by_side),
+                   table_run(index, table.run_length, rows, Reach).count, table.run_length);
   }
 
   RowTable<Coef, Reach> table;
@@ -148,43 +149,6 @@ struct FactorTableChunk {
 };
 
 }  // namespace
-
-TableLayout TableLayout::of(const Distribution& distribution, const SystemType& type,
-                            const DeviceTraits& device, const Tuning& tuning,
-                            bool rows_are_fastest) {
-  const Index rows = distribution.shape.rows();
-  const KernelProblem problem{distribution.shape.lines(),
-                              rows,
-                              type,
-                              MatrixKind::shared,
-                              rows_are_fastest,
-                              !distribution.exchanges,
-                              !distribution.exchanges && !distribution.options.cyclic};
-  if (type.block > 1) {
-    const KernelChoice choice = choose_kernel(problem, device, tuning);
-    return {.rows = rows,
-            .runs = choice.chunks,
-            .run_length = static_cast<int>(choice.chunk_rows),
-            .is_bordered = choice.is_bordered(),
-            .wraps = choice.chunks == 1 && !problem.is_open && !distribution.exchanges};
-  }
-  if (!device.has_teams()) {
-    const bool is_one_tile = !distribution.exchanges && rows >= 2 && rows <= tuning.longest_tile;
-    TableLayout layout{rows, divide_up(rows, serial_run), serial_run, 1,
-                       is_one_tile && type.reach == 1 && distribution.pivots()};
-    if (type.reach > 1 && distribution.has_cells())
-      layout.tree_runs = static_cast<int>(
-          divide_up(choose_kernel(problem, device, tuning).chunk_rows, serial_run));
-    return layout;
-  }
-  const int length = TeamBudget(Operation::substitute, type, rows_are_fastest, false).run_length;
-  if (type.reach > 1 && distribution.has_cells()) {
-    return {rows,   divide_up(rows, length),
-            length, runs_side_by_side<most_reach>,
-            false,  choose_kernel(problem, device, tuning).runs};
-  }
-  return {rows, divide_up(rows, length), length, rows_are_fastest ? runs_side_by_side<1> : 1};
-}
 
 Table Table::carve(Arena& arena, MatrixKind kind, const TableLayout& layout,
                    const SystemType& type) {
@@ -235,20 +199,6 @@ void Table::fill(const Instance& exec, const LineSystem& system, const SystemTyp
     }
   });
   if (rotations != nullptr) rotate_if_unsafe(*this, system, type);
-}
-
-MatrixKind kind_of(const MatrixDescription& matrix, const SystemType& type, bool on_teams) {
-  bool shares_rows =
-      !matrix.is_adapted() &&
-      (matrix.block == 1 || (has_quick_blocks(type) && !matrix.has_pins() && !matrix.has_shift()));
-  for (int k = -matrix.reach; k <= matrix.reach; ++k)
-    shares_rows = shares_rows && matrix.diagonal(k).line_offset.is_constant();
-  if (!shares_rows) return MatrixKind::per_line;
-  // The factors of three diagonals can pin only a first row.
-  if (matrix.shift.line_offset.is_constant() && matrix.pinned.cells.line_offset.is_constant() &&
-      (matrix.reach > 1 || !matrix.ends.pins_last))
-    return MatrixKind::shared;
-  return on_teams && matrix.reach == 1 ? MatrixKind::shifted : MatrixKind::per_line;
 }
 
 }  // namespace PascalTDMA::detail

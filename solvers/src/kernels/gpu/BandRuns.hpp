@@ -45,32 +45,33 @@ struct BandSystem {
   const FactoredMerge<Block<T, R>>* merges;
 };
 
-/// In place of a branch for each row, past which the loads of a table could not start early.
+/// Row p takes row p + steps, round the column. Selects keep it in registers.
 template <class T, int R>
-KOKKOS_FORCEINLINE_FUNCTION Column<T, R> select_column(bool condition, Column<T, R> if_true,
-                                                       const Column<T, R>& if_false) {
+KOKKOS_FORCEINLINE_FUNCTION Column<T, R> rotated(const Column<T, R>& column, int steps) {
+  Column<T, R> own = column;
   PASCALTDMA_UNROLL
-  for (int p = 0; p < R; ++p)
-    if_true.at[p][0] = select(condition, if_true.at[p][0], if_false.at[p][0]);
-  return if_true;
+  for (int by = 1; by < R; ++by) {
+    PASCALTDMA_UNROLL
+    for (int p = 0; p < R; ++p)
+      own.at[p][0] = select(steps % R == by, column.at[(p + by) % R][0], own.at[p][0]);
+  }
+  return own;
 }
 
-/// Fills x from the run's Ends and pivot(k), and tells whether all of it is finite.
-template <class Cell, int Length, class T, int R, class Pivot>
-KOKKOS_FORCEINLINE_FUNCTION bool finish_band(const Run& run, const Ends<Column<T, R>>& ends,
-                                             const Pivot& pivot, Cell (&x)[Length]) {
+/// Fills x from the run's Ends, and tells whether all of it is finite. Past the run's end its last
+/// unknowns repeat. step(k, the R unknowns after row k) gives the R from that row on.
+template <class Cell, int Length, class T, int R, class BackStep>
+KOKKOS_FORCEINLINE_FUNCTION bool finish_band(const Run& run, const Column<T, R>& last,
+                                             const BackStep& step, Cell (&x)[Length]) {
   Growth<RealOf<Cell>> growth;
-  Column<T, R> after = ends.last;
+  Column<T, R> after = rotated(last, Length - run.count);
   PASCALTDMA_UNROLL
-  for (int k = Length - 1; k >= 0; --k) {
-    if (k + R < Length)
-      after = select_column(run.has(k + R), back_substitute(pivot(k), ends.before, after), after);
-    // The last R rows are the Ends themselves.
-    T own = after.at[R - 1][0];
-    PASCALTDMA_UNROLL
-    for (int later = 1; later < R; ++later)
-      own = select(run.has(k + later), after.at[R - 1 - later][0], own);
-    round_to_cell(own, x[k], k, growth);
+  for (int p = 0; p < R; ++p)
+    round_to_cell(after.at[p][0], x[Length - R + p], Length - R + p, growth);
+  PASCALTDMA_UNROLL
+  for (int k = Length - R - 1; k >= 0; --k) {
+    after = step(k, after);
+    round_to_cell(after.at[0][0], x[k], k, growth);
   }
   return growth.is_finite();
 }
@@ -131,7 +132,7 @@ struct EliminateBandRun {
 
   KOKKOS_FORCEINLINE_FUNCTION bool finish(const System& /*system*/, Index /*line*/, const Run& run,
                                           const BlockEnds<T, reach>& ends) {
-    const auto pivot = [&](int k) {
+    const auto step = [&](int k, const Column<T, reach>& after) {
       BandPivot<T, reach> own;
       own.d = rows[k].d;
       PASCALTDMA_UNROLL
@@ -139,9 +140,11 @@ struct EliminateBandRun {
         own.a[q] = rows[k].at[q];
         own.c[q] = rows[k].at[reach + 1 + q];
       }
-      return own;
+      Column<T, reach> found = back_substitute(own, ends.before, after);
+      found.at[0][0] = select(run.has(k + reach), found.at[0][0], after.at[reach - 1][0]);
+      return found;
     };
-    return finish_band(run, ends, pivot, x);
+    return finish_band(run, ends.last, step, x);
   }
 
   BandRow<T, reach> rows[Length];
@@ -196,14 +199,14 @@ struct SubstituteBandRun {
     PASCALTDMA_UNROLL
     for (int k = 0; k < reach; ++k)
       last.at[k][0] = complete_rhs<T>(d[k], k == 0 && ends.pins_first);
+    // Past the run's end the multipliers are 0. A branch would keep their loads from starting
+    // early.
     PASCALTDMA_UNROLL
     for (int k = 0; k + reach < Length; ++k) {
-      Column<T, reach> new_first = first;
-      Column<T, reach> new_last = last;
-      d[k] = words.template multipliers<T>(k).apply(new_first, new_last, 0, d[k + reach]);
-      first = select_column(run.has(k + reach), new_first, first);
-      last = select_column(run.has(k + reach), new_last, last);
+      const T next = select(run.has(k + reach), d[k + reach], last.at[0][0]);
+      d[k] = words.template multipliers<T>(k).apply(first, last, 0, next);
     }
+    last = rotated(last, (reach - 1) * (Length - run.count));
     last.at[reach - 1][0] = complete_rhs<T>(last.at[reach - 1][0], ends.pins_last);
     growth = system.table.summaries[index_of(run)].growth;
     growth.require_finite(last);
@@ -213,7 +216,10 @@ struct SubstituteBandRun {
   KOKKOS_FORCEINLINE_FUNCTION bool finish(const System& system, Index /*line*/, const Run& run,
                                           const BlockEnds<T, reach>& ends) {
     const auto words = system.table.run(index_of(run), runs_side_by_side<reach>);
-    return finish_band(run, ends, [&](int k) { return words.pivot(k, d[k]); }, x);
+    const auto step = [&](int k, const Column<T, reach>& after) {
+      return back_substitute(words.pivot(k, d[k]), ends.before, after);
+    };
+    return finish_band(run, ends.last, step, x);
   }
 
   T d[Length];

@@ -13,17 +13,25 @@
 
 namespace PascalTDMA::detail {
 
-/// Calls visit(k) on the rows of a run that has Length at most, and on a few after its end. The
-/// branch every few rows keeps the compiler from starting all loads of the table at once, which
-/// would spill.
+/// Calls visit(k, rows) on the rows of a run that has Length at most, and on a few after its end.
+/// `rows` tells whether the run has k and k + 1; away from its end that costs nothing. The branch
+/// every few rows keeps the compiler from starting all loads of the table at once, which would
+/// spill.
 template <int Length, bool Backwards = false, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_table_row(const Run& run, const Visit& visit) {
   constexpr int together = 4;
   PASCALTDMA_UNROLL
   for (int done = 0; done < Length; done += together) {
-    if (!run.has(Backwards ? Length - together - done : done)) continue;
-    PASCALTDMA_UNROLL
-    for (int k = done; k < done + together; ++k) visit(Backwards ? Length - 1 - k : k);
+    const int first = Backwards ? Length - together - done : done;
+    const auto visit_group = [&](const auto& rows) {
+      PASCALTDMA_UNROLL
+      for (int k = done; k < done + together; ++k) visit(Backwards ? Length - 1 - k : k, rows);
+    };
+    if (first + together < Length && run.has(first + together)) {
+      visit_group(AllRows());
+    } else if (run.has(first)) {
+      visit_group(run);
+    }
   }
 }
 
@@ -114,17 +122,23 @@ struct SubstituteRun : TableRun<System, Length, Scratch> {
     const auto words = this->words_of(system, run);
     const bool pinned = system.matrix.template terms<Coef>(line, run).pins_first;
     SegmentRhs<Value> rhs{};
-    RunGrowth<RealOf<Value>> of_rhs;
-    for_each_table_row<Length>(run, [&](int k) {
+    for_each_table_row<Length>(run, [&](int k, const auto& rows) {
       const ForwardFactors<Coef> factors = words.forward(k);
-      if (run.has(k))
+      if (rows.has(k))
         substitute_forward(rhs, factors, complete_rhs<Value>(this->x[k], k == 0 && pinned));
       this->y(k) = rhs.last;
-      of_rhs.require_finite(rhs.last);
-      of_rhs.end_row(k);
     });
     const RunSummary<Coef> matrix = system.table.summaries[run.first / Length];
-    growth = matrix.growth.is_reliable() ? of_rhs : matrix.growth;
+    if (!matrix.growth.is_reliable()) {
+      growth = matrix.growth;
+    } else if (!is_finite(rhs.last)) {
+      // Whatever is not finite has spread to the last row. This finds where it began.
+      PASCALTDMA_UNROLL
+      for (int k = 0; k < Length; ++k) {
+        growth.require_finite(this->y(k));
+        growth.end_row(k);
+      }
+    }
     return with_rhs(matrix.segment, rhs);
   }
 
@@ -133,9 +147,9 @@ struct SubstituteRun : TableRun<System, Length, Scratch> {
     const auto words = this->words_of(system, run);
     Growth<RealOf<typename System::Cell>> growth;
     Value after = ends.last;
-    for_each_table_row<Length, true>(run, [&](int k) {
+    for_each_table_row<Length, true>(run, [&](int k, const auto& rows) {
       const auto [a, c] = words.backward(k);
-      if (run.has(k + 1))
+      if (rows.has(k + 1))
         after = back_substitute(PivotRow<Coef, Value>{a, c, this->y(k)}, ends.before, after);
       round_to_cell(after, this->x[k], k, growth);
     });
@@ -190,15 +204,15 @@ struct ShiftedRun : TableRun<System, Length, Scratch> {
       return complete<Value>(words.row(k, this->x[k]), Coef(0), k == 0 ? first : RowRole<>{});
     };
     Value y = ends.before;
-    for_each_table_row<Length>(run, [&](int k) {
+    for_each_table_row<Length>(run, [&](int k, const auto& /*rows*/) {
       if (k + 1 < Length) this->y(k) = y = inverse(k) * (row(k).d - row(k).a * y);
     });
     Growth<RealOf<typename System::Cell>> growth;
     Value after = ends.last;
-    for_each_table_row<Length, true>(run, [&](int k) {
+    for_each_table_row<Length, true>(run, [&](int k, const auto& rows) {
       if (k + 1 < Length) {
         const PivotRow<Coef, Value> pivot{Coef(0), inverse(k) * row(k).c, this->y(k)};
-        if (run.has(k + 1)) after = back_substitute(pivot, after);
+        if (rows.has(k + 1)) after = back_substitute(pivot, after);
       }
       round_to_cell(after, this->x[k], k, growth);
     });
