@@ -15,6 +15,8 @@ namespace {
 std::atomic<bool> is_starving = false;
 }
 
+// nvcc would take these for the device too.
+#ifndef __CUDA_ARCH__
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
   void* const memory = is_starving ? nullptr : std::malloc(bytes + 1);
@@ -26,6 +28,7 @@ std::atomic<bool> is_starving = false;
   std::free(memory);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
+#endif
 
 namespace test {
 namespace {
