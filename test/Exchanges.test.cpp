@@ -136,7 +136,7 @@ TEST_CASE("automatic says what it chose, and what each solve took", "[ranks][man
 
   const Field x = filled(3, 64, 0);
   const auto plan = plan_with(Exchange::automatic, x, false);
-  CHECK(plan.options().exchange == Exchange::neighbour);
+  CHECK(plan.options().exchange == as_transport_allows(Exchange::neighbour));
   for (const int diagonal : {4, 2, 4}) {
     tdma::solve(plan, tdma::Tridiagonal{1, diagonal, 1}, x);
     CHECK(plan.last_exchange() ==

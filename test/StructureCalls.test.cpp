@@ -144,7 +144,9 @@ TEST_CASE("A plan for blocks stays smaller than the matrix, even with callables"
       x);
   CHECK(tdma::check(plan).ok());
   CHECK(largest_difference(x, 1) < 1e-14);
-  CHECK(plan.workspace_bytes() < 3 * x.size() * size * sizeof(double));
+  // A GPU's stable solver has many threads, however small the field is.
+  const std::size_t for_pivoting = tdma::detail::runs_on_host<Exec> ? 0 : 4U << 20U;
+  CHECK(plan.workspace_bytes() < 3 * x.size() * size * sizeof(double) + for_pivoting);
 }
 
 TEST_CASE("Ranks that differ in their pins or factors are all told", "[ranks][structures]") {
