@@ -52,7 +52,8 @@ class TeamRule {
     for (Index teams = budget_.resident_threads / smallest; teams >= 1; --teams) {
       const Index threads = std::min(budget_.resident_threads / teams / 32 * 32, largest_);
       for (const Index unit : {good_lanes_, fewest_lanes_, sector_lanes(), Index{1}}) {
-        const Index lanes = threads / runs / unit * unit;
+        Index lanes = threads / runs / unit * unit;
+        while (lanes >= narrowest && !fits(shape(lanes, runs, run_rows))) lanes -= unit;
         if (lanes >= narrowest) consider(shape(lanes, runs, run_rows));
       }
     }
