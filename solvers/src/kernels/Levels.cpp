@@ -80,8 +80,8 @@ Levels::Levels(const SolveContext& context, const Kernels& kernels, const Call& 
       }()),
       solver_(kernels.find_solver(type_)) {}
 
-TableLayout Levels::table_layout(MatrixKind kind) const {
-  return TableLayout::of(context_.distribution, type_, kind, kernels_.device, kernels_.tuning,
+TableLayout Levels::table_layout() const {
+  return TableLayout::of(context_.distribution, type_, kernels_.device, kernels_.tuning,
                          call_.rows_are_fastest);
 }
 
@@ -92,11 +92,11 @@ void Levels::prepare_table(const Table& kept) {
   // A user's file compiles the kernels for a Table only beside a matrix of one type.
   const auto is_plain = [&](const Operand& operand) { return operand.is_stored_as(matrix.type); };
   if (call_.own_kernel != nullptr && !matrix.all_operands(is_plain)) return;
-  if (kept.kind != MatrixKind::per_line && kept.layout == table_layout(kind)) {
+  if (kept.kind != MatrixKind::per_line && kept.layout == table_layout()) {
     table_ = kept;
   } else if (kernels_.table.bytes > 0) {
     Arena arena(kernels_.table);
-    table_ = Table::carve(arena, kind, table_layout(kind), type_);
+    table_ = Table::carve(arena, kind, table_layout(), type_);
     table_.fill(context_.exec(), call_, type_);
   }
 }

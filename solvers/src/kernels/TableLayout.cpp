@@ -1,14 +1,13 @@
 #include <PascalTDMA/detail/kernels/Table.hpp>
 
 #include "tuning/BlockWords.hpp"
-#include "tuning/KernelRules.hpp"
 
 #include <PascalTDMA/detail/tuning/TeamBudget.hpp>
 
 namespace PascalTDMA::detail {
 
 TableLayout TableLayout::of(const Distribution& distribution, const SystemType& type,
-                            MatrixKind kind, const DeviceTraits& device, const Tuning& tuning,
+                            const DeviceTraits& device, const Tuning& tuning,
                             bool rows_are_fastest) {
   const Index rows = distribution.shape.rows();
   const KernelProblem problem{distribution.shape.lines(),
@@ -35,7 +34,7 @@ TableLayout TableLayout::of(const Distribution& distribution, const SystemType& 
           divide_up(choose_kernel(problem, device, tuning).chunk_rows, serial_run));
     return layout;
   }
-  const int length = TeamBudget(operation_for(kind), type, rows_are_fastest, false).run_length;
+  const int length = TeamBudget(Operation::substitute, type, rows_are_fastest, false).run_length;
   if (type.reach > 1 && distribution.has_cells()) {
     return {rows,   divide_up(rows, length),
             length, runs_side_by_side<most_reach>,

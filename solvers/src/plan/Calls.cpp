@@ -57,8 +57,7 @@ void carve_factors(Arena& arena, const PlanState& plan, const Call& call, const 
       on_teams && call.matrix.block == 1 ? plan.kernels.table.bytes > 0 : call.lines > 1;
   if (table_pays && call.has_cells() &&
       kind_of(call.matrix, levels.type(), on_teams) == MatrixKind::shared)
-    factors.table = Table::carve(arena, MatrixKind::shared, levels.table_layout(MatrixKind::shared),
-                                 levels.type());
+    factors.table = Table::carve(arena, MatrixKind::shared, levels.table_layout(), levels.type());
   if (!plan.distribution.exchanges) return;
   for (const Round& round : plan.exchanges.rounds->rounds())
     factors.couplings.emplace_back(arena, round, form, plan.distribution.shape, levels.type());

@@ -70,15 +70,12 @@ void WorkspaceSizes::fit_kinds(const Distribution& distribution, KernelProblem p
   fit_kind(MatrixKind::per_line);
   if (type.block > 1 && has_quick_blocks(type)) fit_kind(MatrixKind::shared);
   if (type.block == 1 && !type.has_sums) {
-    const auto fit_with_table = [&](MatrixKind kind) {
-      fit_kind(kind);
-      const auto layout = TableLayout::of(distribution, type, kind, resources_.device,
-                                          resources_.tuning, problem.rows_are_fastest);
-      if (layout.has_rotations) fit_kind(MatrixKind::rotated);
-      fit_table(type, layout, problem.lines);
-    };
-    fit_with_table(MatrixKind::shared);
-    if (on_teams && type.reach == 1) fit_with_table(MatrixKind::shifted);
+    fit_kind(MatrixKind::shared);
+    if (on_teams && type.reach == 1) fit_kind(MatrixKind::shifted);
+    const auto layout = TableLayout::of(distribution, type, resources_.device, resources_.tuning,
+                                        problem.rows_are_fastest);
+    if (layout.has_rotations) fit_kind(MatrixKind::rotated);
+    fit_table(type, layout, problem.lines);
   }
   if (distribution.shape.rank() > 2 && problem.lines >= tile_unit &&
       has_tracer_kernels(type, on_teams)) {

@@ -48,7 +48,7 @@ class Levels {
   const Call& call() const { return call_; }
   const Kernels& kernels() const { return kernels_; }
 
-  TableLayout table_layout(MatrixKind kind) const;
+  TableLayout table_layout() const;
 
   /// Puts the rows that many lines share in the plan's Table, unless `kept` has them in the layout
   /// that the kernel reads. That is this rank's own affair: it sends the same either way.

@@ -24,7 +24,7 @@ struct TableLayout {
        wraps = false;  ///< of blocks: whether runs have an a, and are cyclic lines
 
   /// Its runs are those of the kernel that reads it.
-  static TableLayout of(const Distribution& distribution, const SystemType& type, MatrixKind kind,
+  static TableLayout of(const Distribution& distribution, const SystemType& type,
                         const DeviceTraits& device, const Tuning& tuning, bool rows_are_fastest);
 
   bool operator==(const TableLayout&) const = default;

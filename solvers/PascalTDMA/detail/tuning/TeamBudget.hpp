@@ -108,12 +108,12 @@ struct TeamBudget {
     if (segment_bytes() > 80) resident_threads = 256;
   }
 
-  /// Teams along rows read the table in place, so their scratch has no room for a shift's inverses.
+  /// Teams along rows read the table in place, so their runs must be as long for both Operations.
   constexpr void size_for_table(bool is_shifted, bool has_callable) {
     const int row_bytes = type.value.bytes() + (is_shifted ? type.coef.bytes() : 0) +
                           (type.cell.bytes() < type.value.bytes() ? type.cell.bytes() : 0);
-    const bool is_long = stages ? type.cell.bytes() == 4 || row_bytes <= 8
-                                : type.value.bytes() <= 8 && row_bytes <= 16;
+    const bool is_long =
+        stages ? type.cell.bytes() == 4 : type.value.bytes() <= 8 && row_bytes <= 16;
     run_length = is_long ? 32 : 16;
     const int run_bytes = run_length * row_bytes;
     resident_threads = run_bytes > 128 || has_callable ? 512 : 640;
