@@ -5,6 +5,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include <cmath>
+#include <cstring>
 
 namespace test::aliasing {
 namespace {
@@ -101,6 +102,20 @@ TEST_CASE("A callable that reads another field is not stored", "[ranks]") {
   const std::size_t bytes = plan.workspace_bytes();
   tdma::solve(plan, tdma::Tridiagonal{-1, 4, -1}, FromNeighbours<Unmanaged>{before, 0}, x);
   CHECK(plan.workspace_bytes() == bytes);
+}
+
+TEST_CASE("What lies in a callable's padding does not count as reading x", "[serial]") {
+  struct Padded {
+    Field other;
+    alignas(64) double offset;
+  };
+  const Field x = filled(5, 4, 1);
+  Padded form{filled(5, 4, 1), 0};
+  const auto stale = reinterpret_cast<std::uintptr_t>(x.data());
+  std::memcpy(reinterpret_cast<std::byte*>(&form + 1) - sizeof(stale), &stale, sizeof(stale));
+  CHECK(!tdma::detail::may_read(form, x));
+  form.other = x;
+  CHECK(tdma::detail::may_read(form, x));
 }
 
 }  // namespace test::aliasing

@@ -5,7 +5,9 @@
 #include <PascalTDMA/detail/array/Forms.hpp>
 #include <PascalTDMA/detail/array/MemoryRegion.hpp>
 
-#include <span>
+#include <cstddef>
+#include <memory>
+#include <new>
 #include <type_traits>
 
 namespace PascalTDMA::detail {
@@ -23,11 +25,15 @@ bool may_read([[maybe_unused]] const Form& form, [[maybe_unused]] const Field& x
   } else if constexpr (is_a<Form, Shifted>) {
     return may_read(form.diagonal, x);
   } else {
-    // A copy of any View of x's allocation raises its count.
+    // A copy of any View of x's allocation raises its count. It is made over zeros, since the
+    // padding of the original may hold any address that was once on the stack.
+    alignas(Form) std::byte room[sizeof(Form)];
+    for (volatile std::byte& byte : room) byte = {};
     const int owners = x.use_count();
-    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
-    [[maybe_unused]] const Form copy = form;
-    return x.use_count() != owners || may_lead_to(region_of(x), std::as_bytes(std::span(&form, 1)));
+    const Form* const copy = new (room) Form(form);
+    const bool reads = x.use_count() != owners || may_lead_to(region_of(x), room);
+    std::destroy_at(copy);
+    return reads;
   }
 }
 
