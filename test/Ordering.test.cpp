@@ -34,10 +34,13 @@ TEST_CASE("A distributed solve shows its five steps and allocates nothing", "[ra
   seen.regions.erase(std::ranges::unique(seen.regions).begin(), seen.regions.end());
   const bool is_queued = plan.transport() == tdma::Transport::nccl;
   if (is_queued) seen.regions.erase(seen.regions.begin());  // the first round
-  CHECK(seen.regions == std::vector<std::string>{"PascalTDMA::reduce", "PascalTDMA::exchange",
-                                                 "PascalTDMA::reduced solve",
-                                                 "PascalTDMA::exchange back",
-                                                 "PascalTDMA::reconstruct"});
+  std::vector<std::string> expected;
+  // A queue takes the steps once more, for the lines that need pivoting.
+  for (int turn = 0; turn < (is_queued ? 2 : 1); ++turn) {
+    for (const char* step : {"reduce", "exchange", "reduced solve", "exchange back", "reconstruct"})
+      expected.push_back(std::string("PascalTDMA::") + step);
+  }
+  CHECK(seen.regions == expected);
   CHECK(std::ranges::all_of(seen.kernels, is_ours));
   CHECK(seen.fences ==
         std::vector<std::string>(is_queued ? 0 : 2, "PascalTDMA::records ready to send"));
