@@ -39,8 +39,7 @@ QuickChoice choose_columns(const KernelChoice& choice, const DeviceTraits& devic
   int lanes = std::min(threads / (m + 1),
                        device.gpu.free_scratch(threads) / (budget.line_words * word + 16));
   if (lanes == 0) return {};
-  // Whole sectors gain nothing if the rows do not start at one.
-  if (!problem.rows_are_fastest && lanes >= 4 && problem.lines % 4 == 0)
+  if (!problem.rows_are_fastest && lanes >= 4)
     lanes = lanes / (lanes >= 8 ? 8 : 4) * (lanes >= 8 ? 8 : 4);
   const int resident =
       device.gpu.resident_teams(static_cast<int>(round_up(Index{lanes} * (m + 1), 32)),
