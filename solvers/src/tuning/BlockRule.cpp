@@ -33,8 +33,9 @@ QuickChoice choose_columns(const KernelChoice& choice, const DeviceTraits& devic
     return {};
   const ColumnBudget budget(*std::ranges::lower_bound(column_lengths, m), choice.is_bordered());
   // Small teams wait least at their barriers, but lines that lie side by side need wide ones.
-  const int wanted = problem.rows_are_fastest ? (m > 16 ? 128 : 64)
-                                              : std::clamp(budget.resident_threads / 2, 192, 256);
+  const int if_contiguous = m > 16 ? 128 : 64;
+  const int wanted =
+      problem.rows_are_fastest ? if_contiguous : std::clamp(budget.resident_threads / 2, 192, 256);
   const int threads = std::min({wanted, device.largest_team, tuning.largest_team});
   int lanes = std::min(threads / (m + 1),
                        device.gpu.free_scratch(threads) / (budget.line_words * word + 16));

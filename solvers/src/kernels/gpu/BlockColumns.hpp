@@ -370,26 +370,32 @@ class BlockColumns {
     PASCALTDMA_DO_NOT_UNROLL
     for (int k = run.count; k >= 0; --k) {
       team.each([&](int thread, Registers& own) {
-        if (run.has(k + 1) && own.q < m_) {
-          own.x = T(0);
-          const T* const products = column(own, (k + 1) % 2, 0) + own.q;
-          PASCALTDMA_UNROLL
-          for (int q = 0; q <= M; ++q) {
-            if (has(q - 1)) own.x -= products[q * budget.column_words];
-          }
-        }
+        if (run.has(k + 1) && own.q < m_) sum_products(own, (k + 1) % 2);
         if (k < run.count && k > 0) offer_products(own, k % 2);
-        if (k > 1)
-          for_each_kept(own, kept + (k - 2) * row_words() + thread,
-                        [](T& entry, const T& place) { entry = place; });
-        for (int word = 8 * thread; k > 3 && word < row_words(); word += 8 * threads())
-          prefetch_to_l2(kept + (k - 4) * row_words() + word);
+        if (k > 1) recall(own, kept, k - 2, thread);
         if (k == run.count || own.q == m_ || !own.has_line) return;
         system_.output.blend.store(own.x,
                                    own.solution[run.row(k) * system_.output.cells.row_stride]);
         if (k == 0 && !is_finite(own.x)) pass_.faults.report_unwritten(own.line, true);
       });
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void sum_products(Registers& own, int region) const {
+    own.x = T(0);
+    const T* const products = column(own, region, 0) + own.q;
+    PASCALTDMA_UNROLL
+    for (int q = 0; q <= M; ++q) {
+      if (has(q - 1)) own.x -= products[q * budget.column_words];
+    }
+  }
+
+  /// Loads the pivot row k, and asks for the one two rows before.
+  KOKKOS_FORCEINLINE_FUNCTION void recall(Registers& own, T* kept, int k, int thread) const {
+    for_each_kept(own, kept + k * row_words() + thread,
+                  [](T& entry, const T& place) { entry = place; });
+    for (int word = 8 * thread; k > 1 && word < row_words(); word += 8 * threads())
+      prefetch_to_l2(kept + (k - 2) * row_words() + word);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void offer_products(Registers& own, int region) {
